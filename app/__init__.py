@@ -1,0 +1,1 @@
+"""Find the images you mean by marking a few of them."""

@@ -1,0 +1,1 @@
+"""A folder as a collection: scanning, decoding, the catalog and the vectors."""

@@ -1,0 +1,1 @@
+"""A labeling session: its pools, rounds, undo and exports."""

@@ -1,0 +1,1 @@
+"""FastAPI: API routes, pages and access guards."""
