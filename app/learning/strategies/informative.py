@@ -1,0 +1,66 @@
+"""Ask about the images that stay nearest the boundary whichever label they get.
+
+Hu, Lu & Wang (2013): the cost is V(x) = max(|f⁺(x)|/‖w⁺‖, |f⁻(x)|/‖w⁻‖), where f± is the SVM
+refitted with x labelled ±1. A lower bound on V spares most candidates their refits; the batch is
+the same as if all had been refitted. docs/strategies.md derives the bound.
+"""
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+
+from ...arrays import Rows
+from ..kernel import Reals
+from .boundary import LEAST_NORM, Boundary
+from .contract import Problem, Request, Strategy
+from .diversity import AngularDiversity
+from .refits import Refitter
+
+RIDGE = 1e-8
+
+
+def choose(problem: Problem, request: Request) -> Rows:
+    boundary = Boundary(problem)
+    refitter = Refitter(boundary)
+
+    def costs(positions: Rows) -> Reals:
+        refits = refitter.refit(problem.candidates[positions])
+        worst: Reals = (np.abs(refits.values) / refits.norms).max(axis=0)
+        return worst
+
+    bounds = lower_bounds(boundary, problem.candidates)
+    return AngularDiversity(problem, request).batch_from_bounds(bounds, costs)
+
+
+def lower_bounds(boundary: Boundary, candidates: Reals) -> Reals:
+    """Bound V from below, by the refit whose label agrees with the sign of f(x)."""
+    count = len(boundary.labels)
+    factor = cholesky(boundary.gram + RIDGE * np.eye(count), lower=True)
+    whiten = solve_triangular(factor, np.eye(count), lower=True).T
+    ones = whiten.sum(axis=0)
+    bounds = []
+    for kernel in boundary.kernels(candidates):
+        white = kernel @ whiten
+        freedom = 1 - np.vecdot(white, white) + (1 - white @ ones) ** 2 / (ones @ ones)
+        bounds.append(_bound(boundary, np.abs(boundary.svm.decide(kernel)), freedom))
+    return np.concatenate(bounds)
+
+
+def _bound(boundary: Boundary, margin: Reals, freedom: Reals) -> Reals:
+    """`margin` is |f(x)|; `freedom` is s(x), the least that f(x) moves per unit of multiplier."""
+    freedom = np.maximum(freedom, RIDGE)
+    shortfall = np.maximum(1 - margin, 0)
+    multiplier = np.minimum(shortfall / freedom, boundary.C)
+    rise = multiplier * (shortfall - multiplier * freedom / 2)
+    norm = np.minimum(
+        np.sqrt(2 * (boundary.svm.objective + rise)),
+        boundary.svm.norm + np.sqrt(2 * np.minimum(rise, multiplier**2)),
+    )
+    bound: Reals = (margin + multiplier * freedom) / np.maximum(norm, LEAST_NORM)
+    return bound
+
+
+STRATEGY = Strategy(
+    "Asks about varied images whose answer, either way, teaches the most.",
+    choose,
+    default_diversity=0.9,
+)

@@ -1,0 +1,15 @@
+"""The strategies' names, importable without loading scikit-learn."""
+
+from typing import Literal
+
+StrategyName = Literal[
+    "informative",
+    "simple-margin",
+    "maxmin-margin",
+    "ratio-margin",
+    "min-max",
+    "semi-supervised-greedy",
+    "semi-supervised-qp",
+    "most-relevant",
+    "random",
+]
