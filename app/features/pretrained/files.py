@@ -1,0 +1,121 @@
+"""A model's files: in a folder of the user's, or in the Hugging Face cache and fetched at need."""
+
+import json
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from ...errors import ModelError
+
+CONFIG = "config.json"
+TOKENIZER = "tokenizer.json"
+TOKENIZER_CONFIG = "tokenizer_config.json"
+_WEIGHTS = "model.safetensors"
+_SHARD_INDEX = "model.safetensors.index.json"
+
+
+@dataclass(frozen=True)
+class ModelFiles(ABC):
+    name: str
+
+    @abstractmethod
+    def find(self, filename: str) -> Path | None:
+        """The file on this machine, or None if the model has no such file."""
+
+    def require(self, filename: str) -> Path:
+        path = self.find(filename)
+        if path is None:
+            raise ModelError(
+                f"The model {self.name} has no {filename}. "
+                "Choose a model that was saved by the transformers library."
+            )
+        return path
+
+    def settings(self, filename: str) -> dict[str, Any]:
+        path = self.require(filename)
+        try:
+            return dict(json.loads(path.read_bytes()))
+        except (OSError, ValueError, TypeError) as error:
+            raise ModelError(f"Cannot read {path}: {error}. Fetch the model again.") from error
+
+    def weights(self) -> list[Path]:
+        if single := self.find(_WEIGHTS):
+            return [single]
+        index = self.settings(_SHARD_INDEX) if self.find(_SHARD_INDEX) else {}
+        shards = sorted(set(index.get("weight_map", {}).values()))
+        if not shards or not all(shard.endswith(".safetensors") for shard in shards):
+            raise ModelError(
+                f"The model {self.name} has no weights in the safetensors format, and other "
+                "formats can run code when loaded. Convert it, or choose another model."
+            )
+        return [self.require(shard) for shard in shards]
+
+
+@dataclass(frozen=True)
+class FolderFiles(ModelFiles):
+    def find(self, filename: str) -> Path | None:
+        path = Path(self.name, filename)
+        return path if path.is_file() else None
+
+    def digest(self, preprocessing: object) -> str:
+        """Stands in for a commit: it changes with whatever would change the image vectors."""
+        digest = xxhash.xxh3_128(repr(preprocessing).encode())
+        for path in [self.require(CONFIG), *self.weights()]:
+            with path.open("rb") as file:
+                while chunk := file.read(1 << 20):
+                    digest.update(chunk)
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class HubFiles(ModelFiles):
+    revision: str
+
+    def find(self, filename: str) -> Path | None:
+        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+        try:
+            # Asked first because the download would check a branch for news over the network.
+            cached = try_to_load_from_cache(self.name, filename, revision=self.revision)
+            if cached is not None:  # a path, or the hub's remembered word that there is none
+                return Path(cached) if isinstance(cached, str) else None
+            return Path(hf_hub_download(self.name, filename, revision=self.revision))
+        except errors.RemoteEntryNotFoundError:
+            return None
+        except Exception as error:  # the client passes on those of HTTP, Xet and the disk
+            raise ModelError(self._explain(error)) from error
+
+    def commit(self) -> str:
+        return self.require(CONFIG).parent.name
+
+    def _explain(self, error: Exception) -> str:
+        from huggingface_hub import constants, errors
+
+        if isinstance(error, errors.GatedRepoError):
+            return (
+                f"The model {self.name} is gated. Accept its terms on Hugging Face, "
+                "set HF_TOKEN, and start again."
+            )
+        if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+            return (
+                f"{self.name} is neither a folder nor a model on Hugging Face. "
+                "Check its spelling, or set HF_TOKEN if it is private."
+            )
+        if isinstance(error, errors.RevisionNotFoundError):
+            return (
+                f"Hugging Face no longer has revision {self.revision} of {self.name}. "
+                "Give --model a folder that holds the model, or choose another."
+            )
+        if isinstance(error, OSError) and error.errno is not None and error.filename is not None:
+            return (
+                f"Cannot save the model {self.name} in {constants.HF_HUB_CACHE}: {error.strerror}. "
+                "Set HF_HOME to a writable folder with room for it, and start again."
+            )
+        return (
+            f"Could not download the model {self.name}. Check its name, the connection to Hugging "
+            f"Face and the free space in {constants.HF_HUB_CACHE}, then start again; "
+            "or give --model a folder that holds the model."
+        )

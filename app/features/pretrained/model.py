@@ -1,0 +1,99 @@
+"""A model whose two sides are loaded when first used."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Floats, Pixels
+from ...errors import ModelError
+from .files import CONFIG, TOKENIZER, TOKENIZER_CONFIG
+from .source import DEFAULT_MODEL, ModelSource
+
+if TYPE_CHECKING:
+    from .encoders import ImageEncoder, TextEncoder
+
+# Neither transformers' lazy imports nor its loader, which patches PyTorch, is thread-safe.
+_LOADING = Lock()
+
+
+class Model:
+    """Thread-safe. Every failure is a ModelError, after which a call may be tried again."""
+
+    batch_size = 16
+    """Images worth passing at once: enough to occupy a GPU, and a few seconds' work on a CPU."""
+
+    def __init__(self, source: ModelSource) -> None:
+        self._source = source
+        self._images: ImageEncoder | None = None
+        self._text: TextEncoder | None = None
+
+    def embed_images(self, pixels: Pixels) -> Floats:
+        """(n, height, width, 3), as `ModelInput.fit` gives them, to (n, d) unit vectors."""
+        if self._images is None:
+            with self._loading() as folder:
+                from .encoders import ImageEncoder
+
+                self._images = self._images or ImageEncoder(folder, self._source)
+        with self._running():
+            return self._unit(self._images.encode(pixels))
+
+    def embed_text(self, phrase: str) -> Floats:
+        """A phrase to a (d,) unit vector in the images' space."""
+        tower = self._source.architecture.text
+        if tower is None or not self._source.has_text:
+            raise ModelError(
+                f"The model {self._source.name} cannot read text. "
+                f"Start with --model {DEFAULT_MODEL} to search by phrase."
+            )
+        if self._text is None:
+            with self._loading() as folder:
+                from .encoders import TextEncoder
+
+                self._text = self._text or TextEncoder(folder, self._source, tower)
+        with self._running():
+            return self._unit(self._text.encode(phrase))
+
+    @contextmanager
+    def _loading(self) -> Iterator[Path]:
+        source = self._source
+        with _LOADING:
+            source.files.weights()
+            # Both sides are fetched together, so that the first phrase can be typed offline.
+            if source.has_text:
+                source.files.find(TOKENIZER)
+                source.files.find(TOKENIZER_CONFIG)
+            folder = source.files.require(CONFIG).parent
+            try:
+                yield folder
+            except ModelError:
+                raise
+            except Exception as error:  # PyTorch, safetensors and tokenizers share no base class
+                raise ModelError(
+                    f"Cannot load the model in {folder}: {_first_line(error)}. "
+                    "If its files are damaged, fetch it again; or choose another with --model."
+                ) from error
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise ModelError(
+                f"The model {self._source.name} failed: {_first_line(error)}. Free some memory or "
+                "choose a smaller model; CUDA_VISIBLE_DEVICES=-1 keeps it off an NVIDIA GPU."
+            ) from error
+
+    @staticmethod
+    def _unit(vectors: Floats) -> Floats:
+        lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+        if not (np.isfinite(lengths) & (lengths > 0)).all():
+            raise ArithmeticError("it gave vectors that are zero or not finite")
+        return np.asarray(vectors / lengths, dtype=np.float32)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
