@@ -12,6 +12,8 @@ from .contract import Problem
 TOLERANCE = 1e-6
 # Contradictory labels on identical images cancel out, and leave w = 0.
 LEAST_NORM = 1e-6
+# Duplicates make the Gram matrix singular; this much on its diagonal lets it be factorised.
+RIDGE = 1e-8
 CHUNK_VALUES = 1 << 18
 
 

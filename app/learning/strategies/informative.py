@@ -10,12 +10,10 @@ from scipy.linalg import cholesky, solve_triangular
 
 from ...arrays import Rows
 from ..kernel import Reals
-from .boundary import LEAST_NORM, Boundary
+from .boundary import LEAST_NORM, RIDGE, Boundary
 from .contract import Problem, Request, Strategy
 from .diversity import AngularDiversity
 from .refits import Refitter
-
-RIDGE = 1e-8
 
 
 def choose(problem: Problem, request: Request) -> Rows:
