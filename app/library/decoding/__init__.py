@@ -1,0 +1,1 @@
+"""Files to upright sRGB pictures. `pipeline.decode` is the one way in."""

@@ -1,0 +1,77 @@
+"""Orientation and capture time. Damaged metadata never costs a picture."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from PIL import Image
+from PIL.ExifTags import IFD, Base
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_MOMENT = re.compile(r"\s*(\d{4})[:/-](\d\d)[:/-](\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
+_XMP_TIMES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate")
+
+
+@dataclass(frozen=True)
+class Metadata:
+    orientation: int = 1  # as in EXIF
+    taken_at: str | None = None
+
+    def upright_size(self, size: tuple[int, int]) -> tuple[int, int]:
+        return (size[1], size[0]) if self.orientation >= 5 else size
+
+    def upright(self, image: Image.Image) -> Image.Image:
+        turn = _TURNS.get(self.orientation)
+        return image if turn is None else image.transpose(turn)
+
+
+def read_metadata(exif: bytes | None, xmp: bytes | str | None = None) -> Metadata:
+    """Read an EXIF block and an XMP packet, either of which may be absent."""
+    tags: dict[int, Any] = {}
+    if exif:
+        with suppress(Exception):  # Pillow's parser fails in many ways; keep what came before
+            parsed = Image.Exif()
+            parsed.load(exif)
+            tags[Base.Orientation] = parsed.get(Base.Orientation)
+            tags[Base.DateTimeOriginal] = parsed.get(Base.DateTimeOriginal)
+            tags.update(parsed.get_ifd(IFD.Exif))
+    return interpret(tags, xmp)
+
+
+def interpret(tags: Mapping[int, Any], xmp: bytes | str | None) -> Metadata:
+    """EXIF tags come first, then XMP. A time of modification is not a time of capture."""
+    packet = xmp.decode("latin-1") if isinstance(xmp, bytes) else xmp or ""
+    orientation = tags.get(Base.Orientation) or _xmp_value(packet, "tiff:Orientation")
+    times = [tags.get(Base.DateTimeOriginal), tags.get(Base.DateTimeDigitized)]
+    times += [_xmp_value(packet, name) for name in _XMP_TIMES]
+    return Metadata(
+        orientation=next((n for n in _TURNS if orientation in (n, str(n))), 1),
+        taken_at=next(filter(None, map(_moment, times)), None),
+    )
+
+
+def _xmp_value(packet: str, name: str) -> str | None:
+    found = re.search(name + r"""(?:=["']|>)([^"'<]{1,40})""", packet)
+    return found[1] if found else None
+
+
+def _moment(value: object) -> str | None:
+    found = _MOMENT.match(value) if isinstance(value, str) else None
+    if not found:
+        return None
+    year, month, day, hour, minute, second = map(int, found.groups("0"))
+    try:
+        return datetime(year, month, day, hour, minute, second).isoformat()
+    except ValueError:  # a camera whose clock was never set writes zeros
+        return None

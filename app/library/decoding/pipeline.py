@@ -1,0 +1,89 @@
+"""The one path from a file to a picture, for features, thumbnails and previews alike."""
+
+import importlib
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image
+
+from ...errors import UnreadableError
+from .colour import to_srgb
+from .kinds import HEAD_SIZE, Format, explain_unknown, format_of, kind_of
+from .picture import Box, Request, Stored
+from .rasters import shrink
+
+# Imported at first use: most folders need one or two, and some take longer to load than to run.
+_READERS: dict[Format, str] = {
+    "JPEG": "jpeg",
+    "PNG": "png",
+    "GIF": "gif",
+    "WebP": "webp",
+    "BMP": "bmp",
+    "TIFF": "tiff",
+    "HEIF": "heif",
+    "AVIF": "avif",
+    "JPEG XL": "jpeg_xl",
+    "RAW": "raw",
+}
+
+
+@dataclass(frozen=True)
+class Decoded:
+    image: Image.Image  # upright, opaque sRGB; as large as was requested, if the original is
+    stored: Stored
+
+
+def decode(file: BinaryIO, request: Request) -> Decoded:
+    """Raises UnreadableError, or OSError if the drive fails."""
+    file.seek(0)
+    head = file.read(HEAD_SIZE)
+    found = format_of(head)
+    if found is None:
+        raise UnreadableError(explain_unknown(head))
+    try:
+        if found == "TIFF" and _is_raw(file):
+            found = "RAW"
+        file.seek(0)
+        reader = importlib.import_module(f".formats.{_READERS[found]}", __package__)
+        stored: Stored = reader.read(file, request)
+        return Decoded(_finish(stored, request), stored)
+    except (UnreadableError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # decoders raise every kind of error at bad data
+        if isinstance(error, OSError) and error.errno and not _is_bad_seek(error):
+            raise
+        raise UnreadableError(
+            f"This {found} file is damaged, incomplete or of a kind that cannot be decoded. "
+            "Copy it again or, if another program opens it, save it anew from there."
+        ) from error
+
+
+def _is_raw(file: BinaryIO) -> bool:
+    from .formats.tiff import holds_sensor_data
+
+    name = getattr(file, "name", "")
+    return holds_sensor_data(file, named_raw=kind_of(Path(name).name) == "raw")
+
+
+def _is_bad_seek(error: OSError) -> bool:
+    """A damaged offset, which the system reports as if the drive were at fault."""
+    return error.errno == 22
+
+
+def _finish(stored: Stored, request: Request) -> Image.Image:
+    factor = request.reduction(stored.metadata.upright_size(stored.raster.size))
+    image = stored.metadata.upright(shrink(stored.raster, min(factor, *stored.raster.size)))
+    if request.box:
+        image = _crop(image, request.box)
+    return to_srgb(image, stored.profile)
+
+
+def _crop(image: Image.Image, box: Box) -> Image.Image:
+    x, y, width, height = box
+    left = min(max(math.floor(x * image.width + 0.5), 0), image.width - 1)
+    top = min(max(math.floor(y * image.height + 0.5), 0), image.height - 1)
+    right = min(max(math.floor((x + width) * image.width + 0.5), left + 1), image.width)
+    bottom = min(max(math.floor((y + height) * image.height + 0.5), top + 1), image.height)
+    return image.crop((left, top, right, bottom))

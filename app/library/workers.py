@@ -1,0 +1,153 @@
+"""A pool of processes in which a file that hangs or crashes its decoder costs that file only."""
+
+import math
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..errors import MorelikeError, UnreadableError
+from .worker_process import ProcessDiedError, ProcessHungError, StartError, WorkerProcess
+
+J = TypeVar("J")
+R = TypeVar("R")
+
+_READ_AHEAD_PER_PROCESS = 16
+_ATTEMPTS = 2  # a process can be killed from outside, which is no fault of the file
+
+
+class ClosedError(MorelikeError):
+    """The pool was closed under a job, which says nothing about the job."""
+
+    status = 503
+
+    def __init__(self, message: str = "morelike is shutting down.") -> None:
+        super().__init__(message)
+
+
+class Workers:
+    """Runs module-level functions on picklable jobs. Processes start when first needed."""
+
+    def __init__(self, count: int | None, timeout: float, background: bool = False) -> None:
+        self.count = count or usable_cores()
+        self._timeout = timeout
+        self._background = background
+        self._changed = threading.Condition()
+        self._processes: set[WorkerProcess] = set()
+        self._idle: list[WorkerProcess] = []
+        self._closed = False
+
+    def map(
+        self, function: Callable[[J], R], jobs: Iterable[J]
+    ) -> Iterator[tuple[J, R | UnreadableError]]:
+        """Yield each job with its result, in order. Raises ClosedError once closed."""
+        threads = ThreadPoolExecutor(self.count, thread_name_prefix="worker jobs")
+        pending: deque[tuple[J, Future[R]]] = deque()
+        remaining = iter(jobs)
+        try:
+            while True:
+                for job in islice(remaining, self.count * _READ_AHEAD_PER_PROCESS - len(pending)):
+                    pending.append((job, threads.submit(self.call, function, job)))
+                if not pending:
+                    return
+                job, future = pending.popleft()
+                outcome: R | UnreadableError
+                try:
+                    outcome = future.result()
+                except UnreadableError as error:
+                    outcome = error
+                yield job, outcome
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def call(self, function: Callable[[J], R], job: J) -> R:
+        """Run one job, from any thread. Raises UnreadableError."""
+        outcome = self._outcome(function, job)
+        if isinstance(outcome, MorelikeError):
+            raise outcome
+        if isinstance(outcome, MemoryError):
+            raise UnreadableError(
+                "There was not enough memory to decode it. Allow more, or lower MORELIKE_WORKERS."
+            )
+        if isinstance(outcome, Exception):
+            raise UnreadableError(f"Reading it failed unexpectedly ({outcome}). Please report it.")
+        result: R = outcome
+        return result
+
+    def close(self) -> None:
+        """End every process at once, from any thread."""
+        with self._changed:
+            self._closed = True
+            for process in self._processes:
+                process.kill()
+            self._changed.notify_all()
+
+    def _outcome(self, function: Callable[[J], R], job: J) -> Any:
+        failure: MorelikeError = StartError("The decoding processes die as they start.")
+        for attempt in range(_ATTEMPTS):
+            started = False
+            try:
+                with self._process(fresh=attempt > 0) as process:
+                    process.prepare(function)
+                    started = True
+                    return process.run(function, job, self._timeout)
+            except ProcessHungError:
+                if started:
+                    failure = UnreadableError(
+                        f"Decoding took over {self._timeout:g} seconds. If the file is sound, "
+                        "raise MORELIKE_DECODE_SECONDS."
+                    )
+                break
+            except ProcessDiedError:
+                if started and attempt:
+                    failure = UnreadableError(
+                        "The decoder crashed on it: the file is damaged, or memory ran out. "
+                        "If another program opens it, save it anew from there."
+                    )
+        raise ClosedError if self._closed else failure
+
+    @contextmanager
+    def _process(self, fresh: bool) -> Iterator[WorkerProcess]:
+        """Borrow a process. It is replaced if anything goes wrong while it is out."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._closed or self._idle or len(self._processes) < self.count
+            )
+            if self._closed:
+                raise ClosedError
+            if fresh and self._idle:  # whatever killed the last one may have killed this too
+                self._discard(self._idle.pop())
+            process = self._idle.pop() if self._idle and not fresh else self._start()
+        try:
+            yield process
+        except BaseException:
+            with self._changed:
+                self._discard(process)
+                self._changed.notify()
+            raise
+        with self._changed:
+            self._idle.append(process)
+            self._changed.notify()
+
+    def _start(self) -> WorkerProcess:
+        process = WorkerProcess(self._background)
+        self._processes.add(process)
+        return process
+
+    def _discard(self, process: WorkerProcess) -> None:
+        process.kill()
+        self._processes.remove(process)
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, within its container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with suppress(OSError, ValueError):  # no such file, or a quota of "max"
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(cores or 1, math.ceil(quota / period))
+    return cores or 1
