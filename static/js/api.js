@@ -1,0 +1,60 @@
+// Requests to the REST API, and every URL that the pages use.
+
+export const root = document.documentElement.dataset.root;
+
+/** `status` is 0 when the server could not be reached. */
+export class ApiError extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function apiUrl(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  return `${root}/api${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+}
+
+export const imageUrl = (id, size) => apiUrl(`/images/${encodeURIComponent(id)}/${size}`);
+export const searchUrl = (id, view) => `${root}/searches/${id}${view ? `/${view}` : ""}`;
+
+async function request(method, url, body, signal) {
+  const options = { method, signal, body };
+  if (body instanceof Blob) {
+    options.headers = { "Content-Type": "application/octet-stream" };
+  } else if (body) {
+    options.headers = { "Content-Type": "application/json" };
+    options.body = JSON.stringify(body);
+  }
+  let response, text;
+  try {
+    response = await fetch(url, options);
+    text = await response.text();
+  } catch {
+    throw new ApiError("The server cannot be reached.", 0);
+  }
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  const answer = isJson && text ? JSON.parse(text) : null;
+  if (response.ok) return answer;
+  throw new ApiError(answer?.detail ?? `The server answered ${response.status}.`, response.status);
+}
+
+export const get = (path, query) => request("GET", apiUrl(path, query));
+export const post = (path, body, signal) => request("POST", apiUrl(path), body, signal);
+export const patch = (path, body) => request("PATCH", apiUrl(path), body);
+export const remove = (path) => request("DELETE", apiUrl(path));
+
+export async function startSearch(from) {
+  const { id } = await post("/sessions", from);
+  location.assign(searchUrl(id));
+}
+
+/** Wraps a loader so that a slow, older answer is never shown over a newer one. */
+export function newestOnly(load, show) {
+  let latest = 0;
+  return async () => {
+    const mine = ++latest;
+    const answer = await load();
+    if (mine === latest) await show(answer);
+  };
+}

@@ -1,0 +1,30 @@
+// Earlier searches, to resume.
+
+import { get, imageUrl, searchUrl } from "../api.js";
+import { $, el, icon } from "../dom.js";
+import { count, matches, searchName } from "../words.js";
+
+const AT_FIRST = 5;
+const MORE = 50;
+const list = $("#searches ul");
+
+function card(search) {
+  const cover = (id) =>
+    el("img", { src: imageUrl(id, "thumbnail"), alt: "", loading: "lazy", onerror: ({ target }) => target.remove() });
+  const covers = search.covers.length ? search.covers.slice(0, 3).map(cover) : [icon("search")];
+  const facts = `${matches(search.pools.relevant)} · ${count(search.round, "round")}`;
+  return el("li", {},
+    el("a", { class: "card", href: searchUrl(search.id) },
+      el("span", { class: "covers" }, ...covers),
+      el("strong", {}, searchName(search)),
+      el("span", { class: "note" }, facts)));
+}
+
+export async function showSearches(limit = AT_FIRST) {
+  const { items, total } = await get("/sessions", { limit, offset: list.children.length });
+  list.append(...items.map(card));
+  $("#searches").hidden = !total;
+  $("#more-searches").hidden = list.children.length >= total;
+}
+
+$("#more-searches").addEventListener("click", () => showSearches(MORE));

@@ -1,0 +1,41 @@
+// Keyboard shortcuts. A key goes to the nearest element around the focus that has a use for it,
+// and never out of a dialog.
+
+import { $$ } from "./dom.js";
+
+const scopes = new WeakMap();
+const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type=range])";
+const PRESSABLE = "a, summary, input, button:not(.face)";
+const REPEATING = /^(Arrow|[-+=]$)/;
+
+/** `actions` maps `event.key` (letters in lower case) to a function. */
+export function onKeys(scope, actions) {
+  scopes.set(scope, { ...scopes.get(scope), ...actions });
+}
+
+function belongsToControl(control, key) {
+  if (control.matches(TYPING)) return true;
+  if (key === " " || key === "Enter") return control.matches(PRESSABLE);
+  return /^(Arrow|Home|End)/.test(key) && control.matches("[type=radio], [type=range]");
+}
+
+function actionFor(node, key) {
+  const action = scopes.get(node)?.[key];
+  if (action || node === document || node.matches("dialog")) return action;
+  return actionFor(node.parentNode, key);
+}
+
+document.addEventListener("keydown", (event) => {
+  // AltGr, which some layouts need for [ and ], is reported as Ctrl with Alt.
+  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  if (!event.key || (modified && !event.getModifierState("AltGraph"))) return;
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (belongsToControl(event.target, key)) return;
+  const dialog = $$("dialog[open]").at(-1);
+  if (dialog && key === "Escape") return;
+  const action = actionFor(dialog && !event.target.closest("dialog") ? dialog : event.target, key);
+  if (!action) return;
+  event.preventDefault();
+  // A key held a moment too long must not submit or mark twice.
+  if (!event.repeat || REPEATING.test(key)) action(event);
+});

@@ -1,0 +1,77 @@
+// Every mark so far, or the doubtful ones, each open to change.
+
+import { go, onAddressChange, parameter } from "../address.js";
+import { get, newestOnly } from "../api.js";
+import { $, $$, showEmpty } from "../dom.js";
+import { onKeys } from "../keys.js";
+import { loadPage, showPager } from "../pager.js";
+import { whenOpen } from "../search/frame.js";
+import { offerImport } from "../search/import.js";
+import { markingGrid } from "../search/marking-grid.js";
+import { flush } from "../search/outbox.js";
+import { SavedMarks } from "../search/saved-marks.js";
+import { onSearch, search, searchPath, undoRound } from "../search/search.js";
+import { matches, number } from "../words.js";
+
+const PAGE_SIZE = 100;
+const EMPTY = {
+  all: ["No marks yet", "Whatever you mark, or import, can be changed here."],
+  relevant: ["No matches yet", "The pictures that you mark as matches will be here."],
+  irrelevant: ["Nothing is marked as no match", "Pictures left unmarked in a batch will be here."],
+  skip: ["Nothing was skipped", "Press S on a picture that you cannot decide about."],
+  doubts: ["Your marks agree with each other", "Any mark that the others speak against will be here."],
+};
+
+function caption({ round, missing, label, doubt }) {
+  if (doubt != null) return label === "relevant" ? "Unlike your matches" : "Looks like a match";
+  return missing ? "File missing" : round ? `Round ${round}` : "Example";
+}
+
+const marks = new SavedMarks();
+const grid = markingGrid($("#grid"), {
+  marks,
+  main: true,
+  tools: ["relevant", "irrelevant", "skip"],
+  caption,
+});
+const filter = () => (Object.hasOwn(EMPTY, parameter("show")) ? parameter("show") : "all");
+
+async function listMarks(range) {
+  if (filter() === "doubts") return get(`${searchPath}/doubts`, range);
+  const label = filter() === "all" ? null : filter();
+  const { items, total } = await get(`${searchPath}/labels`, { label, ...range });
+  return { items: items.map((item) => ({ ...item, id: item.image })), total };
+}
+
+const show = newestOnly(
+  () => flush().then(() => loadPage(PAGE_SIZE, listMarks)),
+  async (list) => {
+    for (const choice of $$("#show input")) choice.checked = choice.value === filter();
+    showEmpty(list.total ? null : EMPTY[filter()]);
+    showPager(list);
+    marks.learn(list.items);
+    await grid.show(list.items);
+  },
+);
+
+async function undo() {
+  await flush();
+  if (!search.round) return;
+  await undoRound();
+  await show();
+}
+
+onSearch("data", () => {
+  const { relevant, irrelevant, skipped } = search.pools;
+  $("#history-words").textContent =
+    `${matches(relevant)}, ${number(irrelevant)} no match, ${number(skipped)} skipped`;
+  $("#undo").disabled = !search.round;
+});
+
+$("#show").addEventListener("change", ({ target }) => go({ show: target.value, page: null }));
+$("#undo").addEventListener("click", undo);
+onKeys(document, { u: undo });
+offerImport(show);
+onSearch("elsewhere", show);
+onAddressChange(show);
+whenOpen(show);

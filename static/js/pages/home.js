@@ -1,0 +1,86 @@
+// Home: start a search, resume one, or browse the collection.
+
+import { onAddressChange, parameter } from "../address.js";
+import { get, newestOnly } from "../api.js";
+import { $, showEmpty, showText } from "../dom.js";
+import "../frame.js";
+import { loadFolders, showFolders } from "../home/folders.js";
+import { onIncomingFiles } from "../home/incoming.js";
+import { showSearches } from "../home/searches.js";
+import { addBox, addUploads, drawTray, examples, showWaysToStart, start } from "../home/start.js";
+import { onKeys } from "../keys.js";
+import { loadPage, showPager } from "../pager.js";
+import { Grid } from "../pictures/grid.js";
+import { fetchAhead } from "../pictures/tile.js";
+import { openViewer } from "../pictures/viewer.js";
+import { onCollectionChange, rescan, status, statusKnown } from "../status.js";
+import { count } from "../words.js";
+
+const PAGE_SIZE = 100;
+const FETCHED_AHEAD = 24;
+
+function startWith(image) {
+  examples.set([image], "relevant");
+  start();
+}
+
+const grid = new Grid($("#grid"), {
+  marks: examples,
+  toggles: true,
+  words: { relevant: "Example" },
+  tools: ["box", "view"],
+  actions: { view: openViewer, box: addBox, like: startWith },
+});
+const listImages = (range) => get("/images", { folder: parameter("folder"), ...range });
+
+function whyEmpty() {
+  if (status.state === "offline") {
+    return ["The pictures are out of reach", "They will be back here when their folder is."];
+  }
+  if (status.state === "indexing") {
+    return ["Reading your pictures", "They will appear here as they are read."];
+  }
+  const formats = "morelike reads JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC, AVIF, JPEG XL and RAW.";
+  return ["No pictures in this folder", `Add some and they will appear here. ${formats}`];
+}
+
+function showCounts(total) {
+  const { skipped, videos } = status;
+  $("#collection-count").textContent = count(total, "picture");
+  const passed = [
+    skipped && `${count(skipped, "file")} skipped`,
+    videos && `${count(videos, "video")} passed over`,
+  ];
+  showText($("#skipped-link"), passed.filter(Boolean).join(", "));
+}
+
+// The searches stand above the collection, so they come first: nothing is pushed down later.
+const searchesShown = showSearches().catch(() => {});
+
+const showCollection = newestOnly(
+  () => Promise.all([loadPage(PAGE_SIZE, listImages), loadFolders(), statusKnown, searchesShown]),
+  async ([list, folders]) => {
+    showWaysToStart();
+    showFolders(status.folder, folders);
+    showCounts(list.total);
+    showEmpty(list.total ? null : whyEmpty());
+    showPager(list);
+    drawTray();
+    $("#collection").hidden = false;
+    await grid.show(list.items);
+    const offset = list.offset + PAGE_SIZE;
+    if (offset < list.total && status.state === "ready") {
+      fetchAhead((await listImages({ offset, limit: FETCHED_AHEAD })).items);
+    }
+  },
+);
+
+onKeys(grid.root, {
+  Enter: () => ($("#tray").hidden ? startWith(grid.images[grid.cursor]) : start()),
+});
+onKeys(document, { ArrowRight: () => grid.moveTo(grid.cursor) });
+$("#rescan").addEventListener("click", rescan);
+onIncomingFiles(addUploads);
+onAddressChange(showCollection);
+onCollectionChange(() => $("#viewer").open || showCollection());
+showCollection();

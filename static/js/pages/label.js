@@ -1,0 +1,58 @@
+// Labeling: a batch to mark, with the best results beside it.
+
+import { get } from "../api.js";
+import { $, $$, showText } from "../dom.js";
+import { onKeys } from "../keys.js";
+import { showBest } from "../search/best.js";
+import { Desk } from "../search/desk.js";
+import { whenOpen } from "../search/frame.js";
+import { changeSettings, onSearch, refreshSearch, search, searchPath } from "../search/search.js";
+import { onCollectionChange, status } from "../status.js";
+import { count } from "../words.js";
+
+function whyEmpty() {
+  const { relevant, irrelevant, skipped } = search.pools;
+  if (status.state === "offline") {
+    return ["The pictures are out of reach", "Your marks are safe. Carry on when the folder is back."];
+  }
+  if (status.state === "indexing") {
+    return ["Waiting for more pictures", "The next batch will appear as soon as they are read."];
+  }
+  if (search.scope) {
+    return ["Nothing is left within this search's limits", "Widen the folder, dates or paths under Settings to carry on."];
+  }
+  if (!(relevant + irrelevant + skipped)) {
+    return ["There are no pictures to ask about", "Add some to the folder and they will appear here."];
+  }
+  const rest = skipped ? ` History has the ${count(skipped, "picture")} that you skipped.` : "";
+  return ["You have seen every picture", `There is nothing left to ask about.${rest}`];
+}
+
+const desk = new Desk("batch", {
+  fetchBatch: async () => (await get(`${searchPath}/batch`)).items,
+  whyEmpty,
+  onShown: showBest,
+});
+
+const setMode = (mode) => changeSettings({ mode });
+
+onSearch("data", () => {
+  const limited = search.scope ? ` in ${search.scope.folder || "its limits"}` : "";
+  $("#round").textContent =
+    `Round ${search.round + 1} · ${count(search.pools.unlabelled, "picture")} unmarked${limited}`;
+  for (const choice of $$("#mode input")) choice.checked = choice.value === search.mode;
+  showText($("#notice"), search.notice);
+});
+
+// A phrase that had to wait for the model takes effect without a reload.
+onCollectionChange(async () => {
+  if (!search) return;
+  const waited = search.notice;
+  await refreshSearch();
+  if (waited && !search.notice && !desk.draft.entries.size) await desk.load();
+});
+
+$("#mode").addEventListener("change", ({ target }) => setMode(target.value));
+$("#suggestion button").addEventListener("click", () => setMode("collect"));
+onKeys(document, { m: () => setMode(search.mode === "teach" ? "collect" : "teach") });
+whenOpen(() => desk.load({ fresh: true }));

@@ -1,0 +1,168 @@
+// Pictures that can be walked through, selected in ranges and marked, by pointer or by key.
+
+import { $, el } from "../dom.js";
+import { onKeys } from "../keys.js";
+import { announce } from "../notices.js";
+import { LABELS, count, fileName } from "../words.js";
+import { verticalNeighbour } from "./layout.js";
+import { shots } from "./marks.js";
+import { drawMark, makeTile } from "./tile.js";
+
+const PAINT_PATIENCE_MS = 250;
+const identity = (image) => shots(image).map(({ id }) => id).join();
+
+export class Grid {
+  images = [];
+  tiles = [];
+  cursor = 0;
+  anchor = 0;
+  shown = 0;
+
+  /**
+   * marks: a Marks.  tools: the buttons on a tile.  caption(image): a line on a tile.
+   * toggles: a click marks a match, instead of opening the picture.
+   * actions: what the tools other than labels do, given (image, grid).
+   * main: the keys reach this grid from anywhere on the page.
+   */
+  constructor(root, options) {
+    Object.assign(this, { root, options, marks: options.marks });
+    root.addEventListener("click", (event) => this.click(event));
+    this.marks.addEventListener("change", () => this.draw());
+    onKeys(root, this.keys());
+    if (options.main) onKeys(document, this.keys());
+  }
+
+  get busy() {
+    return this.root.getAttribute("aria-busy") === "true";
+  }
+
+  set busy(value) {
+    this.root.setAttribute("aria-busy", value);
+  }
+
+  /** `divider` is {index, node}. With `whole`, the old pictures stay until the new can be drawn. */
+  async show(images, { divider, whole, beforeSwap } = {}) {
+    const turn = ++this.shown;
+    const old = new Map(this.images.map((image, index) => [identity(image), this.tiles[index]]));
+    const tiles = images.map(
+      (image, index) => old.get(identity(image)) ?? makeTile(image, index, this.options),
+    );
+    if (whole) {
+      const patience = new Promise((resolve) => setTimeout(resolve, PAINT_PATIENCE_MS));
+      const decoded = Promise.allSettled(tiles.map((tile) => $("img", tile)?.decode()));
+      await Promise.race([decoded, patience]);
+      if (turn !== this.shown) return;
+    }
+    const hadFocus = this.root.contains(document.activeElement);
+    const stays = tiles.indexOf(this.tiles[this.cursor]);
+    Object.assign(this, { images, tiles });
+    const list = (some) =>
+      some.length ? [el("ul", { "aria-label": this.root.dataset.name }, ...some)] : [];
+    const split = divider?.index ?? tiles.length;
+    beforeSwap?.();
+    this.root.replaceChildren(
+      ...list(tiles.slice(0, split)),
+      ...(divider ? [divider.node] : []),
+      ...list(tiles.slice(split)),
+    );
+    this.busy = false;
+    this.draw();
+    this.moveTo(Math.max(stays, 0), { focus: hadFocus, scroll: false });
+  }
+
+  draw() {
+    this.images.forEach((image, index) =>
+      drawMark(this.tiles[index], image, this.marks.markOf(image), this.options),
+    );
+  }
+
+  get range() {
+    return [Math.min(this.anchor, this.cursor), Math.max(this.anchor, this.cursor) + 1];
+  }
+
+  get selected() {
+    return this.images.slice(...this.range);
+  }
+
+  moveTo(index, { extend = false, focus = true, scroll = true } = {}) {
+    this.cursor = Math.max(0, Math.min(index, this.tiles.length - 1));
+    if (!extend) this.anchor = this.cursor;
+    const [from, to] = this.range;
+    this.tiles.forEach((tile, at) => {
+      tile.classList.toggle("selected", to - from > 1 && at >= from && at < to);
+      tile.firstChild.tabIndex = at === this.cursor ? 0 : -1;
+    });
+    if (to - from > 1) announce(`${count(to - from, "picture")} selected`);
+    if (focus) this.tiles[this.cursor]?.firstChild.focus({ preventScroll: true });
+    if (focus && scroll) this.tiles[this.cursor]?.scrollIntoView({ block: "nearest" });
+  }
+
+  click(event) {
+    const index = this.tiles.indexOf(event.target.closest(".tile"));
+    if (index < 0 || this.busy) return;
+    const tool = event.target.closest("[data-tool]")?.dataset.tool;
+    const [from, to] = this.range;
+    if (event.shiftKey) {
+      const mark = this.marks.markOf(this.images[this.anchor]);
+      this.moveTo(index, { extend: true, scroll: false });
+      if (!this.options.toggles) return;
+      this.marks.set(this.selected, mark && mark !== "mixed" ? mark : "relevant");
+      return this.moveTo(index, { scroll: false });
+    }
+    if (!(tool in LABELS) || index < from || index >= to) this.moveTo(index, { scroll: false });
+    const action = tool ?? (this.options.toggles ? "relevant" : "view");
+    if (action in LABELS) this.marks.toggle(this.selected, action);
+    else this.act(action);
+  }
+
+  act(name) {
+    this.options.actions[name]?.(this.images[this.cursor], this);
+  }
+
+  markAndMoveOn(label) {
+    if (label && !(label in (this.options.words ?? LABELS))) return;
+    const { selected } = this;
+    this.marks.set(selected, label);
+    const what = selected.length > 1 ? count(selected.length, "picture") : fileName(selected[0].path);
+    announce(`${what}: ${(this.options.words ?? LABELS)[label] ?? "unmarked"}`);
+    this.moveTo(label ? this.range[1] : this.cursor);
+  }
+
+  keys() {
+    const move = (where) => (event) => {
+      // The first key only shows where the cursor is.
+      const here = this.root.contains(document.activeElement);
+      this.moveTo(here ? where() : this.cursor, { extend: event.shiftKey });
+    };
+    const keys = {
+      ArrowLeft: move(() => this.cursor - 1),
+      ArrowRight: move(() => this.cursor + 1),
+      ArrowUp: move(() => verticalNeighbour(this.tiles, this.cursor, -1)),
+      ArrowDown: move(() => verticalNeighbour(this.tiles, this.cursor, 1)),
+      Home: move(() => 0),
+      End: move(() => Infinity),
+      Escape: () => this.moveTo(this.cursor, { focus: false }),
+      a: () => {
+        this.anchor = 0;
+        this.moveTo(Infinity, { extend: true, scroll: false });
+      },
+      " ": () => {
+        if (this.root.contains(document.activeElement)) this.marks.toggle(this.selected, "relevant");
+        else this.moveTo(this.cursor);
+      },
+      y: () => this.markAndMoveOn("relevant"),
+      n: () => this.markAndMoveOn("irrelevant"),
+      s: () => this.markAndMoveOn("skip"),
+      Backspace: () => this.markAndMoveOn(null),
+      Delete: () => this.markAndMoveOn(null),
+      v: () => this.act("view"),
+      b: () => this.act("burst"),
+      c: () => this.act("cut"),
+      l: () => this.act("like"),
+      p: () => this.act("box"),
+    };
+    if (!this.options.toggles) keys.Enter = keys.v;
+    const guarded = (action) => (event) => this.images.length && !this.busy && action(event);
+    return Object.fromEntries(Object.entries(keys).map(([key, action]) => [key, guarded(action)]));
+  }
+}

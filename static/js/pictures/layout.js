@@ -1,0 +1,49 @@
+// The geometry of rows of pictures that keep their own shapes.
+
+const NARROWEST = 0.62;
+const WIDEST = 2;
+const UNKNOWN = 4 / 3;
+const SMALLEST_ROW = 132;
+const LARGEST_ROW = 340;
+
+export const trueAspect = ({ width, height }) => (width && height ? width / height : null);
+export const tileAspect = (image) =>
+  Math.min(Math.max(trueAspect(image) ?? UNKNOWN, NARROWEST), WIDEST);
+
+/** Follows the style sheet: tiles wrap, and each full row grows to fill the width. */
+function totalHeight(aspects, row, width, gap) {
+  let [height, sum, tiles] = [0, 0, 0];
+  for (const aspect of aspects) {
+    if (tiles && (sum + aspect) * row + tiles * gap > width) {
+      height += (width - (tiles - 1) * gap) / sum + gap;
+      [sum, tiles] = [0, 0];
+    }
+    sum += aspect;
+    tiles += 1;
+  }
+  return height + row;
+}
+
+/** The tallest rows with which all the pictures show at once, within reason. */
+export function rowHeightToFit(images, width, height, gap) {
+  const aspects = images.map(tileAspect);
+  let row = LARGEST_ROW;
+  while (row > SMALLEST_ROW && totalHeight(aspects, row, width, gap) > height) row -= 2;
+  return row;
+}
+
+/** The index of the tile above (`step` -1) or below (+1) the one at `from`. */
+export function verticalNeighbour(tiles, from, step) {
+  const centre = (box) => box.left + box.width / 2;
+  const start = tiles[from].getBoundingClientRect();
+  let [best, nearest, rowTop] = [from, Infinity, null];
+  for (let index = from + step; tiles[index]; index += step) {
+    const box = tiles[index].getBoundingClientRect();
+    if (Math.abs(box.top - start.top) < 2) continue;
+    rowTop ??= box.top;
+    if (Math.abs(box.top - rowTop) >= 2) break;
+    const distance = Math.abs(centre(box) - centre(start));
+    if (distance < nearest) [best, nearest] = [index, distance];
+  }
+  return best;
+}

@@ -1,0 +1,120 @@
+// One picture of a grid at full size, with its facts, where it can also be marked.
+
+import { imageUrl } from "../api.js";
+import { $, $$, el } from "../dom.js";
+import { onKeys } from "../keys.js";
+import { count, dateAndTime, fileName, number } from "../words.js";
+import { markButtons } from "./mark-buttons.js";
+import { shots } from "./marks.js";
+import { Zoom } from "./zoom.js";
+
+const PREVIEW_SIDE = 2048;
+const BROWSER_FORMATS = /\.(jpe?g|png|webp|avif)$/i;
+const PAN_PIXELS = 80;
+
+const dialog = $("#viewer");
+const stage = $("#viewer-stage");
+const steps = $$("[data-step]", dialog);
+let grid, sharpest;
+
+const current = () => grid.images[grid.cursor];
+const drawButtons = markButtons(dialog, () => ({ marks: grid.marks, images: [current()] }));
+const zoom = new Zoom(stage, (zoomed) => {
+  $("#viewer-zoom").setAttribute("aria-pressed", zoomed);
+  const { path, width, height } = current();
+  const hasMore = Math.max(width, height) > PREVIEW_SIDE && BROWSER_FORMATS.test(path);
+  if (zoomed && hasMore && sharpest.dataset.size !== "original") sharpen("original");
+});
+
+function picture(size) {
+  const { id, path } = current();
+  sharpest = el("img", { src: imageUrl(id, size), alt: path, draggable: false, "data-size": size });
+  return sharpest;
+}
+
+/** The picture on show stays until a sharper one has arrived, and for good if none does. */
+function sharpen(size) {
+  const better = picture(size);
+  better.decode().then(() => sharpest === better && stage.replaceChildren(better), () => {});
+}
+
+function facts(image) {
+  const { taken_at, width, height, copies, companions, missing } = image;
+  return [
+    `${number(grid.cursor + 1)} of ${number(grid.images.length)}`,
+    taken_at && `Taken ${dateAndTime(taken_at)}`,
+    width && `${width} × ${height}`,
+    image.burst?.length && `Marked with its burst of ${shots(image).length}`,
+    copies?.length && count(copies.length, "other copy", "other copies"),
+    companions?.length && `With ${companions.map(fileName).join(", ")}`,
+    missing && "The file is missing",
+  ].filter(Boolean).join(" · ");
+}
+
+function show() {
+  const image = current();
+  $("#viewer-path").textContent = image.path;
+  $("#viewer-facts").textContent = facts(image);
+  $("#viewer-original").href = imageUrl(image.id, "original");
+  $("#viewer-original").download = fileName(image.path);
+  stage.replaceChildren(picture("thumbnail"));
+  sharpen("preview");
+  zoom.to(1);
+  drawButtons();
+  for (const button of steps) {
+    const neighbour = grid.images[grid.cursor + Number(button.dataset.step)];
+    button.setAttribute("aria-disabled", !neighbour);
+    if (neighbour) el("img", { fetchpriority: "low", src: imageUrl(neighbour.id, "preview") });
+  }
+}
+
+function step(by) {
+  grid.moveTo(grid.cursor + by, { focus: false });
+  show();
+}
+
+function mark(label) {
+  if (!(label in (grid.options.words ?? { [label]: true }))) return;
+  grid.marks.set([current()], label);
+  step(label ? 1 : 0);
+}
+
+function leaveFor(action) {
+  dialog.close();
+  grid.act(action);
+}
+
+export function openViewer(_, from) {
+  grid = from;
+  $(".mark-buttons", dialog).hidden = Boolean(grid.options.words);
+  dialog.showModal();
+  show();
+}
+
+for (const button of steps) button.addEventListener("click", () => step(+button.dataset.step));
+$("#viewer-zoom").addEventListener("click", () => zoom.toggle());
+$("#viewer-close").addEventListener("click", () => dialog.close());
+$("#viewer-like").addEventListener("click", () => leaveFor("like"));
+$("#viewer-box").addEventListener("click", () => leaveFor("box"));
+dialog.addEventListener("close", () => $("#box").open || grid.moveTo(grid.cursor));
+
+const sideways = (by) => () => (zoom.scale > 1 ? stage.scrollBy(by * PAN_PIXELS, 0) : step(by));
+onKeys(dialog, {
+  ArrowLeft: sideways(-1),
+  ArrowRight: sideways(1),
+  " ": () => {
+    grid.marks.toggle([current()], "relevant");
+    drawButtons();
+  },
+  y: () => mark("relevant"),
+  n: () => mark("irrelevant"),
+  s: () => mark("skip"),
+  Backspace: () => mark(null),
+  z: () => zoom.toggle(),
+  "+": () => zoom.by(1.4),
+  "=": () => zoom.by(1.4),
+  "-": () => zoom.by(1 / 1.4),
+  l: () => leaveFor("like"),
+  p: () => leaveFor("box"),
+  v: () => dialog.close(),
+});

@@ -1,0 +1,62 @@
+// The column beside the batch: the best results so far, and what the search has learnt.
+
+import { apiUrl, get, newestOnly } from "../api.js";
+import { drawWeights } from "../charts/weights.js";
+import { $, el, showText } from "../dom.js";
+import { fetchAhead } from "../pictures/tile.js";
+import { count, matches, number } from "../words.js";
+import { markingGrid } from "./marking-grid.js";
+import { SavedMarks } from "./saved-marks.js";
+import { search, searchPath } from "./search.js";
+
+const BEST = 15;
+const DEEPEST_GUESS = 1000;
+
+const marks = new SavedMarks();
+const grid = markingGrid($("#best"), { marks, tools: [] });
+
+function describe({ trained, above_cut, sampled }) {
+  if (!trained) return "Pick a match or two, and the best results will appear here.";
+  const likely = `${sampled ? "About " : ""}${number(above_cut)} more look likely.`;
+  return `${matches(search.pools.relevant)} marked. ${above_cut > 1 ? likely : ""}`;
+}
+
+function drawOrigin() {
+  const picture = (_, n) =>
+    el("img", { src: apiUrl(`${searchPath}/pictures/${n}`), alt: `Starting picture ${n + 1}` });
+  const parts = Array.from({ length: search.pictures }, picture);
+  if (search.text) parts.unshift(el("q", {}, search.text));
+  $("#origin").hidden = !parts.length;
+  $("#origin ul").replaceChildren(...parts.map((part) => el("li", {}, part)));
+}
+
+/** The next batch depends on marks not yet made, but mostly comes from around the cut. */
+async function fetchLikelyBatch({ above_cut }) {
+  const cut = search.pools.relevant + above_cut;
+  if (cut > DEEPEST_GUESS) return;
+  const reach = 2 * Math.min(search.batch_size, 30);
+  const offset = search.mode === "collect" ? 0 : Math.max(0, cut - reach);
+  const { items } = await get(`${searchPath}/results`, { offset, limit: 3 * reach });
+  fetchAhead(items.filter(({ label }) => !label));
+}
+
+async function showDoubts() {
+  const { total } = await get(`${searchPath}/doubts`, { limit: 1 });
+  const words = `${count(total, "mark is", "marks are")} at odds with the rest. Take a second look.`;
+  showText($("#doubts-link"), total && words);
+}
+
+export const showBest = newestOnly(
+  () => Promise.all([get(`${searchPath}/results`, { limit: BEST }), get(`${searchPath}/progress`)]),
+  async ([{ items }, progress]) => {
+    marks.learn(items);
+    await grid.show(progress.trained ? items : [], { whole: true });
+    $("#best-words").textContent = describe(progress);
+    $("#suggestion").hidden = !progress.suggest_collecting || search.mode === "collect";
+    $("#weights-box").hidden = !progress.trained;
+    drawWeights(progress.weights);
+    drawOrigin();
+    await showDoubts();
+    if (progress.trained) await fetchLikelyBatch(progress);
+  },
+);

@@ -1,0 +1,84 @@
+// Follows the collection's state, and shows indexing progress and trouble on every page.
+
+import { get, post } from "./api.js";
+import { $ } from "./dom.js";
+import { notify, toast } from "./notices.js";
+import { number, timeLeft } from "./words.js";
+
+const STAGES = {
+  scanning: "Looking for pictures",
+  reading: "Reading pictures",
+  model: "The model is studying the pictures",
+  optimising: "Building the fast index",
+};
+const BUSY_POLL_MS = 1000;
+const IDLE_POLL_MS = 5000;
+
+const listeners = [];
+let seen, timer;
+export let status = null;
+
+/** Calls `listener` when the collection or its model changes, or the connection comes back. */
+export const onCollectionChange = (listener) => listeners.push(listener);
+
+function showProgress({ state, progress, model }) {
+  $("#indexing").hidden = state !== "indexing" && !progress;
+  const bar = $("#indexing progress");
+  let words = model.state === "loading" ? "Loading the model" : "Indexing";
+  if (progress) words = STAGES[progress.stage] ?? words;
+  if (progress?.total) {
+    bar.value = progress.done / progress.total;
+    words += `: ${number(progress.done)} of ${number(progress.total)}`;
+    if (progress.seconds_left != null) words += `, about ${timeLeft(progress.seconds_left)}`;
+  } else {
+    bar.removeAttribute("value");
+    words += progress?.done ? `: ${number(progress.done)} so far` : "…";
+  }
+  $("#indexing-words").textContent = words;
+}
+
+function showTrouble({ state, message, model }) {
+  const words = [
+    message ?? (state === "offline" && "The folder is out of reach. Nothing has been erased."),
+    model.state === "failed" && `Searching by colour and texture alone. ${model.message}`,
+  ].filter(Boolean).join(" ");
+  $("#trouble").hidden = !words;
+  if ($("#trouble p").textContent !== words) $("#trouble p").textContent = words;
+}
+
+async function poll() {
+  try {
+    status = await get("/status");
+  } catch (error) {
+    const locked = "This page is locked now. Reload it to enter the token.";
+    notify("connection", error.status === 401 ? locked : "No connection to morelike. Trying again…");
+    seen = "lost";
+    return;
+  } finally {
+    clearTimeout(timer);
+    const calm = status?.state !== "indexing" && seen !== "lost";
+    if (!document.hidden) timer = setTimeout(poll, calm ? IDLE_POLL_MS : BUSY_POLL_MS);
+  }
+  notify("connection", null);
+  showProgress(status);
+  showTrouble(status);
+  const { state, revision, images, skipped, videos, model } = status;
+  const now = JSON.stringify([state, revision, images, skipped, videos, model]);
+  if (seen && now !== seen) listeners.forEach((listener) => listener());
+  seen = now;
+}
+
+/** Resolves once `status` is known. */
+export const statusKnown = new Promise((resolve) => {
+  onCollectionChange(resolve);
+  poll().then(() => status && resolve());
+});
+
+export async function rescan() {
+  await post("/rescan");
+  toast("Looking for new and changed files.");
+  setTimeout(poll, BUSY_POLL_MS / 2);
+}
+
+document.addEventListener("visibilitychange", () => document.hidden || poll());
+addEventListener("online", poll);
