@@ -3,6 +3,11 @@
 The command line prints them as one line, and the API answers them with the status given here.
 """
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_FAULTS_SHOWN = 3
+
 
 class MorelikeError(Exception):
     status = 400
@@ -40,3 +45,19 @@ class StorageError(MorelikeError):
     """The data folder cannot be written or read."""
 
     status = 507
+
+
+def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
+    """Turn pydantic's list of errors into one line."""
+    sentences = []
+    for fault in faults[:_FAULTS_SHOWN]:
+        steps = [str(step)[:60] for step in fault["loc"]]
+        if steps[:1] in (["body"], ["query"], ["path"]) and len(steps) > 1:
+            steps = steps[1:]
+        message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "json_invalid":
+            steps, message = ["body"], f"not valid JSON at character {steps[0]}"
+        elif fault["type"] == "extra_forbidden":
+            message = "there is no such field"
+        sentences.append(f"{'.'.join(steps)}: {message}.")
+    return " ".join(sentences)

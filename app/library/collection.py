@@ -1,0 +1,146 @@
+"""An open collection: a folder of pictures and its data folder."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from ..arrays import Floats
+from ..assets import SAMPLE_IMAGES
+from ..errors import ConflictError, ModelError, NotFoundError, StorageError
+from ..settings import Settings
+from .catalog import Catalog
+from .database import FILE_NAME, Database
+from .imported import is_imported
+from .location import data_folder_for
+from .parts import Parts
+from .pictures import Pictures
+from .snapshots import Snapshot
+from .upkeep import Upkeep
+
+_PLACES_REMEMBERED = 20
+
+
+class InUseError(ConflictError):
+    """Another process is serving or indexing this data folder."""
+
+
+class Collection:
+    def __init__(self, root: Path, settings: Settings, database: Database) -> None:
+        self.root, self.settings, self.database = root, settings, database
+        self.directory = database.path.parent
+        self._parts = Parts(root, settings, database)
+        self.catalog = Catalog(database)
+        self.slot = self._parts.slot
+        self.snapshots = self._parts.snapshots
+        self.pictures = Pictures(self._parts)
+        self.upkeep = Upkeep(self._parts)
+        self.is_imported = is_imported(database)
+
+    @property
+    def reads_pictures(self) -> bool:
+        """Whether a picture from outside can be turned into this collection's kind of vector."""
+        return not self.is_imported or bool(self.slot.name and not self.slot.failure)
+
+    def describe(self, picture: bytes, snapshot: Snapshot) -> Floats:
+        """Return the vector that a picture would have in this snapshot."""
+        model = self.slot.model() if snapshot.has("model") else None
+        found = self.pictures.extract(picture, for_model=model is not None)
+        pieces = [found.appearance] if snapshot.has("colour") else []
+        if model and found.model_pixels is not None:
+            pieces.append(self._checked(model.embed_images(found.model_pixels[None])[0], snapshot))
+        return np.concatenate(pieces)
+
+    def embed_phrase(self, phrase: str, snapshot: Snapshot) -> Floats:
+        return self._checked(self.slot.model().embed_text(phrase), snapshot)
+
+    def load_as_indexed(self) -> None:
+        """Make the collection searchable as it was last indexed, without looking at its folder."""
+        self._parts.stores.verify()
+        self.slot.open_store()
+        self.slot.locate(remember=False)
+        self.snapshots.publish()
+
+    def close(self) -> None:
+        self.upkeep.close()
+        self.pictures.close()
+
+    def _checked(self, vector: Floats, snapshot: Snapshot) -> Floats:
+        size = snapshot.vectors.blocks[-1].size
+        if len(vector) != size:
+            raise ModelError(
+                f"The model {self.slot.name} gives {len(vector)} numbers for each picture, but "
+                f"this collection's vectors have {size}. Name the model that made them."
+            )
+        return vector
+
+
+def find_collection(settings: Settings) -> tuple[Path, Path]:
+    """Return the folder of pictures and its data folder, which may not exist yet."""
+    root = (settings.folder or SAMPLE_IMAGES).expanduser().resolve()
+    return root, data_folder_for(root, settings)
+
+
+@contextmanager
+def own_data_folder(root: Path, directory: Path) -> Iterator[Database]:
+    """Open a data folder as the one process that indexes it, and note where its pictures are."""
+    try:
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = Database(directory)
+        lock = FileLock(directory / "morelike.lock", blocking=False, thread_local=False)
+        lock.acquire()
+    except Timeout:
+        raise InUseError(f"Another morelike is using the data folder {directory}.") from None
+    except (OSError, sqlite3.Error) as error:
+        raise StorageError(f"Cannot use {directory} as the data folder: {error}.") from error
+    try:
+        others = [place for place in database.fact("places", []) if place != str(root)]
+        database.set_fact("places", [str(root), *others][:_PLACES_REMEMBERED])
+        yield database
+    finally:
+        database.close()
+        lock.release()
+
+
+@contextmanager
+def open_collection(settings: Settings) -> Iterator[Collection]:
+    """Open a collection for indexing and searching. `upkeep.start` sets it going."""
+    root, directory = find_collection(settings)
+    if not root.is_dir() and not _is_known(root, directory):
+        raise NotFoundError(
+            f"{root} is a file, not a folder." if root.exists() else f"There is no folder {root}."
+        )
+    with own_data_folder(root, directory) as database:
+        collection = Collection(root, settings, database)
+        try:
+            yield collection
+        finally:
+            collection.close()
+
+
+@contextmanager
+def visit_collection(settings: Settings) -> Iterator[Collection]:
+    """Open a collection as it was last indexed. Works beside a running server."""
+    root, directory = find_collection(settings)
+    if not (directory / FILE_NAME).exists():
+        raise NotFoundError(f"{root} has not been indexed yet. Run `morelike index` on it first.")
+    collection = Collection(root, settings, Database(directory))
+    try:
+        collection.load_as_indexed()
+        yield collection
+    finally:
+        collection.close()
+        collection.database.close()
+
+
+def _is_known(root: Path, directory: Path) -> bool:
+    if not (directory / FILE_NAME).exists():
+        return False
+    database = Database(directory)
+    try:
+        return str(root) in database.fact("places", [])
+    finally:
+        database.close()

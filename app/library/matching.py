@@ -1,0 +1,162 @@
+"""Deciding which image a file is, which is what keeps labels through every kind of change.
+
+All methods write, and belong inside a transaction.
+"""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from .catalog import Catalog
+from .database import Database
+from .decoding.kinds import kind_of
+from .paths import folder_of
+from .walk import File
+
+_SAME_SHOT_SECONDS = 2
+_CAMERA_EXTENSIONS = (".jpg", ".jpeg", ".jpe", ".heic", ".heif", ".hif")
+
+
+@dataclass(frozen=True)
+class Content:
+    hash: bytes
+    pixels: bytes
+    taken_at: str | None = None
+
+
+class Matcher:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+        self._catalog = Catalog(database)
+
+    def doubt(self, paths: Iterable[str]) -> None:
+        """Note that these files changed or went, so that their images may be claimed."""
+        self._db.execute_many("UPDATE files SET stamp = NULL WHERE path = ?", zip(paths))
+
+    def attach(self, file: File, content: Content) -> int:
+        """Give a readable file its image, a new one if need be, and return the image's row."""
+        row = self._known_image(file.path, content)
+        if row is None:
+            row = self._same_shot(file.path, content)
+        if row is None:
+            row = len(self._catalog)
+            self._db.execute(
+                "INSERT INTO images (row, id, path, taken_at) VALUES (?, ?, ?, ?)",
+                [row, secrets.token_hex(8), file.path, content.taken_at],
+            )
+        self._db.execute(
+            "REPLACE INTO contents VALUES (?, ?, ?, ?)",
+            [content.hash, file.size, content.pixels, row],
+        )
+        self._put(file.path, file.stamp, content.hash, row, None)
+        self._catalog.add_folder(folder_of(file.path))
+        return row
+
+    def skip(self, path: str, stamp: int | None, reason: str | None) -> None:
+        """Record a file that is no image: listed if it has a reason, read again if no stamp."""
+        self._put(path, stamp, None, None, reason)
+
+    def remove(self, path: str) -> None:
+        before = self._image_at(path)
+        self._db.execute("DELETE FROM files WHERE path = ?", [path])
+        if before is not None:
+            self._choose_main_file(before)
+
+    def _known_image(self, path: str, content: Content) -> int | None:
+        same_place_and_pixels = """
+            SELECT files.image FROM files JOIN contents ON hash = content
+            WHERE path = ? AND pixels = ?
+        """
+        same_bytes = "SELECT image FROM contents WHERE hash = ?"
+        same_pixels_as_a_lost_file = """
+            SELECT row FROM contents JOIN images ON row = image WHERE pixels = ?2 AND NOT EXISTS (
+                SELECT 1 FROM files JOIN contents AS held ON held.hash = content
+                WHERE files.image = row AND stamp IS NOT NULL AND held.pixels = ?2)
+            ORDER BY path = ?1 DESC
+        """
+        for query, parameters in (
+            (same_place_and_pixels, (path, content.pixels)),
+            (same_bytes, (content.hash,)),
+            (same_pixels_as_a_lost_file, (path, content.pixels)),
+        ):
+            if (row := self._db.value(query, parameters)) is not None:
+                return int(row)
+        return None
+
+    def _same_shot(self, path: str, content: Content) -> int | None:
+        """Return the image of the JPEG beside this RAW, or of the RAW beside this JPEG."""
+        role = _role_in_pair(path)
+        if role is None:
+            return None
+        stem = path.rpartition(".")[0]
+        query = """
+            SELECT files.path, row, taken_at FROM files INDEXED BY files_by_lower_path
+            CROSS JOIN images ON row = image
+            WHERE lower(files.path) > lower(?) AND lower(files.path) < lower(?)
+        """
+        for other, row, taken_at in self._db.execute(query, [f"{stem}.", f"{stem}/"]).fetchall():
+            if (
+                folder_of(other) == folder_of(path)
+                and len(other.rpartition(".")[0]) == len(stem)
+                and _role_in_pair(other) not in (role, None)
+                and _at_the_same_time(taken_at, content.taken_at)
+                and (role == "raw" or not self._has_other_jpeg(row, path))
+            ):
+                return int(row)
+        return None
+
+    def _has_other_jpeg(self, row: int, path: str) -> bool:
+        query = "SELECT path FROM files WHERE image = ? AND path != ? AND stamp IS NOT NULL"
+        return any(kind_of(p) != "raw" for (p,) in self._db.execute(query, [row, path]).fetchall())
+
+    def _image_at(self, path: str) -> int | None:
+        row: int | None = self._db.value("SELECT image FROM files WHERE path = ?", [path])
+        return row
+
+    def _put(
+        self,
+        path: str,
+        stamp: int | None,
+        content: bytes | None,
+        row: int | None,
+        reason: str | None,
+    ) -> None:
+        before = self._image_at(path)
+        self._db.execute(
+            "REPLACE INTO files VALUES (?, ?, ?, ?, ?, 0, ?)",
+            [path, folder_of(path), stamp, content, row, reason],
+        )
+        for touched in {before, row}:
+            if touched is not None:
+                self._choose_main_file(touched)
+
+    def _choose_main_file(self, row: int) -> None:
+        files = self._db.execute(
+            "SELECT path, content, stamp IS NULL FROM files WHERE image = ?", [row]
+        ).fetchall()
+        if not files:
+            self._db.execute("UPDATE images SET present = 0, stale = 0 WHERE row = ?", [row])
+            return
+        # The shortest name is most likely the original: "a.jpg", not "a copy.jpg".
+        path, content, _ = min(files, key=lambda f: (kind_of(f[0]) == "raw", f[2], len(f[0]), f[0]))
+        self._db.execute(
+            "UPDATE images SET present = 1, path = ?, stale = described IS NOT ? WHERE row = ?",
+            [path, content, row],
+        )
+        self._db.execute(
+            "UPDATE files SET spare = NOT spare WHERE image = ? AND spare = (path = ?)", [row, path]
+        )
+
+
+def _role_in_pair(path: str) -> str | None:
+    if kind_of(path) == "raw":
+        return "raw"
+    return "developed" if path.lower().endswith(_CAMERA_EXTENSIONS) else None
+
+
+def _at_the_same_time(first: str | None, second: str | None) -> bool:
+    if first is None or second is None:
+        return True
+    apart = datetime.fromisoformat(first) - datetime.fromisoformat(second)
+    return abs(apart.total_seconds()) <= _SAME_SHOT_SECONDS

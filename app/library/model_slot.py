@@ -1,0 +1,120 @@
+"""Which pretrained model a collection uses, and whether it can be had."""
+
+import hashlib
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import ModelError
+from ..features import pretrained
+from .database import Database
+from .vector_file import VectorFile
+
+_NONE = "none"
+
+
+class ModelSlot:
+    """The collection remembers each model's revision, and keeps each one's vectors apart."""
+
+    def __init__(self, database: Database, requested: str | None) -> None:
+        self._db = database
+        self._requested = requested
+        self.name = _choose(requested or database.fact("model"))
+        self.source: pretrained.ModelSource | None = None
+        self.failure: str | None = None
+        self.store: VectorFile | None = None
+        self.settled = threading.Event()  # `locate` has ended, one way or the other
+        self._model: pretrained.Model | None = None
+
+    @property
+    def has_text(self) -> bool:
+        if self.name is None or self.failure:
+            return False
+        return self.source.has_text if self.source else bool(self._record().get("text"))
+
+    @property
+    def was_complete(self) -> bool:
+        return bool(self._record().get("complete"))
+
+    @property
+    def text_remedy(self) -> str | None:
+        """Why phrases do not work, and how to make them; None if they do."""
+        if self.failure:
+            return self.failure
+        if self.has_text or (self.name and not self.settled.is_set()):
+            return None
+        if not pretrained.is_installed():
+            return f"Searching by phrase needs a text model. {pretrained.INSTALL_HINT}"
+        return (
+            "Searching by phrase needs a model that reads text. "
+            f"Start morelike with --model {pretrained.DEFAULT_MODEL}."
+        )
+
+    def open_store(self) -> None:
+        """Take up the vectors stored earlier, which needs neither PyTorch nor the network."""
+        record = self._record()
+        store = None
+        if "size" in record:
+            key = hashlib.sha256(f"{self.name}@{record['revision']}".encode()).hexdigest()[:16]
+            store = VectorFile(self._db, f"model-{key}", record["size"], np.float16)
+            store.verify()
+        self.store = store
+
+    def locate(self, remember: bool = True) -> None:
+        try:
+            if self.name:
+                self._locate(self.name)
+            if remember and (self.name or self._requested):
+                self._db.set_fact("model", self.name or _NONE)
+        except ModelError as error:
+            self.failure = str(error)
+        finally:
+            self.settled.set()
+
+    def forgive(self) -> None:
+        """Let a model that failed, as when the network was down, be tried again."""
+        if pretrained.is_installed():
+            self.failure = None
+
+    def model(self) -> pretrained.Model:
+        self.settled.wait()
+        if self._model is None:
+            raise ModelError(self.text_remedy or "This collection has no model.")
+        return self._model
+
+    def store_for(self, size: int) -> VectorFile:
+        if self.store is None:
+            self._update(size=size)
+            self.open_store()
+        assert self.store is not None
+        return self.store
+
+    def mark_complete(self) -> None:
+        self._update(complete=True)
+
+    def _locate(self, name: str) -> None:
+        if not pretrained.is_installed():
+            raise ModelError(f"The model {name} needs PyTorch. {pretrained.INSTALL_HINT}")
+        source = pretrained.locate(name, self._record().get("revision"))
+        if source.revision != self._record().get("revision"):
+            self.store = None
+            self._db.set_fact(f"model:{name}", {"revision": source.revision})
+        self._update(text=source.has_text)
+        self.source, self._model, self.failure = source, pretrained.Model(source), None
+
+    def _record(self) -> dict[str, Any]:
+        return dict(self._db.fact(f"model:{self.name}", {}))
+
+    def _update(self, **changes: Any) -> None:
+        self._db.set_fact(f"model:{self.name}", self._record() | changes)
+
+
+def _choose(name: str | None) -> str | None:
+    if name is None:
+        return pretrained.DEFAULT_MODEL if pretrained.is_installed() else None
+    if name.lower() == _NONE:
+        return None
+    folder = Path(name).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else name

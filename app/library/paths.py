@@ -1,0 +1,35 @@
+r"""Paths as the catalog keeps them: under the root, with `/`, and always valid UTF-8.
+
+A byte that is not UTF-8 is written `\xe9`. A backslash that would look like such an escape is
+itself written `\x5c`, so that every name has one spelling and can be had back.
+"""
+
+import re
+from pathlib import Path
+
+_NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x[0-9a-f]{2})")
+_ESCAPE = re.compile(r"\\x(5c|[89a-f][0-9a-f])")
+
+
+def escape(name: str) -> str:
+    if name.isascii() and "\\" not in name:
+        return name
+    return _NEEDS_ESCAPE.sub(lambda match: f"\\x{ord(match[0]) & 0xFF:02x}", name)
+
+
+def unescape(path: str) -> str:
+    return _ESCAPE.sub(lambda m: "\\" if m[1] == "5c" else chr(0xDC00 + int(m[1], 16)), path)
+
+
+def on_disk(root: Path, path: str) -> Path:
+    return root / unescape(path)
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def span(folder: str) -> tuple[str, str]:
+    """Return (low, high) such that low <= path < high for just the paths under `folder`."""
+    folder = folder.strip("/")
+    return (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")

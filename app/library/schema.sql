@@ -1,0 +1,61 @@
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- Never deleted, so that labels outlive files. Labels use `id`; only vectors use `row`.
+CREATE TABLE IF NOT EXISTS images (
+    row INTEGER PRIMARY KEY,            -- from 0, without gaps
+    id TEXT NOT NULL UNIQUE,
+    path TEXT NOT NULL,                 -- of its main file, or where that was last seen
+    present INTEGER NOT NULL DEFAULT 1,
+    width INTEGER,
+    height INTEGER,
+    taken_at TEXT,
+    described BLOB,                     -- the content that its vectors were made from
+    stale INTEGER NOT NULL DEFAULT 0,   -- its main file now has other content
+    sketch INTEGER,                     -- 64 bits of its layout, to find bursts
+    burst INTEGER                       -- the row that leads its burst
+);
+CREATE INDEX IF NOT EXISTS images_by_path ON images (path) WHERE present;
+CREATE INDEX IF NOT EXISTS images_missing ON images (path) WHERE NOT present;
+CREATE INDEX IF NOT EXISTS images_stale ON images (row) WHERE stale;
+CREATE INDEX IF NOT EXISTS images_by_time ON images (taken_at) WHERE taken_at IS NOT NULL;
+CREATE INDEX IF NOT EXISTS images_by_burst ON images (burst) WHERE burst IS NOT NULL;
+
+-- Every run of bytes that was ever an image's file, so that it is known wherever it turns up.
+CREATE TABLE IF NOT EXISTS contents (
+    hash BLOB PRIMARY KEY,
+    size INTEGER NOT NULL,
+    pixels BLOB NOT NULL,               -- a hash that metadata does not change
+    image INTEGER NOT NULL REFERENCES images
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS contents_by_size ON contents (size);
+CREATE INDEX IF NOT EXISTS contents_by_pixels ON contents (pixels);
+
+-- What the last scan saw. An imported collection has no rows here.
+CREATE TABLE IF NOT EXISTS files (
+    path TEXT PRIMARY KEY,
+    folder TEXT NOT NULL,
+    stamp INTEGER,                      -- size and times; NULL until the file is read again
+    content BLOB,
+    image INTEGER REFERENCES images,
+    spare INTEGER NOT NULL DEFAULT 0,   -- a copy or a RAW companion of the main file
+    reason TEXT                         -- why it was skipped
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS files_by_folder ON files (folder, stamp);
+CREATE INDEX IF NOT EXISTS files_by_image ON files (image);
+CREATE INDEX IF NOT EXISTS files_by_lower_path ON files (lower(path));
+CREATE INDEX IF NOT EXISTS files_spare ON files (path, image) WHERE spare;
+CREATE INDEX IF NOT EXISTS files_skipped ON files (path) WHERE reason IS NOT NULL;
+
+CREATE TABLE IF NOT EXISTS folders (
+    parent TEXT NOT NULL,
+    path TEXT NOT NULL,
+    PRIMARY KEY (parent, path)
+) WITHOUT ROWID;
+
+-- A stored vector counts only while its bytes have this checksum.
+CREATE TABLE IF NOT EXISTS checksums (
+    store TEXT NOT NULL,
+    row INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
+    PRIMARY KEY (store, row)
+) WITHOUT ROWID;

@@ -1,0 +1,119 @@
+"""What searches see: a collection at one moment, replaced whole whenever it changes."""
+
+import threading
+import time
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Block, Mask, Rows, Vectors
+from ..errors import ConflictError
+from ..features import appearance
+from ..learning.pool import Pool
+from .catalog import Catalog
+from .database import Database
+from .imported import imported_vectors, is_imported
+from .model_slot import ModelSlot
+from .pools import Pools
+from .stores import Stores
+from .vector_file import SideBySide
+
+_OPENING_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    revision: int
+    features: str  # differs whenever vectors cannot be compared
+    vectors: Vectors
+    pool: Pool
+    described: Mask  # has vectors, even if its file is missing
+    usable: Mask  # has vectors and a file
+    burst_rows: Rows  # sorted; only the images that are in a burst
+    burst_leaders: Rows
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.usable))
+
+    @cached_property
+    def bursts(self) -> dict[int, list[int]]:
+        """Map each row that is in a burst to all of that burst's rows."""
+        members: dict[int, list[int]] = {}
+        pairs = list(zip(self.burst_rows.tolist(), self.burst_leaders.tolist(), strict=True))
+        for row, leader in pairs:
+            members.setdefault(leader, []).append(row)
+        return {row: members[leader] for row, leader in pairs}
+
+    def has(self, family: str) -> bool:
+        return any(block.family == family for block in self.vectors.blocks)
+
+
+class Snapshots:
+    def __init__(self, database: Database, stores: Stores, slot: ModelSlot, pools: Pools) -> None:
+        self._db, self._stores, self._slot, self._pools = database, stores, slot, pools
+        self.latest: Snapshot | None = None
+        self._opened = threading.Event()
+        self._lock = threading.Lock()
+        self._next_due = 0.0
+
+    def current(self) -> Snapshot:
+        self._opened.wait(_OPENING_SECONDS)
+        if self.latest is None:
+            raise ConflictError("The collection is still opening. Try again in a moment.")
+        return self.latest
+
+    def publish(self) -> None:
+        with self._lock:
+            began = time.monotonic()
+            self.latest = self._take()
+            self._opened.set()
+            ended = time.monotonic()
+            self._next_due = ended + max(2, 20 * (ended - began))
+
+    def publish_if_due(self) -> None:
+        """Show long work as it goes, for a small share of the time."""
+        if time.monotonic() >= self._next_due:
+            self.publish()
+
+    def forget(self, rows: list[int]) -> None:
+        """Note that these rows' vectors were replaced by other ones."""
+        keys = [self._stores.appearance.key]
+        if self._slot.store:
+            self._slot.store.discard(rows)
+            keys.append(f"{keys[0]}+{self._slot.store.key}")
+        with self._lock:
+            for key in keys:
+                self._pools.forget(key, np.array(rows, dtype=np.int64))
+
+    def _take(self) -> Snapshot:
+        present = Catalog(self._db).present()
+        if is_imported(self._db):
+            features, vectors = imported_vectors(self._db, len(present))
+            described = np.ones(len(present), dtype=bool)
+        else:
+            features, vectors, described = self._computed_vectors(present)
+        usable = present & described
+        query = "SELECT row, burst FROM images WHERE burst IS NOT NULL"
+        bursts = np.array(sorted(self._db.execute(query)), dtype=np.int64).reshape(-1, 2)
+        bursts = bursts[bursts[:, 0] < len(present)]
+        revision = self.latest.revision + 1 if self.latest else 1
+        pool = self._pools.open(features, vectors, usable)
+        return Snapshot(revision, features, vectors, pool, described, usable, *bursts.T)
+
+    def _computed_vectors(self, present: Mask) -> tuple[str, Vectors, Mask]:
+        count, store, model = len(present), self._stores.appearance, self._slot.store
+        described = store.valid(count)
+        if model and self._model_covers(present & described, model.valid(count)):
+            described &= model.valid(count)
+            arrays = (store.array(), model.array())
+            blocks = (*appearance.BLOCKS, Block("model", "model", arrays[1].shape[1]))
+            return f"{store.key}+{model.key}", SideBySide(blocks, arrays, count), described
+        return store.key, SideBySide(appearance.BLOCKS, (store.array(),), count), described
+
+    def _model_covers(self, wanted: Mask, embedded: Mask) -> bool:
+        """Once the model has been through a collection, later additions wait for it instead."""
+        waiting = np.count_nonzero(wanted & ~embedded)
+        catching_up = self._slot.was_complete and not self._slot.failure
+        return bool(waiting == 0 or (catching_up and 2 * waiting <= np.count_nonzero(wanted)))

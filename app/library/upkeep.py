@@ -1,0 +1,165 @@
+"""The background threads that keep a collection in step with its folder."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Literal
+
+from ..errors import ModelError, MorelikeError
+from .embedder import Embedder
+from .imported import is_imported
+from .indexer import Indexer, OfflineError
+from .parts import Parts
+from .progress import Progress
+from .watcher import watch
+
+State = Literal["indexing", "ready", "offline"]
+
+_RETRY_SECONDS = 15
+_log = logging.getLogger(__name__)
+
+
+class _Chore:
+    """Work that can be asked for at any time, also while it is being done."""
+
+    def __init__(self) -> None:
+        self._wake = threading.Event()
+        self._lock = threading.Lock()
+        self._asked = self._finished = 0
+
+    @property
+    def is_awaited(self) -> bool:
+        return self._asked > self._finished
+
+    def ask(self, awaited: bool = True) -> None:
+        with self._lock:
+            self._asked += awaited
+        self._wake.set()
+
+    def repeat(self, work: Callable[[], float | None], stop: threading.Event) -> None:
+        """Do `work` whenever asked, or when the seconds that it returned have passed."""
+        pause = None
+        while True:
+            self._wake.wait(pause)
+            self._wake.clear()
+            if stop.is_set():
+                return
+            asked = self._asked
+            pause = work()
+            self._finished = asked
+
+
+class Upkeep:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._indexer, self._embedder = Indexer(parts), Embedder(parts)
+        self._scans, self._embeddings = _Chore(), _Chore()
+        self._threads: list[threading.Thread] = []
+        self._retry_skipped = False
+        self._imported = is_imported(parts.database)
+        self.offline: str | None = None
+        self.fault: str | None = None
+
+    @property
+    def state(self) -> State:
+        # In the order in which they hand over, so that no gap reads as ready.
+        if self._scans.is_awaited or self._indexer.busy:
+            return "indexing"
+        if self.offline:
+            return "offline"
+        return "indexing" if self._embeddings.is_awaited else "ready"
+
+    @property
+    def progress(self) -> Progress | None:
+        if self._scans.is_awaited or self._indexer.busy:
+            return self._indexer.progress or Progress(
+                "optimising" if self._imported else "scanning"
+            )
+        return self._embedder.progress
+
+    def start(self, keep_watching: bool) -> None:
+        parts, stop = self._parts, self._parts.stop
+        self._scans.ask()
+        self._threads = [
+            threading.Thread(target=self._scans.repeat, args=(self._scan, stop), daemon=True),
+            threading.Thread(target=self._embeddings.repeat, args=(self._embed, stop), daemon=True),
+        ]
+        if keep_watching and parts.settings.watch and not self._imported:
+            arguments = (parts.root, parts.database.path.parent, self._scan_quietly, stop)
+            self._threads.append(threading.Thread(target=watch, args=arguments, daemon=True))
+        for thread in self._threads:
+            thread.start()
+
+    def rescan(self, retry_skipped: bool = False) -> None:
+        self._retry_skipped |= retry_skipped
+        self._parts.slot.forgive()
+        self._scans.ask()
+
+    def close(self) -> None:
+        self._parts.stop.set()
+        self._scans.ask(awaited=False)
+        self._embeddings.ask(awaited=False)
+        for thread in self._threads:
+            thread.join(3)
+
+    def _scan_quietly(self) -> None:
+        self._scans.ask(awaited=False)
+
+    def _scan(self) -> float:
+        parts = self._parts
+        try:
+            if parts.snapshots.latest is None:
+                self._open()
+            if not self._imported:
+                retry, self._retry_skipped = self._retry_skipped, False
+                self._indexer.run(retry, then=self._ask_for_embeddings)
+            self.offline = self.fault = None
+            return parts.settings.rescan_seconds
+        except OfflineError as error:
+            self.offline = (
+                f"The folder {parts.root.name!r} {error}. Nothing has been erased: "
+                "everything carries on when it is back."
+            )
+        except InterruptedError:
+            pass
+        except Exception as error:
+            self._report(error)
+        return min(_RETRY_SECONDS, parts.settings.rescan_seconds)
+
+    def _open(self) -> None:
+        parts = self._parts
+        if not self._imported:
+            parts.stores.verify()
+            parts.slot.open_store()
+        threading.Thread(target=parts.slot.locate, daemon=True).start()
+        parts.snapshots.publish()
+        parts.stores.drop_outdated_features()
+
+    def _ask_for_embeddings(self) -> None:
+        slot = self._parts.slot
+        if slot.name and (slot.source is None or self._embedder.waiting()):
+            self._embeddings.ask()
+
+    def _embed(self) -> float | None:
+        slot, snapshots = self._parts.slot, self._parts.snapshots
+        try:
+            slot.settled.wait()
+            if slot.source is None and not slot.failure:
+                slot.locate()
+            if not slot.failure:
+                self._embedder.run()
+        except ModelError as error:
+            slot.failure = str(error)
+        except InterruptedError:
+            return None
+        except Exception as error:
+            self._report(error)
+            return _RETRY_SECONDS
+        if slot.failure and snapshots.current().has("model") and self._embedder.waiting():
+            snapshots.publish()  # images that were waiting for the model must not stay hidden
+        return None
+
+    def _report(self, error: Exception) -> None:
+        self.fault = f"Indexing stopped. {error}"
+        if not isinstance(error, MorelikeError | OSError):
+            _log.error("Indexing failed", exc_info=error)

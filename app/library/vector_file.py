@@ -1,0 +1,103 @@
+"""Fixed-size rows in a flat file, read through a memory map."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import DTypeLike, NDArray
+
+from ..arrays import Block, Floats, Mask, Rows
+from ..errors import StorageError
+from .database import Database
+
+
+class VectorFile:
+    """Vectors that can be made again. One counts only if the database holds its checksum.
+
+    So a crash, a damaged file or a database restored from a backup never yields a wrong vector:
+    the row is simply absent, and is computed again.
+    """
+
+    def __init__(self, database: Database, key: str, size: int, dtype: DTypeLike) -> None:
+        self.key = key
+        self._db = database
+        self._path = database.path.parent / "vectors" / f"{key}.bin"
+        self._size, self._dtype = size, np.dtype(dtype)
+        self._valid = np.zeros(0, dtype=bool)
+
+    def verify(self) -> None:
+        array = self.array()
+        valid = np.zeros(len(array), dtype=bool)
+        query = "SELECT row, checksum FROM checksums WHERE store = ? AND row < ?"
+        for row, checksum in self._db.execute(query, [self.key, len(array)]):
+            valid[row] = _checksum(array[row]) == checksum
+        self._valid = valid
+
+    def valid(self, count: int) -> Mask:
+        """Return which of the first `count` rows have a vector."""
+        mask, valid = np.zeros(count, dtype=bool), self._valid[:count]
+        mask[: len(valid)] = valid
+        return mask
+
+    def has(self, row: int) -> bool:
+        return row < len(self._valid) and bool(self._valid[row])
+
+    def array(self) -> NDArray[Any]:
+        length = self._path.stat().st_size if self._path.exists() else 0
+        shape = (length // (self._size * self._dtype.itemsize), self._size)
+        if not shape[0]:
+            return np.zeros(shape, self._dtype)
+        return np.asarray(np.memmap(self._path, self._dtype, "r", shape=shape))
+
+    def write(self, rows: Sequence[int], vectors: Sequence[NDArray[Any]] | NDArray[Any]) -> None:
+        """Store vectors, inside a transaction."""
+        stored = [np.ascontiguousarray(vector, self._dtype) for vector in vectors]
+        # Plain writes, since writing through a map on a full disk kills the process.
+        try:
+            self._path.parent.mkdir(exist_ok=True)
+            self._path.touch()
+            with self._path.open("r+b") as file:
+                for row, vector in zip(rows, stored, strict=True):
+                    file.seek(row * vector.nbytes, os.SEEK_SET)
+                    file.write(vector.data)
+        except OSError as error:
+            raise StorageError(f"The data folder cannot be written: {error.strerror}.") from error
+        self._db.execute_many(
+            "REPLACE INTO checksums VALUES (?, ?, ?)",
+            [(self.key, row, _checksum(vector)) for row, vector in zip(rows, stored, strict=True)],
+        )
+        if max(rows, default=-1) >= len(self._valid):
+            self._valid = self.valid(2 * max(rows) + 1)
+        self._valid[list(rows)] = True
+
+    def discard(self, rows: Sequence[int]) -> None:
+        """Stop counting these rows, whose checksums the caller deletes."""
+        self._valid[[row for row in rows if row < len(self._valid)]] = False
+
+
+def _checksum(vector: NDArray[Any]) -> int:
+    return xxhash.xxh3_64_intdigest(vector.data) >> 1
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    """Several arrays as one set of `Vectors`. Rows past an array's end read as zeros."""
+
+    blocks: tuple[Block, ...]
+    arrays: tuple[NDArray[Any], ...]
+    count: int
+
+    def __len__(self) -> int:
+        return self.count
+
+    def take(self, rows: Rows) -> Floats:
+        taken = np.zeros((len(rows), sum(block.size for block in self.blocks)), dtype=np.float32)
+        start = 0
+        for array in self.arrays:
+            stored = rows < len(array)
+            taken[stored, start : start + array.shape[1]] = array[rows[stored]]
+            start += array.shape[1]
+        return taken

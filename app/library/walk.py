@@ -1,0 +1,129 @@
+"""Finding the picture files under a folder, without opening any.
+
+Symbolic links are followed, except to a folder that is already part of the walk or holds the root.
+"""
+
+import fnmatch
+import os
+import re
+import stat
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from .database import FILE_NAME
+from .decoding.kinds import kind_of
+from .paths import escape
+
+_LITTER = {
+    "@eadir",
+    "@recycle",
+    "@recently-snapshot",
+    "@__thumb",
+    "#recycle",
+    "#snapshot",
+    "$recycle.bin",
+    "__macosx",
+    "lost+found",
+    "network trash folder",
+    "recycler",
+    "system volume information",
+}
+_PREVIEW_CACHES = (".lrdata", ".cocatalog")
+
+
+class File(NamedTuple):
+    path: str
+    size: int
+    stamp: int
+    problem: str | None = None
+
+
+@dataclass
+class Listing:
+    folder: str
+    files: list[File] = field(default_factory=list)
+    pictures: int = 0  # ordinary files with a picture's extension
+    videos: int = 0
+
+
+def stamp_of(status: os.stat_result) -> int:
+    """A number that changes when a file does. Tools can keep the mtime, but not the ctime."""
+    return (status.st_mtime_ns * 1_000_003 + status.st_ctime_ns * 8191 + status.st_size) % 2**63
+
+
+def is_litter(name: str) -> bool:
+    lower = name.lower()
+    return name[0] == "." or lower in _LITTER or lower.endswith(_PREVIEW_CACHES)
+
+
+class Walk:
+    def __init__(self, root: Path, exclude: Sequence[str] = ()) -> None:
+        self._root = root
+        patterns = [fnmatch.translate(p.removeprefix("./").strip("/")) for p in exclude]
+        self._excluded = re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
+
+    def __iter__(self) -> Iterator[Listing]:
+        """Yield a listing for each folder. Raises OSError if the root itself cannot be read."""
+        trees = [self._root.resolve()]
+        pending = [(str(self._root), "")]
+        links: deque[tuple[str, str]] = deque()
+        while pending or links:
+            if not pending:
+                location, folder = links.popleft()
+                target = Path(location).resolve()
+                if not any(target.is_relative_to(t) or t.is_relative_to(target) for t in trees):
+                    trees.append(target)
+                    pending.append((location, folder))
+                continue
+            location, folder = pending.pop()
+            try:
+                with os.scandir(location) as found:
+                    entries = sorted(found, key=lambda entry: entry.name)
+            except OSError as error:
+                if not folder:
+                    raise
+                problem = f"The folder cannot be read: {error.strerror}."
+                yield Listing(folder, [File(f"{folder}/", 0, 0, problem)])
+                continue
+            if folder and any(entry.name == FILE_NAME for entry in entries):
+                continue
+            listing, subfolders = self._sort_out(folder, entries)
+            links += [(entry.path, path) for entry, path in subfolders if entry.is_symlink()]
+            pending += [(e.path, path) for e, path in reversed(subfolders) if not e.is_symlink()]
+            yield listing
+
+    def _sort_out(
+        self, folder: str, entries: list[os.DirEntry[str]]
+    ) -> tuple[Listing, list[tuple[os.DirEntry[str], str]]]:
+        listing, subfolders = Listing(folder), []
+        prefix = f"{folder}/" if folder else ""
+        excluded = self._excluded
+        for entry in entries:
+            name = entry.name
+            path = prefix + escape(name)
+            if name[0] == "." or (excluded and (excluded.match(name) or excluded.match(path))):
+                continue
+            kind = kind_of(name)
+            try:
+                if entry.is_dir():
+                    if not is_litter(name):
+                        subfolders.append((entry, path))
+                elif kind == "video":
+                    listing.videos += 1
+                elif kind or "." not in name:
+                    status = entry.stat()
+                    if stat.S_ISREG(status.st_mode):
+                        listing.files.append(File(path, status.st_size, stamp_of(status)))
+                        listing.pictures += kind is not None
+                    elif kind:
+                        listing.files.append(File(path, 0, 0, "This is not an ordinary file."))
+            except OSError as error:
+                if kind and entry.is_symlink():
+                    listing.files.append(File(path, 0, 0, "This link leads to no file."))
+                elif kind and not isinstance(error, FileNotFoundError):
+                    problem = f"The file cannot be read: {error.strerror}."
+                    listing.files.append(File(path, 0, 0, problem))
+        return listing, subfolders
