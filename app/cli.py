@@ -1,0 +1,41 @@
+"""The `morelike` command."""
+
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from .commands.index import index
+from .commands.serve import serve
+from .commands.terminal import say
+from .errors import MorelikeError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (serve, index):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"morelike {version('morelike')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the images you mean by marking a few of them."""
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    try:
+        app(prog_name="morelike")
+    except MorelikeError as error:
+        say(f"morelike: {error}", "red")
+        sys.exit(1)

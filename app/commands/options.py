@@ -1,0 +1,34 @@
+"""The options that commands share. Their help comes from the settings."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from pydantic import ValidationError
+
+from ..errors import InvalidError, describe_faults
+from ..settings import Settings
+
+
+def option(name: str, *flags: str, metavar: str | None = None) -> Any:
+    field = Settings.model_fields[name]
+    default = "" if field.default in (None, [], "", False) else f" Default: {field.default}."
+    return typer.Option(
+        *flags, help=f"{field.description}{default}", metavar=metavar, show_default=False
+    )
+
+
+Folder = Annotated[Path, typer.Argument(help="The folder of pictures.", show_default=False)]
+DataDir = Annotated[Path | None, option("data_dir", metavar="FOLDER")]
+ModelName = Annotated[str | None, option("model", metavar="NAME|none")]
+Exclude = Annotated[list[str] | None, option("exclude", metavar="PATTERN")]
+WorkerCount = Annotated[int | None, option("workers", metavar="N")]
+MaxMegapixels = Annotated[float | None, option("max_megapixels", metavar="N")]
+
+
+def settings_from(**given: Any) -> Settings:
+    """Options that were left out fall back on the environment, then on the defaults."""
+    try:
+        return Settings(**{name: value for name, value in given.items() if value not in (None, [])})
+    except ValidationError as error:
+        raise InvalidError(f"Bad setting. {describe_faults(error.errors())}") from None

@@ -1,0 +1,121 @@
+"""`morelike serve`"""
+
+import errno
+import logging
+import os
+import secrets
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
+
+import typer
+
+from ..errors import ConflictError
+from ..settings import Settings
+from .options import DataDir, Exclude, MaxMegapixels, ModelName, WorkerCount, option, settings_from
+from .terminal import follow_indexing, say, summarise
+
+if TYPE_CHECKING:
+    from ..library.collection import Collection
+
+
+def serve(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help=Settings.model_fields["folder"].description, show_default=False),
+    ] = None,
+    data_dir: DataDir = None,
+    model: ModelName = None,
+    exclude: Exclude = None,
+    host: Annotated[str | None, option("host", metavar="ADDRESS")] = None,
+    port: Annotated[int | None, option("port", metavar="N")] = None,
+    public_host: Annotated[list[str] | None, option("public_host", metavar="NAME")] = None,
+    root_path: Annotated[str | None, option("root_path", metavar="/PATH")] = None,
+    workers: WorkerCount = None,
+    max_megapixels: MaxMegapixels = None,
+    open_browser: Annotated[bool, typer.Option("--open", help="Open it in a browser.")] = False,
+) -> None:
+    """Index what is new in a folder, and serve it."""
+    settings = settings_from(
+        folder=folder,
+        data_dir=data_dir,
+        model=model,
+        exclude=exclude,
+        host=host,
+        port=port,
+        public_host=public_host,
+        root_path=root_path,
+        workers=workers,
+        max_megapixels=max_megapixels,
+    )
+    with _listen(settings) as listener:
+        _run(settings, listener, open_browser)
+
+
+def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> None:
+    import uvicorn
+
+    from ..library.collection import open_collection
+    from ..web.access import needs_token
+    from ..web.app import create_app
+    from ..web.envelope import access_log
+
+    shown_token = None
+    if settings.token is None and needs_token(settings):
+        settings.token = shown_token = secrets.token_urlsafe(24)
+    access_log.setLevel(logging.INFO if settings.access_log else logging.WARNING)
+    with open_collection(settings) as collection:
+        app = create_app(collection)
+        collection.upkeep.start(keep_watching=True)
+        links = _links(settings, listener.getsockname()[1], shown_token)
+        say(f"Pictures: {collection.root}", "dim")
+        say(f"Labels and index: {collection.directory}", "dim")
+        for link in links:
+            say(f"Open {link}", "bold")
+        if settings.token and not shown_token:
+            say("It asks for the token in MORELIKE_TOKEN.", "dim")
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[links[0]], daemon=True).start()
+        threading.Thread(target=_report_indexing, args=[collection], daemon=True).start()
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            access_log=False,
+            lifespan="off",
+            server_header=False,
+            timeout_graceful_shutdown=3,
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(settings: Settings) -> socket.socket:
+    host, port = settings.host, settings.port
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ConflictError(f"Port {port} is in use. Choose another with --port.") from None
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "unknown address"
+        raise ConflictError(f"Cannot listen on {host}, port {port}: {cause}.") from None
+    # Connections inherit this. Without it, each small answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _links(settings: Settings, port: int, token: str | None) -> list[str]:
+    host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
+    places = [f"[{host}]:{port}" if ":" in host else f"{host}:{port}", *settings.public_host]
+    query = f"?token={quote(token)}" if token else ""
+    return [f"http://{place}{settings.root_path}/{query}" for place in places]
+
+
+def _report_indexing(collection: "Collection") -> None:
+    follow_indexing(collection)
+    summarise(collection)
+    for trouble in (collection.upkeep.offline, collection.upkeep.fault, collection.slot.failure):
+        if trouble:
+            say(trouble, "yellow")

@@ -1,0 +1,119 @@
+"""Starting, changing, copying and deleting searches."""
+
+from contextlib import suppress
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Path, Response
+from pydantic import BaseModel, Field
+
+from ...errors import NotFoundError
+from ...sessions.choices import Choices, ImageId
+from ...sessions.search import Search
+from ...sessions.searches import Searches
+from ...sessions.uploads import Box
+from ...settings import MAX_EXAMPLES, MAX_QUERY_PICTURES
+from .common import AllSearches, Page, Paging, answers_with
+
+router = APIRouter(tags=["Searches"])
+
+_COVERS = 4
+
+
+class Start(Choices):
+    """What to start from: any of these, or nothing."""
+
+    examples: list[ImageId] = Field(
+        default=[], max_length=MAX_EXAMPLES, description="These count as marked relevant."
+    )
+    uploads: list[ImageId] = Field(default=[], max_length=MAX_QUERY_PICTURES)
+    boxes: list[Box] = Field(default=[], max_length=MAX_QUERY_PICTURES)
+
+
+class Pools(BaseModel):
+    relevant: int
+    irrelevant: int
+    skipped: int
+    unlabelled: int
+
+
+class Session(Choices):
+    id: str
+    created_at: str
+    updated_at: str
+    round: int
+    pools: Pools
+    covers: list[str] = Field(description="The ids of a few images marked relevant.")
+    pictures: int = Field(description="How many uploads and boxes it started from.")
+    notice: str | None = None
+
+    @classmethod
+    def of(cls, searches: Searches, search: Search) -> Self:
+        session = search.session
+        covers = searches.collection.catalog.images(search.rows_labelled("relevant")[-_COVERS:])
+        return cls(
+            **dict(session.choices),
+            id=session.id,
+            created_at=session.created_at,
+            updated_at=session.updated_at,
+            round=session.round,
+            pools=Pools(**search.pools),
+            covers=[image.id for image in reversed(covers)],
+            pictures=session.pictures,
+            notice=searches.queries.notice(session, search.snapshot),
+        )
+
+
+@router.post("/sessions", status_code=201)
+def create_session(searches: AllSearches, start: Start | None = None) -> Session:
+    """Start a search."""
+    start = start or Start()
+    search = searches.create(start, start.examples, [*start.uploads, *start.boxes])
+    return Session.of(searches, search)
+
+
+@router.get("/sessions")
+def list_sessions(searches: AllSearches, window: Paging) -> Page[Session]:
+    """The searches, the most recently changed first."""
+    ids, total = searches.store.page(window.limit, window.offset)
+    items = []
+    for session_id in ids:
+        with suppress(NotFoundError):  # deleted meanwhile
+            items.append(Session.of(searches, searches.open(session_id, keep=False)))
+    return Page(items=items, total=total)
+
+
+@router.get("/sessions/{session_id}")
+def get_session(searches: AllSearches, session_id: str) -> Session:
+    """A search's settings, round and pool sizes."""
+    return Session.of(searches, searches.open(session_id))
+
+
+@router.patch("/sessions/{session_id}")
+def change_session(searches: AllSearches, session_id: str, changes: Choices) -> Session:
+    """Change the settings given. Null restores a default."""
+    given = changes.model_dump(include=changes.model_fields_set)
+    return Session.of(searches, searches.update(session_id, given))
+
+
+@router.delete("/sessions/{session_id}", status_code=204)
+def delete_session(searches: AllSearches, session_id: str) -> None:
+    """Delete a search and its labels, for good."""
+    searches.delete(session_id)
+
+
+@router.post("/sessions/{session_id}/copy", status_code=201)
+def copy_session(searches: AllSearches, session_id: str) -> Session:
+    """Start a new search with the same settings and labels."""
+    return Session.of(searches, searches.open(searches.store.copy(session_id)))
+
+
+@router.get(
+    "/sessions/{session_id}/pictures/{number}",
+    response_class=Response,
+    responses=answers_with("image/png"),
+)
+def get_query_picture(
+    searches: AllSearches, session_id: str, number: Annotated[int, Path(ge=0, le=1000)]
+) -> Response:
+    """One of the uploads and boxes that the search started from, counted from 0."""
+    return Response(searches.store.picture(session_id, number), media_type="image/png")

@@ -1,0 +1,68 @@
+"""Putting the web application together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp
+
+from ..assets import STATIC
+from ..errors import MorelikeError, describe_faults
+from ..library.collection import Collection
+from ..sessions.searches import Searches
+from . import pages
+from .access import AccessGuard
+from .api import images, labels, results, sessions, status, uploads
+from .api.common import Problem
+from .api_docs import add_api_docs
+from .envelope import BodyLimit, Envelope
+
+_ROUTES = (status, images, uploads, sessions, labels, results)
+
+
+def create_app(collection: Collection) -> ASGIApp:
+    settings = collection.settings
+    app = FastAPI(
+        title="morelike",
+        summary="Find the images you mean by marking a few of them.",
+        version=version("morelike"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        separate_input_output_schemas=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.searches = Searches(collection)
+    refused = {"model": Problem, "description": "Refused. Nothing was changed."}
+    for module in _ROUTES:
+        app.include_router(module.router, prefix="/api", responses={"4XX": refused})
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    add_api_docs(app)
+
+    @app.get("/healthz", include_in_schema=False)
+    async def health() -> dict[str, bool]:
+        return {"ok": True}
+
+    @app.exception_handler(MorelikeError)
+    async def refuse(_: Request, error: MorelikeError) -> Response:
+        return _problem(str(error), error.status)
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse_invalid(_: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes):
+            return _problem("Send the body as JSON, with 'Content-Type: application/json'.", 422)
+        return _problem(describe_faults(error.errors()), 422)
+
+    @app.exception_handler(ClientDisconnect)
+    async def give_up(_: Request, __: ClientDisconnect) -> Response:
+        return _problem("The body was cut short.", 400)
+
+    return Envelope(AccessGuard(BodyLimit(app, settings), settings), settings)
+
+
+def _problem(detail: str, status_code: int) -> Response:
+    return JSONResponse({"detail": detail.encode(errors="backslashreplace").decode()}, status_code)
