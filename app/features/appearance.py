@@ -4,26 +4,40 @@ import numpy as np
 from PIL import Image
 
 from ..arrays import Block, Floats
+from . import colour, regions, texture
+from .grids import halve, to_grid
 
-VERSION = "appearance-0"
-SIDE = 128
+VERSION = "appearance-1"  # change it whenever the numbers change: collections then re-extract
+SIDE = 224  # the shortest side wanted from the decoder, whose own reduction is rough
 BLOCKS = (
-    Block("hues", "colour", 128),
-    Block("layout", "colour", 48),
-    Block("edges", "texture", 128),
+    Block("palette", "colour", colour.PALETTE_SIZE),
+    Block("colour layout", "colour", colour.LAYOUT_SIZE),
+    Block("colour regions", "colour", regions.COLOUR_SIZE),
+    Block("texture regions", "texture", regions.TEXTURE_SIZE),
+    Block("shape", "texture", texture.SHAPE_SIZE),
+    Block("shading", "texture", texture.SHADING_SIZE),
+    Block("contours", "texture", texture.CONTOURS_SIZE),
+    Block("grain", "texture", texture.GRAIN_SIZE),
 )
+
+_SQUARE = (128, 128)
 
 
 def describe(image: Image.Image) -> Floats:
     """Describe an RGB picture of any size by BLOCKS, side by side."""
-    small = image.resize((SIDE, SIDE), Image.Resampling.BILINEAR)
-    hue, saturation, value = np.asarray(small.convert("HSV")).reshape(-1, 3).T
-    hues = np.bincount((hue >> 5) * 16 + (saturation >> 6) * 4 + (value >> 6), minlength=128)
-    layout = np.asarray(small.resize((4, 4), Image.Resampling.BOX)).ravel() / 255
-    down, across = np.gradient(np.asarray(small.convert("L"), dtype=np.float32) / 255)
-    direction = (np.arctan2(down, across) / np.pi * 8).round().astype(int) % 8
-    band = np.arange(SIDE) * 4 // SIDE
-    cell = band[:, None] * 4 + band
-    edges = np.bincount((cell * 8 + direction).ravel(), np.hypot(down, across).ravel(), 128)
-    parts = [np.sqrt(hues / hues.sum()), layout, np.sqrt(edges / (edges.sum() + 1e-6))]
-    return np.concatenate(parts).astype(np.float32)
+    square = image.resize(_SQUARE, Image.Resampling.BICUBIC, reducing_gap=2)
+    opponents = colour.opponent_planes(square)
+    halved = halve(opponents)
+    fine_edges = to_grid(texture.edge_planes(opponents[0]), regions.CELLS)
+    broad_edges = to_grid(texture.edge_planes(halved[0]), regions.CELLS)
+    return np.concatenate(
+        [
+            colour.palette(square.reduce(2)),
+            colour.layout(halved),
+            *regions.covariances(halved, fine_edges, broad_edges),
+            texture.shape(fine_edges + broad_edges),
+            texture.shading(fine_edges),
+            texture.contours(broad_edges),
+            texture.grain(opponents[0]),
+        ]
+    )
