@@ -6,20 +6,24 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageCms
 
+from .coding import Coding
+
 _BACKGROUND = (255, 255, 255)
 
 
-def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+def to_srgb(image: Image.Image, profile: bytes | Coding | None) -> Image.Image:
     """Convert through the profile, if it is sound, and lay transparent parts on white."""
     alpha = None
     if image.mode in ("LA", "RGBA"):
         alpha = image.getchannel("A")
         image = image.convert(image.mode[:-1])
-    transform = _transform(profile, image.mode) if profile else None
+    transform = _transform(profile, image.mode) if profile and isinstance(profile, bytes) else None
     if transform:
         image = transform.apply(image)
     elif image.mode != "RGB":
         image = image.convert("RGB")
+    if isinstance(profile, Coding):
+        image = profile.to_srgb(image)
     if alpha:
         image = Image.composite(image, Image.new("RGB", image.size, _BACKGROUND), alpha)
     image.info = {}

@@ -19,6 +19,8 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_NOT_SRGB = 0xFFFF
+_INTEROPERABILITY = 1
 _MOMENT = re.compile(r"\s*(\d{4})[:/-](\d\d)[:/-](\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
 _XMP_TIMES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate")
 
@@ -27,6 +29,7 @@ _XMP_TIMES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate"
 class Metadata:
     orientation: int = 1  # as in EXIF
     taken_at: str | None = None
+    adobe_rgb: bool = False  # cameras say so in EXIF, and embed no profile
 
     def upright_size(self, size: tuple[int, int]) -> tuple[int, int]:
         return (size[1], size[0]) if self.orientation >= 5 else size
@@ -46,6 +49,8 @@ def read_metadata(exif: bytes | None, xmp: bytes | str | None = None) -> Metadat
             tags[Base.Orientation] = parsed.get(Base.Orientation)
             tags[Base.DateTimeOriginal] = parsed.get(Base.DateTimeOriginal)
             tags.update(parsed.get_ifd(IFD.Exif))
+            if tags.get(Base.ColorSpace) == _NOT_SRGB:
+                tags[_INTEROPERABILITY] = parsed.get_ifd(IFD.Interop).get(_INTEROPERABILITY)
     return interpret(tags, xmp)
 
 
@@ -58,6 +63,7 @@ def interpret(tags: Mapping[int, Any], xmp: bytes | str | None) -> Metadata:
     return Metadata(
         orientation=next((n for n in _TURNS if orientation in (n, str(n))), 1),
         taken_at=next(filter(None, map(_moment, times)), None),
+        adobe_rgb=tags.get(_INTEROPERABILITY) == "R03",
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from PIL import Image
 
 from ...errors import UnreadableError
+from .coding import Coding
 from .files import Bytes
 from .metadata import Metadata
 
@@ -59,4 +60,4 @@ class Stored:
     size: Size  # the full size, though the raster may be smaller
     identity: Iterable[Bytes]  # lazy: what the file holds of the picture, without its metadata
     metadata: Metadata = field(default_factory=Metadata)
-    profile: bytes | None = None
+    profile: bytes | Coding | None = None  # bytes are an ICC profile

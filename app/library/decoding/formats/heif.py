@@ -5,10 +5,11 @@ from typing import BinaryIO
 
 import numpy as np
 import pi_heif
+from PIL import Image
 
+from ..coding import Coding
 from ..metadata import read_metadata
-from ..picture import Request, Stored
-from ..rasters import from_samples
+from ..picture import Raster, Request, Stored
 from .boxes import coded_pictures, completed
 
 pi_heif.options.DECODE_THREADS = 1
@@ -20,16 +21,27 @@ def read(file: BinaryIO, request: Request) -> Stored:
     heif = pi_heif.open_heif(data, convert_hdr_to_8bit=True, remove_stride=False)
     picture = heif[heif.primary_index]
     request.admit(*picture.size)
-    decoded = np.asarray(picture)
+    picture.load()
     width, height = picture.size
-    samples = decoded.reshape(height, decoded.shape[1], -1)[:, :width]
-    mode = "L" if samples.shape[2] == 1 else picture.mode
+
+    def band(top: int, bottom: int) -> Image.Image:
+        # The data is libheif's, and is only valid while `picture` lives.
+        rows = picture.data[top * picture.stride : bottom * picture.stride]
+        image = Image.frombytes(
+            picture.mode, (width, bottom - top), rows, "raw", picture.mode, picture.stride
+        )
+        if image.mode == "I;16":
+            return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return image.convert(image.mode.upper())
+
     # libheif has applied the container's rotation. The EXIF tag only repeats it.
     metadata = read_metadata(picture.info.get("exif"), picture.info.get("xmp"))
+    named = picture.info.get("nclx_profile")
+    coding = named and Coding.numbered(named["color_primaries"], named["transfer_characteristics"])
     return Stored(
-        from_samples(samples, mode, for_display=True),
+        Raster((width, height), band),
         (width, height),
         coded_pictures(data),
         replace(metadata, orientation=1),
-        picture.info.get("icc_profile"),
+        picture.info.get("icc_profile") or coding,
     )

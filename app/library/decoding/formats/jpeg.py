@@ -8,6 +8,7 @@ from typing import BinaryIO
 from PIL.JpegImagePlugin import JpegImageFile
 
 from ....errors import UnreadableError
+from ..coding import ADOBE_RGB
 from ..files import Bytes
 from ..metadata import read_metadata
 from ..picture import CUT_SHORT, Request, Stored
@@ -51,7 +52,8 @@ def read(file: BinaryIO, request: Request) -> Stored:
         samples = jpeg8_decode(stream).reshape(size[1], size[0], -1)
         raster = from_samples(samples, plain_mode(samples.shape[2]), white=2**bits - 1)
     identity: list[Bytes] = [body for marker, body in segments if marker < _FIRST_OF_METADATA]
-    return Stored(raster, size, [*identity, coded], metadata, profile)
+    named = ADOBE_RGB if metadata.adobe_rgb else None
+    return Stored(raster, size, [*identity, coded], metadata, profile or named)
 
 
 def _header(data: bytes) -> tuple[list[tuple[int, bytes]], int]:

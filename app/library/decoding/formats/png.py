@@ -11,6 +11,7 @@ from typing import BinaryIO
 from PIL.PngImagePlugin import PngImageFile
 
 from ....errors import UnreadableError
+from ..coding import Coding
 from ..files import Bytes
 from ..metadata import Metadata, read_metadata
 from ..picture import CUT_SHORT, Raster, Request, Stored
@@ -32,7 +33,7 @@ def read(file: BinaryIO, request: Request) -> Stored:
     chunks = list(_chunks(memoryview(file.read())))
     if not _bodies(chunks, b"IDAT"):
         raise UnreadableError(CUT_SHORT)
-    profile = next((_inflate(body.partition(b"\0")[2][1:]) for body in _all(chunks, b"iCCP")), None)
+    profile = _profile(chunks)
     # The decoder sees no metadata, so none can trip it.
     stream = b"".join([header[:8], *(whole for kind, whole in chunks if kind in _OF_THE_PICTURE)])
     raster, pixels = (bits == 16 and _deep(stream, bool(profile))) or _ordinary(stream)
@@ -84,6 +85,14 @@ def _inflate(data: bytes) -> bytes:
         return zlib.decompressobj().decompress(data, _LARGEST_METADATA)
     except zlib.error:
         return b""
+
+
+def _profile(chunks: Chunks) -> bytes | Coding | None:
+    for body in _all(chunks, b"cICP"):
+        return Coding.numbered(*body[:2])
+    for body in _all(chunks, b"iCCP"):
+        return _inflate(body.partition(b"\0")[2][1:])
+    return None
 
 
 def _metadata(chunks: Chunks) -> Metadata:

@@ -1,0 +1,69 @@
+"""JPEG XL, by its first frame."""
+
+import io
+from contextlib import suppress
+from dataclasses import replace
+from typing import BinaryIO
+
+import imagecodecs
+
+from ..metadata import read_metadata
+from ..picture import Request, Stored
+from ..rasters import from_samples, plain_mode
+from . import jpeg
+from .boxes import boxes, completed, find
+from .jpeg_xl_header import ALPHA, read_header
+
+_HEADER_SIZE = 1 << 14
+_LARGEST_METADATA = 1 << 22
+
+
+def read(file: BinaryIO, request: Request) -> Stored:
+    data = file.read()
+    bare = data.startswith(b"\xff\x0a")
+    container = memoryview(b"" if bare else (data := completed(data)))
+    codestream = data if bare else _codestream(container)
+    header = read_header(codestream[:_HEADER_SIZE])
+    request.admit(*header.size)
+    exif = _metadata_box(container, b"Exif")
+    metadata = read_metadata(
+        exif[4 + int.from_bytes(exif[:4]) :], _metadata_box(container, b"xml ")
+    )
+    metadata = replace(metadata, orientation=header.orientation)
+
+    # A repacked JPEG is quicker to decode as one, and brings its profile along.
+    if find(container, b"jbrd"):
+        with suppress(imagecodecs.JpegxlError, ValueError):  # an edit to metadata can prevent it
+            original = bytes(imagecodecs.jpegxl_decode_jpeg(data, numthreads=1))
+            stored = jpeg.read(io.BytesIO(original), request)
+            return replace(stored, identity=[codestream], metadata=metadata)
+
+    samples = imagecodecs.jpegxl_decode(codestream, index=0, keeporientation=True, numthreads=1)
+    width, height = header.size
+    if samples.shape[:2] != (height, width):  # grey with extra channels comes plane by plane
+        samples = samples[0]
+    samples = samples.reshape(height, width, -1)
+    channels = (1 if header.grey else 3) + (ALPHA in header.extra_channels)
+    samples = samples[..., :channels]
+    mode = plain_mode(samples.shape[2])
+    if header.premultiplied:
+        mode = mode.replace("A", "a")
+    white = 2**header.bits - 1 if header.bits and samples.dtype.kind == "u" else None
+    for_display = not header.grey and header.coding is not None
+    raster = from_samples(samples, mode, white=white, for_display=for_display)
+    return Stored(raster, header.size, [codestream], metadata, header.coding)
+
+
+def _codestream(container: memoryview) -> bytes:
+    starts = {b"jxlc": 0, b"jxlp": 4}
+    return b"".join(body[starts[kind] :] for kind, body in boxes(container) if kind in starts)
+
+
+def _metadata_box(container: memoryview, wanted: bytes) -> bytes:
+    for kind, body in boxes(container):
+        if kind == wanted:
+            return bytes(body)
+        if kind == b"brob" and body[:4] == wanted:
+            with suppress(imagecodecs.BrotliError):
+                return bytes(imagecodecs.brotli_decode(body[4:], out=_LARGEST_METADATA))
+    return b""
