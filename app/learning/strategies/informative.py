@@ -15,6 +15,9 @@ from .contract import Problem, Request, Strategy
 from .diversity import AngularDiversity
 from .refits import Refitter
 
+# Up to this many, refitting them all at once is quicker than finding which to spare.
+FEW_CANDIDATES = 100
+
 
 def choose(problem: Problem, request: Request) -> Rows:
     boundary = Boundary(problem)
@@ -25,8 +28,10 @@ def choose(problem: Problem, request: Request) -> Rows:
         worst: Reals = (np.abs(refits.values) / refits.norms).max(axis=0)
         return worst
 
-    bounds = lower_bounds(boundary, problem.candidates)
-    return AngularDiversity(problem, request).batch_from_bounds(bounds, costs)
+    diversity = AngularDiversity(problem, request)
+    if len(problem.candidates) <= FEW_CANDIDATES:
+        return diversity.batch(costs(np.arange(len(problem.candidates))))
+    return diversity.batch_from_bounds(lower_bounds(boundary, problem.candidates), costs)
 
 
 def lower_bounds(boundary: Boundary, candidates: Reals) -> Reals:

@@ -13,6 +13,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 from scipy.linalg import lu_factor, lu_solve
+from scipy.linalg.lapack import dgetri
 
 from ...arrays import Mask, Rows
 from ..kernel import Reals
@@ -56,17 +57,21 @@ class Paths:
         self._floor = np.where(free, -self._most, np.where(at_least, 0, -np.inf))
         self._ceiling = np.where(free, -self._least, np.where(at_least, np.inf, 0))
 
-        # Index 0 is the bias. The ridge lets duplicates share the margin; its counterpart in the
-        # corner lets the margin be empty, as it often is when C is small.
-        bordered = np.pad(boundary.gram + RIDGE * np.eye(len(free)), (1, 0), constant_values=1)
+        # The margin's Gram matrix, bordered for the bias. The ridge lets duplicates share the
+        # margin; its counterpart in the corner lets the margin be empty, as at a small C.
+        gram, held = boundary.gram, ~free
+        bordered = _with_ones(_with_ones(gram[free][:, free]).T)
+        np.fill_diagonal(bordered, 1 + RIDGE)
         bordered[0, 0] = -RIDGE * min(self._C, 1)
-        self._swept = np.flatnonzero(np.append(True, free))
-        self._swept_rows = bordered[self._swept]
-        self._factors = lu_factor(self._swept_rows[:, self._swept])
-        self._tableau = self._sweep(bordered[1:])[0]
-        inverse = lu_solve(self._factors, np.eye(len(self._swept)))
-        self._tableau[free] = self._tableau[:, free].T
-        self._tableau[np.ix_(free, free)] = -inverse[1:, 1:]
+        self._factors = lu_factor(bordered)
+        self._margin_to_held = _with_ones(gram[held][:, free]).T
+        self._tableau = np.empty_like(gram)
+        self._tableau[held] = self._sweep(gram[held])[0]
+        self._tableau[held, held] += RIDGE
+        rows = np.empty_like(gram[free])
+        rows[:, held] = self._tableau[held][:, free].T
+        rows[:, free] = -dgetri(*self._factors, lwork=64 * len(bordered))[0][1:, 1:]
+        self._tableau[free] = rows
 
     def follow(self, kernel: Reals, signs: Reals) -> tuple[Reals, Reals]:
         """Add each of n points, given its (n, l) kernel and (n,) label.
@@ -89,17 +94,18 @@ class Paths:
                 self._pivot(walk, point, going)
         return coefficients, own
 
-    def _sweep(self, bordered: Reals) -> tuple[Reals, Reals]:
+    def _sweep(self, kernel: Reals) -> tuple[Reals, Reals]:
         """Return the tableau's rows for points off the margin, and what the margin explains."""
-        shared = bordered[:, self._swept]
+        shared = _with_ones(kernel[:, self._free])
         response = lu_solve(self._factors, shared.T, check_finite=False).T
-        rows = bordered - response @ self._swept_rows
-        rows[:, self._swept] = response
-        return np.ascontiguousarray(rows[:, 1:]), np.vecdot(response, shared)
+        rows = kernel.copy()
+        rows[:, ~self._free] -= response @ self._margin_to_held
+        rows[:, self._free] = response[:, 1:]
+        return rows, np.vecdot(response, shared)
 
     def _start(self, kernel: Reals, signs: Reals) -> _Walk:
         count = len(kernel)
-        rows, explained = self._sweep(np.hstack([np.ones((count, 1)), kernel]))
+        rows, explained = self._sweep(kernel)
         return _Walk(
             rows=np.arange(count),
             sign=signs,
@@ -162,3 +168,7 @@ class Paths:
     def _coefficients(self, walk: _Walk) -> Reals:
         held = np.where(walk.ceiling > 0, self._least, self._most)
         return np.where(walk.free, -walk.moving, held)
+
+
+def _with_ones(matrix: Reals) -> Reals:
+    return np.hstack([np.ones((len(matrix), 1)), matrix])
