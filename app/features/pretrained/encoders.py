@@ -28,6 +28,9 @@ class _Network:
         self.config = getattr(whole, tower.config_section) if tower.config_section else whole
         if hasattr(whole, "projection_dim"):  # CLIP's sections may hold a stale default
             self.config.projection_dim = whole.projection_dim
+        # On a CPU, PyTorch's exact GELU is four times faster than this approximation of it.
+        if self.config.hidden_act == "gelu_pytorch_tanh":
+            self.config.hidden_act = "gelu"
         module, report = getattr(transformers, tower.model_class).from_pretrained(
             folder,
             config=self.config,
