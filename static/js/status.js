@@ -75,7 +75,7 @@ export const statusKnown = new Promise((resolve) => {
 });
 
 export async function rescan() {
-  await post("/rescan");
+  await post("/rescan?retry_skipped=true");
   toast("Looking for new and changed files.");
   setTimeout(poll, BUSY_POLL_MS / 2);
 }

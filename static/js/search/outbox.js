@@ -4,7 +4,7 @@
 import { post } from "../api.js";
 import { notify } from "../notices.js";
 import { erase, keysUnder, read, write } from "../storage.js";
-import { accept, searchId, searchPath } from "./search.js";
+import { accept, refreshSearch, searchId, searchPath } from "./search.js";
 
 const PLACE = `${searchId}:outbox:`;
 const TIMEOUT_MS = 30_000;
@@ -39,6 +39,8 @@ async function sendAll() {
         delay = Math.min(2 * delay, SLOWEST_RETRY_MS);
         continue;
       }
+      // This throws if the search is unknown, as when another collection has taken the port.
+      if (error.status === 404) await refreshSearch();
       refusal = error;
     }
     erase(place);
