@@ -2,7 +2,7 @@
 # docker build -t morelike:semantic --target semantic .   with pretrained models, on the CPU
 
 # Any image with a shell, and Python 3.11 or newer with venv.
-ARG BASE_IMAGE=docker.io/library/python:3.13-slim
+ARG BASE_IMAGE=python:3.13-slim
 
 FROM ${BASE_IMAGE} AS libraries
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1

@@ -18,6 +18,7 @@ DISTRIBUTIONS = {
     "skimage": "scikit-image",
     "sklearn": "scikit-learn",
 }
+USED_FOR_THEIR_FILES = {"fastapi-offline"}
 
 
 def names(requirements):
@@ -39,7 +40,7 @@ def imported_by(folder):
 def test_the_dependencies_are_what_the_code_imports():
     declared = names(PROJECT["dependencies"] + EXTRAS["semantic"] + EXTRAS["cluster"])
 
-    assert imported_by("app") == declared
+    assert imported_by("app") | USED_FOR_THEIR_FILES == declared
 
 
 def test_every_dependency_has_a_tested_version_within_its_bounds():
