@@ -8,13 +8,17 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MAX_PAGE_SIZE = 1000
 MAX_BATCH_SIZE = 200
+AUDIT_SIZE = 60
 MAX_AUDIT_SIZE = 1000
 MAX_LABELS_PER_REQUEST = 10_000
+MAX_IMPORTED_LABELS = 100_000
 MAX_EXAMPLES = 1000
 MAX_QUERY_PICTURES = 20
 MAX_SCOPE_PATHS = 100_000
 MAX_TEXT_LENGTH = 500
 MAX_PATH_LENGTH = 4096
+MAX_SPOOL_BYTES = 8 * 2**30  # decoded pixels that wait on disk for the model
+MAX_SPOOL_SHARE = 0.1  # of the disk's free space, for the same
 
 
 class Settings(BaseSettings):

@@ -15,12 +15,12 @@ from ..library.collection import Collection
 from ..sessions.searches import Searches
 from . import pages
 from .access import AccessGuard
-from .api import images, labels, results, sessions, status, uploads
+from .api import audits, exports, images, labels, results, sessions, status, uploads
 from .api.common import Problem
 from .api_docs import add_api_docs
 from .envelope import BodyLimit, Envelope
 
-_ROUTES = (status, images, uploads, sessions, labels, results)
+_ROUTES = (status, images, uploads, sessions, labels, results, audits, exports)
 
 
 def create_app(collection: Collection) -> ASGIApp:

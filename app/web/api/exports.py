@@ -1,0 +1,89 @@
+"""Taking a search away, and bringing labels in."""
+
+import re
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+
+from ...errors import InvalidError
+from ...sessions import label_import
+from ...sessions.exports.selection import Select, select_from
+from ...sessions.exports.streams import LabelFormat, ResultFormat, stream_labels, stream_results
+from ...sessions.search import Search
+from ...settings import MAX_PAGE_SIZE
+from .common import TAKES_A_FILE, AllSearches, FileBody, answers_with
+
+router = APIRouter(prefix="/sessions/{session_id}", tags=["Exports"])
+
+Format = Literal[ResultFormat, LabelFormat]
+
+_FILES: dict[Format, tuple[str, str]] = {
+    "csv": (".csv", "text/csv"),
+    "json": (".json", "application/json"),
+    "paths": ("-paths.txt", "text/plain"),
+    "paths0": ("-paths.nul", "application/octet-stream"),
+    "zip": (".zip", "application/zip"),
+    "labels": ("-labels.csv", "text/csv"),
+    "training": ("-training.zip", "application/zip"),
+}
+_NAME_LENGTH = 50
+
+
+class Imported(BaseModel):
+    imported: int = Field(description="Images that now have the file's label.")
+    changed: int = Field(description="Those of them that had another label before, or none.")
+    blank: int = Field(description="Rows without a label, which change nothing.")
+    unmatched: list[label_import.Unmatched] = Field(description=f"The first {MAX_PAGE_SIZE:,}.")
+    unmatched_total: int
+
+
+@router.get(
+    "/export",
+    response_class=StreamingResponse,
+    responses=answers_with(*(media_type for _, media_type in _FILES.values())),
+)
+def export(
+    searches: AllSearches,
+    session_id: str,
+    form: Annotated[Format, Query(alias="format")] = "csv",
+    select: Annotated[
+        Select | None, Query(description="Default: `top` if `k` is given, else `matches`.")
+    ] = None,
+    k: Annotated[int | None, Query(ge=1, le=10**12, description="How many, for `top`.")] = None,
+) -> Response:
+    """The results as a file: by default those marked relevant or above the cut.
+
+    `labels` and `training` hold what was marked instead, and take no selection.
+    """
+    search, collection = searches.open(session_id), searches.collection
+    if form == "labels" or form == "training":
+        if select or k:
+            raise InvalidError(f"The format {form} holds every label. Leave out select and k.")
+        pieces = stream_labels(search, form, collection)
+    else:
+        select = select or ("top" if k else "matches")
+        if (select == "top") != (k is not None):
+            raise InvalidError("select=top needs k, and k goes with select=top only.")
+        pieces = stream_results(select_from(search, select, k or 0), form, collection)
+    ending, media_type = _FILES[form]
+    return StreamingResponse(pieces, media_type=media_type, headers=_saved_as(search, ending))
+
+
+@router.post("/labels/import", openapi_extra=TAKES_A_FILE)
+def import_labels(searches: AllSearches, session_id: str, data: FileBody) -> Imported:
+    """Take a CSV file with the columns `path` and `label` as the body. It is one round, to undo."""
+    report = label_import.import_labels(searches, session_id, data)
+    shown = {"unmatched": report.unmatched[:MAX_PAGE_SIZE]}
+    return Imported(**vars(report) | shown, unmatched_total=len(report.unmatched))
+
+
+def _saved_as(search: Search, ending: str) -> dict[str, str]:
+    choices = search.session.choices
+    words = re.findall(r"\w+", choices.name or choices.text or "")
+    name = ("-".join(words)[:_NAME_LENGTH] or "morelike") + ending
+    plain = re.sub(r"[^A-Za-z0-9_.-]", "_", name)
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
+    return {"Content-Disposition": disposition}
