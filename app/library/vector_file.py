@@ -94,10 +94,21 @@ class SideBySide:
         return self.count
 
     def take(self, rows: Rows) -> Floats:
-        taken = np.zeros((len(rows), sum(block.size for block in self.blocks)), dtype=np.float32)
-        start = 0
-        for array in self.arrays:
-            stored = rows < len(array)
-            taken[stored, start : start + array.shape[1]] = array[rows[stored]]
-            start += array.shape[1]
-        return taken
+        parts = [_gather(array, rows) for array in self.arrays]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+
+
+def _gather(array: NDArray[Any], rows: Rows) -> Floats:
+    if not len(array):
+        return np.zeros((len(rows), array.shape[1]), np.float32)
+    taken = array.take(rows, axis=0, mode="clip")
+    taken[rows >= len(array)] = 0
+    if taken.dtype != np.float16:
+        return taken.astype(np.float32, copy=False)
+    # Exact for finite numbers, and several times as fast as NumPy's own conversion.
+    bits = taken.view(np.int16).astype(np.int32)
+    bits <<= 13
+    bits &= ~0x70000000
+    widened = bits.view(np.float32)
+    widened *= np.float32(2.0**112)
+    return widened
