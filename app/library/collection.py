@@ -47,7 +47,7 @@ class Collection:
 
     def describe(self, picture: bytes, snapshot: Snapshot) -> Floats:
         """Return the vector that a picture would have in this snapshot."""
-        model = self.slot.model() if snapshot.has("model") else None
+        model = self.slot.model_behind(snapshot.features) if snapshot.has("model") else None
         found = self.pictures.extract(picture, for_model=model is not None)
         pieces = [found.appearance] if snapshot.has("colour") else []
         if model and found.model_pixels is not None:
@@ -55,7 +55,8 @@ class Collection:
         return np.concatenate(pieces)
 
     def embed_phrase(self, phrase: str, snapshot: Snapshot) -> Floats:
-        return self._checked(self.slot.model().embed_text(phrase), snapshot)
+        model = self.slot.model_behind(snapshot.features)
+        return self._checked(model.embed_text(phrase), snapshot)
 
     def load_as_indexed(self) -> None:
         """Make the collection searchable as it was last indexed, without looking at its folder."""

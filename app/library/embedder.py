@@ -6,17 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from ..arrays import Floats, Pixels
-from ..errors import UnreadableError
+from ..arrays import Floats
+from ..errors import ModelError, UnreadableError
 from ..features.pretrained import ModelInput
 from .catalog import Catalog
 from .extraction import Job, extract
 from .parts import Parts
 from .paths import on_disk
 from .progress import Progress
+from .spool import Input
 from .workers import Workers
-
-_DESCRIBED = "SELECT described FROM images WHERE row = ?"
 
 
 class Embedder:
@@ -24,67 +23,112 @@ class Embedder:
         self._root, self._settings, self._db = parts.root, parts.settings, parts.database
         self._stores, self._slot, self._snapshots = parts.stores, parts.slot, parts.snapshots
         self._spool, self._stop = parts.spool, parts.stop
-        self.progress: Progress | None = None
+        self._progress: Progress | None = None
+        self._missed: set[int] = set()
 
-    def waiting(self) -> list[int]:
+    @property
+    def progress(self) -> Progress | None:
+        return self._slot.download or self._progress
+
+    @property
+    def has_work(self) -> bool:
+        slot = self._slot
+        if slot.name is None or slot.failure:
+            return False
+        if slot.store and not slot.was_complete:
+            return True
+        return slot.source is None or bool(self._waiting())
+
+    def run(self) -> bool:
+        """Return whether files have changed or gone under it, which calls for a scan.
+
+        Raises InterruptedError when told to stop. Finished work is kept.
+        """
+        slot = self._slot
+        slot.settled.wait()
+        slot.retry_if_asked()
+        try:
+            rows = self._waiting() if slot.source and not slot.failure else []
+            if rows:
+                self._embed(rows)
+        except ModelError as error:
+            slot.failure = str(error)
+        finally:
+            self._progress = None
+        waiting = self._waiting()
+        if slot.failure or not waiting:
+            self._spool.clear()
+        if slot.store and not waiting:
+            slot.mark_complete()
+        self._snapshots.publish()
+        return not slot.failure and self._hand_back(set(rows).intersection(waiting))
+
+    def _waiting(self) -> list[int]:
         present = Catalog(self._db).present()
         wanted = present & self._stores.appearance.valid(len(present))
-        if self._slot.store:
-            wanted &= ~self._slot.store.valid(len(present))
-        return np.flatnonzero(wanted).tolist()
+        if store := self._slot.store:
+            wanted &= ~store.valid(len(present))
+        return [int(row) for row in np.flatnonzero(wanted)]
 
-    def run(self) -> None:
-        """Raises ModelError, and InterruptedError when told to stop. Finished work is kept."""
-        rows = self.waiting()
-        if not rows or self._slot.source is None:
-            return
-        model = self._slot.model()
-        self.progress = Progress("model", len(rows))
-        try:
-            with closing(Workers(self._settings.workers, self._settings.decode_seconds)) as workers:
-                inputs = self._inputs(rows, self._slot.source.input, workers)
-                while batch := list(islice(inputs, model.batch_size)):
-                    if self._stop.is_set():
-                        raise InterruptedError
-                    vectors = model.embed_images(np.stack([pixels for *_, pixels in batch]))
-                    self._store(batch, vectors)
-            if self._slot.store and len(self.waiting()) < len(rows):
-                self._slot.mark_complete()
-                self._snapshots.publish()
-        finally:
-            self.progress = None
+    def _embed(self, rows: list[int]) -> None:
+        model, settings = self._slot.model(), self._settings
+        self._progress = Progress("model", len(rows))
+        with closing(Workers(settings.workers, settings.decode_seconds, True)) as workers:
+            inputs = self._inputs(rows, model.source.input, workers)
+            while batch := list(islice(inputs, model.batch_size)):
+                if self._stop.is_set():
+                    raise InterruptedError
+                self._store(batch, model.embed_images(np.stack([each.pixels for each in batch])))
+                if self._progress.done:
+                    self._progress.done += len(batch)
+                else:  # the first batch also loaded the model, which says nothing of the time left
+                    self._progress = Progress("model", len(rows), len(batch))
+                if self._snapshots.current().has("model"):
+                    self._snapshots.publish_if_due()
 
-    def _store(self, batch: list[tuple[int, bytes, Pixels]], vectors: Floats) -> None:
-        assert self.progress is not None
+    def _inputs(
+        self, rows: list[int], model_input: ModelInput, workers: Workers
+    ) -> Iterator[Input]:
+        """What is not in the spool is decoded ahead by the workers, while the model runs."""
+        unspooled = []
+        for row in filter(self._lacks_vector, rows):
+            if spooled := self._spool.pop(row):
+                yield spooled
+            else:
+                unspooled.append(row)
+        taken: list[int] = []
+
+        def jobs() -> Iterator[Job]:
+            for row in filter(self._lacks_vector, unspooled):
+                taken.append(row)
+                path = self._db.value("SELECT path FROM images WHERE row = ?", [row])
+                yield Job(on_disk(self._root, path), self._settings.max_pixels, model_input)
+
+        for at, (_, outcome) in enumerate(workers.map(extract, jobs())):
+            if not isinstance(outcome, UnreadableError) and outcome.model_pixels is not None:
+                yield Input(taken[at], outcome.content_hash, outcome.model_pixels)
+
+    def _lacks_vector(self, row: int) -> bool:
+        """Asked late: the first batch may bring up the vectors of a model that was moved."""
+        return not (self._slot.store and self._slot.store.has(row))
+
+    def _store(self, batch: list[Input], vectors: Floats) -> None:
         store = self._slot.store_for(vectors.shape[1])
+        query = "SELECT described FROM images WHERE row = ?"
         with self._db.transaction():
             # A file may have changed while the model was looking at it.
             current = [
                 at
-                for at, (row, content, _) in enumerate(batch)
-                if self._db.value(_DESCRIBED, [row]) == content
+                for at, each in enumerate(batch)
+                if self._db.value(query, [each.row]) == each.content
             ]
-            store.write([batch[at][0] for at in current], vectors[current])
-        if self.progress.done:
-            self.progress.done += len(batch)
-        else:  # the first batch also loaded the model, which says nothing of the time left
-            self.progress = Progress("model", self.progress.total, len(batch))
-        if self._slot.was_complete:
-            self._snapshots.publish_if_due()
+            store.write([batch[at].row for at in current], vectors[current])
 
-    def _inputs(
-        self, rows: list[int], model_input: ModelInput, workers: Workers
-    ) -> Iterator[tuple[int, bytes, Pixels]]:
-        """Yield (row, content hash, pixels). Files that fail are left to the next scan."""
-        unspooled = []
-        for row in rows:
-            content = self._db.value(_DESCRIBED, [row])
-            if (pixels := self._spool.pop(row)) is None:
-                unspooled.append(row)
-            else:
-                yield row, content, pixels
-        paths = (self._db.value("SELECT path FROM images WHERE row = ?", [r]) for r in unspooled)
-        jobs = (Job(on_disk(self._root, p), self._settings.max_pixels, model_input) for p in paths)
-        for row, (_, outcome) in zip(unspooled, workers.map(extract, jobs), strict=True):
-            if not isinstance(outcome, UnreadableError) and outcome.model_pixels is not None:
-                yield row, outcome.content_hash, outcome.model_pixels
+    def _hand_back(self, missed: set[int]) -> bool:
+        """Have the indexer read these again: it lists them as skipped, or spools them anew."""
+        fresh, self._missed = missed - self._missed, missed
+        if fresh:
+            with self._db.transaction():
+                rows = [(row,) for row in fresh]
+                self._db.execute_many("UPDATE images SET stale = 1 WHERE row = ?", rows)
+        return bool(fresh)

@@ -171,7 +171,7 @@ class Indexer:
         return Workers(settings.workers, settings.decode_seconds, background=True)
 
     def _job(self, file: File) -> Job:
-        source = self._slot.source
+        source = None if self._slot.failure else self._slot.source
         location = on_disk(self._root, file.path)
         return Job(location, self._settings.max_pixels, source.input if source else None)
 
@@ -191,7 +191,7 @@ class Indexer:
             self._snapshots.forget(changed)
         for row, outcome in described.items():
             if not (self._slot.store and self._slot.store.has(row)):
-                self._spool.put(row, outcome.model_pixels)
+                self._spool.put(row, outcome.content_hash, outcome.model_pixels)
 
     def _record_failure(self, file: File, reason: str) -> None:
         try:

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import ModelError
+from ..errors import ConflictError, ModelError
 from ..features import pretrained
 from .database import Database
+from .progress import Progress
 from .vector_file import VectorFile
+from .workers import usable_cores
 
 _NONE = "none"
+_MEGABYTE = 10**6
 
 
 class ModelSlot:
@@ -22,11 +25,16 @@ class ModelSlot:
         self._db = database
         self._requested = requested
         self.name = _choose(requested or database.fact("model"))
-        self.source: pretrained.ModelSource | None = None
         self.failure: str | None = None
         self.store: VectorFile | None = None
         self.settled = threading.Event()  # `locate` has ended, one way or the other
         self._model: pretrained.Model | None = None
+        self._download: Progress | None = None
+        self._retry = False
+
+    @property
+    def source(self) -> pretrained.ModelSource | None:
+        return self._model.source if self._model else None
 
     @property
     def has_text(self) -> bool:
@@ -37,6 +45,10 @@ class ModelSlot:
     @property
     def was_complete(self) -> bool:
         return bool(self._record().get("complete"))
+
+    @property
+    def download(self) -> Progress | None:
+        return None if self.failure else self._download
 
     @property
     def text_remedy(self) -> str | None:
@@ -56,8 +68,10 @@ class ModelSlot:
         """Take up the vectors stored earlier, which needs neither PyTorch nor the network."""
         record = self._record()
         store = None
-        if "size" in record:
-            key = hashlib.sha256(f"{self.name}@{record['revision']}".encode()).hexdigest()[:16]
+        if self.name and "size" in record:
+            # A folder's revision is a digest of its contents, and its place does not matter.
+            origin = "" if Path(self.name).is_absolute() else self.name
+            key = hashlib.sha256(f"{origin}@{record['revision']}".encode()).hexdigest()[:16]
             store = VectorFile(self._db, f"model-{key}", record["size"], np.float16)
             store.verify()
         self.store = store
@@ -73,16 +87,37 @@ class ModelSlot:
         finally:
             self.settled.set()
 
-    def forgive(self) -> None:
+    def fetch(self) -> None:
+        """Download the weights now, so that neither indexing nor a first phrase waits for long."""
+        try:
+            if self._model:
+                self._model.fetch()
+        except ModelError as error:
+            self.failure = str(error)
+
+    def ask_to_retry(self) -> None:
         """Let a model that failed, as when the network was down, be tried again."""
-        if pretrained.is_installed():
-            self.failure = None
+        self._retry = True
+
+    def retry_if_asked(self) -> None:
+        """Call between passes: it may bring another revision, and with it another store."""
+        asked, self._retry = self._retry, False
+        if asked and self.failure:
+            self.locate()
+            self.fetch()
 
     def model(self) -> pretrained.Model:
         self.settled.wait()
         if self._model is None:
             raise ModelError(self.text_remedy or "This collection has no model.")
         return self._model
+
+    def model_behind(self, features: str) -> pretrained.Model:
+        """Return the model, provided that it is the one that made a snapshot's vectors."""
+        model = self.model()
+        if "+model-" in features and not (self.store and features.endswith(self.store.key)):
+            raise ConflictError("The model has just changed. Try again in a moment.")
+        return model
 
     def store_for(self, size: int) -> VectorFile:
         if self.store is None:
@@ -95,14 +130,23 @@ class ModelSlot:
         self._update(complete=True)
 
     def _locate(self, name: str) -> None:
-        if not pretrained.is_installed():
-            raise ModelError(f"The model {name} needs PyTorch. {pretrained.INSTALL_HINT}")
-        source = pretrained.locate(name, self._record().get("revision"))
-        if source.revision != self._record().get("revision"):
+        known = self._record().get("revision")
+        source = pretrained.locate(name, known, self._show_download)
+        if source.revision != known:
             self.store = None
             self._db.set_fact(f"model:{name}", {"revision": source.revision})
         self._update(text=source.has_text)
-        self.source, self._model, self.failure = source, pretrained.Model(source), None
+        self._model, self._download = pretrained.Model(source, usable_cores()), None
+        self.failure = None
+
+    def _show_download(self, done_bytes: int, total_bytes: int) -> None:
+        done, total = done_bytes // _MEGABYTE, total_bytes // _MEGABYTE
+        if done >= total:
+            self._download = None
+        elif self._download and self._download.total == total:
+            self._download.done = done
+        else:
+            self._download = Progress("downloading", total, done)
 
     def _record(self) -> dict[str, Any]:
         return dict(self._db.fact(f"model:{self.name}", {}))

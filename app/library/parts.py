@@ -19,6 +19,6 @@ class Parts:
         self.stores = Stores(database)
         self.slot = ModelSlot(database, settings.model)
         pools = Pools(directory, settings.exact_limit)
-        self.snapshots = Snapshots(database, self.stores, self.slot, pools)
+        self.snapshots = Snapshots(database, self.stores, self.slot, pools, settings.exact_limit)
         self.spool = Spool(directory)
         self.stop = threading.Event()

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,16 +10,17 @@ import numpy as np
 from ..arrays import Block, Mask, Rows, Vectors
 from ..errors import ConflictError
 from ..features import appearance
-from ..learning.pool import Pool
+from ..learning.pool import ExactPool, Pool
 from .catalog import Catalog
 from .database import Database
 from .imported import imported_vectors, is_imported
 from .model_slot import ModelSlot
 from .pools import Pools
 from .stores import Stores
-from .vector_file import SideBySide
+from .vector_file import SideBySide, VectorFile
 
 _OPENING_SECONDS = 60
+_GROWTH = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Snapshot:
     usable: Mask  # has vectors and a file
     burst_rows: Rows  # sorted; only the images that are in a burst
     burst_leaders: Rows
+    partial: bool = False  # holds only the images that the model has seen so far
 
     @cached_property
     def count(self) -> int:
@@ -51,18 +53,54 @@ class Snapshot:
 
 
 class Snapshots:
-    def __init__(self, database: Database, stores: Stores, slot: ModelSlot, pools: Pools) -> None:
+    def __init__(
+        self, database: Database, stores: Stores, slot: ModelSlot, pools: Pools, exact_limit: int
+    ) -> None:
+        self._exact_limit = exact_limit
         self._db, self._stores, self._slot, self._pools = database, stores, slot, pools
         self.latest: Snapshot | None = None
         self._opened = threading.Event()
         self._lock = threading.Lock()
         self._next_due = 0.0
+        self._partial: Snapshot | None = None
+        self._partial_lock = threading.Lock()
 
     def current(self) -> Snapshot:
         self._opened.wait(_OPENING_SECONDS)
         if self.latest is None:
             raise ConflictError("The collection is still opening. Try again in a moment.")
         return self.latest
+
+    def for_phrases(self) -> Snapshot:
+        """While the model works, a phrase searches the images that it has seen."""
+        whole, model = self.current(), self._slot.store
+        with self._partial_lock:
+            if whole.has("model") or model is None or not self._slot.has_text:
+                self._partial = None
+                return whole
+            # Searched in memory, so it takes in no more rows than an exact pool may hold.
+            count = min(len(whole.usable), self._exact_limit)
+            described = whole.described[:count] & model.valid(count)
+            usable = whole.usable[:count] & described
+            seen, last = int(np.count_nonzero(usable)), self._partial
+            if not seen:
+                return whole
+            # Renewed in growing steps, so that a batch does not change under the user's hands.
+            if not last or last.revision != whole.revision or seen >= _GROWTH * last.count:
+                features, vectors = self._with_model(model, count)
+                in_reach = whole.burst_rows < count
+                last = self._partial = replace(
+                    whole,
+                    features=features,
+                    vectors=vectors,
+                    pool=ExactPool(vectors, usable),
+                    described=described,
+                    usable=usable,
+                    burst_rows=whole.burst_rows[in_reach],
+                    burst_leaders=whole.burst_leaders[in_reach],
+                    partial=True,
+                )
+            return last
 
     def publish(self) -> None:
         with self._lock:
@@ -106,14 +144,18 @@ class Snapshots:
         count, store, model = len(present), self._stores.appearance, self._slot.store
         described = store.valid(count)
         if model and self._model_covers(present & described, model.valid(count)):
-            described &= model.valid(count)
-            arrays = (store.array(), model.array())
-            blocks = (*appearance.BLOCKS, Block("model", "model", arrays[1].shape[1]))
-            return f"{store.key}+{model.key}", SideBySide(blocks, arrays, count), described
+            return *self._with_model(model, count), described & model.valid(count)
         return store.key, SideBySide(appearance.BLOCKS, (store.array(),), count), described
+
+    def _with_model(self, model: VectorFile, count: int) -> tuple[str, Vectors]:
+        store = self._stores.appearance
+        arrays = (store.array(), model.array())
+        blocks = (*appearance.BLOCKS, Block("model", "model", arrays[1].shape[1]))
+        return f"{store.key}+{model.key}", SideBySide(blocks, arrays, count)
 
     def _model_covers(self, wanted: Mask, embedded: Mask) -> bool:
         """Once the model has been through a collection, later additions wait for it instead."""
         waiting = np.count_nonzero(wanted & ~embedded)
-        catching_up = self._slot.was_complete and not self._slot.failure
+        in_use = self.latest.has("model") if self.latest else self._slot.was_complete
+        catching_up = in_use and not self._slot.failure
         return bool(waiting == 0 or (catching_up and 2 * waiting <= np.count_nonzero(wanted)))

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Literal
 
-from ..errors import ModelError, MorelikeError
+from ..errors import MorelikeError
 from .embedder import Embedder
 from .imported import is_imported
 from .indexer import Indexer, OfflineError
@@ -92,8 +92,10 @@ class Upkeep:
 
     def rescan(self, retry_skipped: bool = False) -> None:
         self._retry_skipped |= retry_skipped
-        self._parts.slot.forgive()
         self._scans.ask()
+        if self._parts.slot.failure:
+            self._parts.slot.ask_to_retry()
+            self._embeddings.ask()
 
     def close(self) -> None:
         self._parts.stop.set()
@@ -131,32 +133,34 @@ class Upkeep:
         if not self._imported:
             parts.stores.verify()
             parts.slot.open_store()
-        threading.Thread(target=parts.slot.locate, daemon=True).start()
         parts.snapshots.publish()
+        threading.Thread(target=self._get_model, daemon=True).start()
         parts.stores.drop_outdated_features()
 
+    def _get_model(self) -> None:
+        slot, snapshots = self._parts.slot, self._parts.snapshots
+        store = slot.store
+        slot.locate()
+        if slot.store is not store:  # the model's folder holds other weights now
+            snapshots.publish()
+        slot.fetch()
+        if slot.failure:
+            self._parts.spool.clear()
+            snapshots.publish()  # images that were waiting for the model must not stay hidden
+
     def _ask_for_embeddings(self) -> None:
-        slot = self._parts.slot
-        if slot.name and (slot.source is None or self._embedder.waiting()):
+        if self._embedder.has_work:
             self._embeddings.ask()
 
     def _embed(self) -> float | None:
-        slot, snapshots = self._parts.slot, self._parts.snapshots
         try:
-            slot.settled.wait()
-            if slot.source is None and not slot.failure:
-                slot.locate()
-            if not slot.failure:
-                self._embedder.run()
-        except ModelError as error:
-            slot.failure = str(error)
+            if self._embedder.run():
+                self._scans.ask()
         except InterruptedError:
-            return None
+            pass
         except Exception as error:
             self._report(error)
             return _RETRY_SECONDS
-        if slot.failure and snapshots.current().has("model") and self._embedder.waiting():
-            snapshots.publish()  # images that were waiting for the model must not stay hidden
         return None
 
     def _report(self, error: Exception) -> None:

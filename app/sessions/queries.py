@@ -45,7 +45,12 @@ class Queries:
             if slot.text_remedy:
                 return f"The phrase is not in use. {slot.text_remedy}"
             if not snapshot.has("model"):
-                return "The phrase takes effect as soon as the model has seen every picture."
+                return "The phrase takes effect as soon as the model has seen some pictures."
+        if snapshot.partial:
+            return (
+                f"The model is still at work, so this search covers {snapshot.count:,} of the "
+                f"{self._collection.snapshots.current().count:,} pictures. The rest will join it."
+            )
         needs_model = session.pictures and snapshot.has("model") and slot.failure
         if needs_model and not self._is_stored(session.id, snapshot.features, "picture 0"):
             return f"The pictures that this search began with are not in use. {slot.failure}"

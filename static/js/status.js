@@ -8,6 +8,7 @@ import { number, timeLeft } from "./words.js";
 const STAGES = {
   scanning: "Looking for pictures",
   reading: "Reading pictures",
+  downloading: "Downloading the model, in MB",
   model: "The model is studying the pictures",
   optimising: "Building the fast index",
 };
@@ -50,8 +51,7 @@ async function poll() {
   try {
     status = await get("/status");
   } catch (error) {
-    const locked = "This page is locked now. Reload it to enter the token.";
-    notify("connection", error.status === 401 ? locked : "No connection to morelike. Trying again…");
+    notify("connection", error.status === 401 ? error.message : "No connection to morelike. Trying again…");
     seen = "lost";
     return;
   } finally {

@@ -61,7 +61,9 @@ class _Network:
 
 
 class ImageEncoder:
-    def __init__(self, folder: Path, source: ModelSource) -> None:
+    def __init__(self, folder: Path, source: ModelSource, cores: int | None) -> None:
+        if cores:  # PyTorch counts the machine's cores, of which a container may have few
+            torch.set_num_threads(min(cores, torch.get_num_threads()))
         self._device = best_device()
         self._network = _Network(folder, source.architecture.image, self._device)
         self._mean = torch.tensor(source.input.mean, device=self._device.name)

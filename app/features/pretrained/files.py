@@ -2,7 +2,8 @@
 
 import json
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ TOKENIZER = "tokenizer.json"
 TOKENIZER_CONFIG = "tokenizer_config.json"
 _WEIGHTS = "model.safetensors"
 _SHARD_INDEX = "model.safetensors.index.json"
+
+Report = Callable[[int, int], None]
+"""Is told a download's bytes so far, and its bytes in all."""
 
 
 @dataclass(frozen=True)
@@ -73,16 +77,21 @@ class FolderFiles(ModelFiles):
 @dataclass(frozen=True)
 class HubFiles(ModelFiles):
     revision: str
+    report: Report | None = field(default=None, compare=False)
 
     def find(self, filename: str) -> Path | None:
         from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+        from .download_bar import reporting_bar
 
         try:
             # Asked first because the download would check a branch for news over the network.
             cached = try_to_load_from_cache(self.name, filename, revision=self.revision)
             if cached is not None:  # a path, or the hub's remembered word that there is none
                 return Path(cached) if isinstance(cached, str) else None
-            return Path(hf_hub_download(self.name, filename, revision=self.revision))
+            bar = reporting_bar(self.report) if self.report else None
+            path = hf_hub_download(self.name, filename, revision=self.revision, tqdm_class=bar)
+            return Path(path)
         except errors.RemoteEntryNotFoundError:
             return None
         except Exception as error:  # the client passes on those of HTTP, Xet and the disk

@@ -11,7 +11,7 @@ import numpy as np
 from ...arrays import Floats, Pixels
 from ...errors import ModelError
 from .files import CONFIG, TOKENIZER, TOKENIZER_CONFIG
-from .source import DEFAULT_MODEL, ModelSource
+from .source import DEFAULT_MODEL, ModelSource, locate
 
 if TYPE_CHECKING:
     from .encoders import ImageEncoder, TextEncoder
@@ -26,10 +26,23 @@ class Model:
     batch_size = 16
     """Images worth passing at once: enough to occupy a GPU, and a few seconds' work on a CPU."""
 
-    def __init__(self, source: ModelSource) -> None:
-        self._source = source
+    def __init__(self, source: ModelSource, cores: int | None = None) -> None:
+        self.source = source
+        self._cores = cores
+        self._fetching = Lock()
         self._images: ImageEncoder | None = None
         self._text: TextEncoder | None = None
+
+    def fetch(self) -> Path:
+        """Return the folder that holds all the model's files, having downloaded what it lacked."""
+        files = self.source.files
+        with self._fetching:
+            files.weights()
+            # Both sides are fetched together, so that the first phrase can be typed offline.
+            if self.source.has_text:
+                files.find(TOKENIZER)
+                files.find(TOKENIZER_CONFIG)
+            return files.require(CONFIG).parent
 
     def embed_images(self, pixels: Pixels) -> Floats:
         """(n, height, width, 3), as `ModelInput.fit` gives them, to (n, d) unit vectors."""
@@ -37,36 +50,33 @@ class Model:
             with self._loading() as folder:
                 from .encoders import ImageEncoder
 
-                self._images = self._images or ImageEncoder(folder, self._source)
+                self._images = self._images or ImageEncoder(folder, self.source, self._cores)
         with self._running():
             return self._unit(self._images.encode(pixels))
 
     def embed_text(self, phrase: str) -> Floats:
         """A phrase to a (d,) unit vector in the images' space."""
-        tower = self._source.architecture.text
-        if tower is None or not self._source.has_text:
+        tower = self.source.architecture.text
+        if tower is None or not self.source.has_text:
             raise ModelError(
-                f"The model {self._source.name} cannot read text. "
+                f"The model {self.source.name} cannot read text. "
                 f"Start with --model {DEFAULT_MODEL} to search by phrase."
             )
         if self._text is None:
             with self._loading() as folder:
                 from .encoders import TextEncoder
 
-                self._text = self._text or TextEncoder(folder, self._source, tower)
+                self._text = self._text or TextEncoder(folder, self.source, tower)
         with self._running():
             return self._unit(self._text.encode(phrase))
 
     @contextmanager
     def _loading(self) -> Iterator[Path]:
-        source = self._source
+        source, folder = self.source, self.fetch()
         with _LOADING:
-            source.files.weights()
-            # Both sides are fetched together, so that the first phrase can be typed offline.
-            if source.has_text:
-                source.files.find(TOKENIZER)
-                source.files.find(TOKENIZER_CONFIG)
-            folder = source.files.require(CONFIG).parent
+            # A side may be loaded days after the start, and must still match the stored vectors.
+            if locate(source.name, source.revision).revision != source.revision:
+                raise ModelError(f"The model in {folder} has changed. Start morelike again.")
             try:
                 yield folder
             except ModelError:
@@ -83,7 +93,7 @@ class Model:
             yield
         except Exception as error:
             raise ModelError(
-                f"The model {self._source.name} failed: {_first_line(error)}. Free some memory or "
+                f"The model {self.source.name} failed: {_first_line(error)}. Free some memory or "
                 "choose a smaller model; CUDA_VISIBLE_DEVICES=-1 keeps it off an NVIDIA GPU."
             ) from error
 

@@ -6,7 +6,7 @@ from os.path import abspath, expanduser, isabs, isdir
 
 from ...errors import ModelError
 from .architectures import ARCHITECTURES, Architecture
-from .files import CONFIG, TOKENIZER, FolderFiles, HubFiles, ModelFiles
+from .files import CONFIG, TOKENIZER, FolderFiles, HubFiles, ModelFiles, Report
 from .inputs import ModelInput, read_preprocessing
 
 DEFAULT_MODEL = "google/siglip2-base-patch16-224"
@@ -32,22 +32,24 @@ def is_installed() -> bool:
     return all(find_spec(package) for package in ("torch", "transformers"))
 
 
-def locate(name: str, revision: str | None) -> ModelSource:
+def locate(name: str, revision: str | None, report: Report | None = None) -> ModelSource:
     """Find a model by hub name or folder.
 
     A hub model stays at `revision` if one is given. A folder has only its present contents,
     so its revision differs from the one given when they have changed.
     """
     if not is_installed():
-        raise ModelError(f"The model {name} needs PyTorch and transformers. {INSTALL_HINT}")
+        raise ModelError(
+            f"The model {name} needs PyTorch. {INSTALL_HINT} Or do without it: --model none."
+        )
     folder = expanduser(name)
     if isdir(folder):
         return _locate_folder(FolderFiles(abspath(folder)))
     if isabs(folder) or name.startswith("."):
         raise ModelError(f"There is no model folder at {folder}. Give its place with --model.")
 
-    commit = HubFiles(name, revision or _TESTED_REVISIONS.get(name, "main")).commit()
-    files = HubFiles(name, commit)
+    commit = HubFiles(name, revision or _TESTED_REVISIONS.get(name, "main"), report).commit()
+    files = HubFiles(name, commit, report)
     architecture = _architecture(files)
     model_input = _model_input(files, architecture)
     has_text = architecture.text is not None

@@ -31,16 +31,19 @@ function whyEmpty() {
 const desk = new Desk("batch", {
   fetchBatch: async () => (await get(`${searchPath}/batch`)).items,
   whyEmpty,
+  canUndo: () => search.round > 0,
   onShown: showBest,
 });
 
 const setMode = (mode) => changeSettings({ mode });
+const backToBatch = () => desk.grid.moveTo(desk.grid.cursor, { scroll: false });
 
 onSearch("data", () => {
   const limited = search.scope ? ` in ${search.scope.folder || "its limits"}` : "";
   $("#round").textContent =
     `Round ${search.round + 1} · ${count(search.pools.unlabelled, "picture")} unmarked${limited}`;
   for (const choice of $$("#mode input")) choice.checked = choice.value === search.mode;
+  $("#pick-all").hidden = search.mode !== "collect";
   showText($("#notice"), search.notice);
 });
 
@@ -49,10 +52,16 @@ onCollectionChange(async () => {
   if (!search) return;
   const waited = search.notice;
   await refreshSearch();
-  if (waited && !search.notice && !desk.draft.entries.size) await desk.load();
+  if (waited && search.notice !== waited && !desk.draft.entries.size) await desk.load();
+  else if (status.state === "ready") await showBest();
 });
 
 $("#mode").addEventListener("change", ({ target }) => setMode(target.value));
-$("#suggestion button").addEventListener("click", () => setMode("collect"));
-onKeys(document, { m: () => setMode(search.mode === "teach" ? "collect" : "teach") });
+$("#suggestion button").addEventListener("click", () => setMode("collect").then(backToBatch));
+$("#mode").addEventListener("click", (event) => event.detail && setTimeout(backToBatch));
+$("#pick-all").addEventListener("click", () => {
+  if (!desk.grid.busy) desk.draft.toggle(desk.grid.images, "relevant");
+  backToBatch();
+});
+onKeys(document, { m: () => search && setMode(search.mode === "teach" ? "collect" : "teach") });
 whenOpen(() => desk.load({ fresh: true }));
