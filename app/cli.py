@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
+from .commands.backup import backup
 from .commands.index import index
 from .commands.serve import serve
 from .commands.terminal import say
 from .errors import MorelikeError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (serve, index):
+for command in (serve, index, backup):
     app.command()(command)
 
 

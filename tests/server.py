@@ -94,13 +94,13 @@ class Server:
         with open(self.log.name, errors="replace") as log:
             return log.read()
 
-    def get(self, path, **query):
+    def get(self, path, /, **query):
         return parsed(self.http.get(path, params=query or None))
 
     def post(self, path, json=None):
         return parsed(self.http.post(path, json=json))
 
-    def items(self, path, **query):
+    def items(self, path, /, **query):
         found = []
         while True:
             page = self.get(path, limit=1000, offset=len(found), **query)

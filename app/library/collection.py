@@ -85,6 +85,14 @@ def find_collection(settings: Settings) -> tuple[Path, Path]:
     return root, data_folder_for(root, settings)
 
 
+def find_indexed(settings: Settings) -> tuple[Path, Path]:
+    """Like `find_collection`, for a collection that must exist."""
+    root, directory = find_collection(settings)
+    if not (directory / FILE_NAME).exists():
+        raise NotFoundError(f"{root} has not been indexed yet. Run `morelike index` on it first.")
+    return root, directory
+
+
 @contextmanager
 def own_data_folder(root: Path, directory: Path) -> Iterator[Database]:
     """Open a data folder as the one process that indexes it, and note where its pictures are."""
@@ -125,9 +133,7 @@ def open_collection(settings: Settings) -> Iterator[Collection]:
 @contextmanager
 def visit_collection(settings: Settings) -> Iterator[Collection]:
     """Open a collection as it was last indexed. Works beside a running server."""
-    root, directory = find_collection(settings)
-    if not (directory / FILE_NAME).exists():
-        raise NotFoundError(f"{root} has not been indexed yet. Run `morelike index` on it first.")
+    root, directory = find_indexed(settings)
     collection = Collection(root, settings, Database(directory))
     try:
         collection.load_as_indexed()

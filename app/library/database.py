@@ -1,6 +1,7 @@
 """A data folder's SQLite file: durable writes, one at a time, and readers that never wait."""
 
 import json
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
@@ -106,8 +107,7 @@ class Database:
 
     def back_up(self, target: Path) -> None:
         """Write a consistent copy, even while another process is writing."""
-        with closing(sqlite3.connect(target)) as copy:
-            self._connection().backup(copy)
+        self.execute("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(target)])
 
     def close(self) -> None:
         self._first.close()

@@ -41,6 +41,7 @@ class Indexer:
         self._catalog, self._matcher = Catalog(self._db), Matcher(self._db)
         self.progress: Progress | None = None
         self.busy = False  # the scan found work
+        self.walk_seconds = 0.0
 
     def run(self, retry_skipped: bool, then: Callable[[], None]) -> None:
         """Call `then` at the end, while still busy.
@@ -72,7 +73,9 @@ class Indexer:
     def _scan(self) -> Changes:
         self.progress = Progress("scanning")
         listings = self._walk_or_go_offline(self._settings.exclude)
+        began = time.monotonic()
         changes = find_changes(self._db, listings, self.progress, self._stop)
+        self.walk_seconds = time.monotonic() - began
         if not changes.files and self._db.value("SELECT 1 FROM images WHERE present"):
             self._go_offline_if_empty()
         self._db.set_fact("videos", changes.videos)

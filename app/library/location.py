@@ -7,24 +7,35 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
 from ..errors import MorelikeError
 from ..settings import Settings
 from .database import FILE_NAME, Database
-from .extraction import hash_file
+from .extraction import Job, extract, hash_file
 from .paths import on_disk
 from .walk import Walk
+from .workers import Workers
 
 _SAMPLE = 32
+
+
+class _File(NamedTuple):
+    """An imported collection knows only the path."""
+
+    path: str
+    size: int | None
+    content: bytes | None
+    pixels: bytes | None
 
 
 @dataclass(frozen=True)
 class _Known:
     directory: Path
     places: list[str]  # every root that it has had, the latest first
-    sample: list[tuple[str, int | None, bytes | None]]  # path, size, hash; imports have just paths
+    sample: list[_File]
 
 
 def data_folder_for(root: Path, settings: Settings) -> Path:
@@ -36,12 +47,12 @@ def data_folder_for(root: Path, settings: Settings) -> Path:
     for collection in known:
         if collection.places[0] == str(root):
             return collection.directory
-    for collection in known:
-        if str(root) in collection.places and not _is_at(collection, Path(collection.places[0])):
-            return collection.directory
-    strays = [c for c in known if c.sample and not _is_at(c, Path(c.places[0]))]
-    if strays and (moved := _recognise(strays, root, settings)):
-        return moved.directory
+    # One that is still at its last place has been copied, not moved, unless it was here before.
+    strays = [c for c in known if str(root) in c.places or not _is_at(c, Path(c.places[0]))]
+    strays = [collection for collection in strays if collection.sample]
+    for recognise in (_by_names_and_pixels, _by_bytes):
+        if strays and (moved := recognise(strays, root, settings)):
+            return moved.directory
     return _unused_folder(home, root, {collection.directory for collection in known})
 
 
@@ -53,29 +64,49 @@ def _known_collections(home: Path) -> Iterator[_Known]:
                 yield _Known(path.parent, places, _sample(database))
 
 
-def _sample(database: Database) -> list[tuple[str, int | None, bytes | None]]:
+def _sample(database: Database) -> list[_File]:
     count = database.value("SELECT coalesce(max(row) + 1, 0) FROM images")
     query = """
-        SELECT path, size, hash FROM images LEFT JOIN contents ON hash = described
+        SELECT path, size, hash, pixels FROM images LEFT JOIN contents ON hash = described
         WHERE row >= ? AND present ORDER BY row LIMIT 1
     """
     found = {database.execute(query, [count * i // _SAMPLE]).fetchone() for i in range(_SAMPLE)}
-    return [file for file in found if file]
+    return [_File(*file) for file in found if file]
+
+
+def _most(found: list[bool]) -> bool:
+    return 2 * sum(found) > len(found)
 
 
 def _is_at(collection: _Known, root: Path) -> bool:
-    """Whether most of the collection's files are under `root`, by the same names."""
-    held = sum(_holds(on_disk(root, path), size, None) for path, size, _ in collection.sample)
-    return 2 * held > len(collection.sample)
+    """Whether most of the collection's file names are under `root`."""
+    return _most([os.path.isfile(on_disk(root, file.path)) for file in collection.sample])
 
 
-def _recognise(strays: list[_Known], root: Path, settings: Settings) -> _Known | None:
-    """Return the collection most of whose files are under `root`, by content."""
-    for collection in strays:
-        held = [_holds(on_disk(root, path), size, h) for path, size, h in collection.sample]
-        if 2 * sum(held) > len(held):
-            return collection
-    sizes = {size for collection in strays for _, size, _ in collection.sample}
+def _by_names_and_pixels(strays: list[_Known], root: Path, settings: Settings) -> _Known | None:
+    """Find a collection that moved whole, even if keywords were written into its files."""
+    with closing(Workers(settings.workers, settings.decode_seconds)) as workers:
+
+        def holds(file: _File) -> bool:
+            location = on_disk(root, file.path)
+            if file.content is None:
+                return os.path.isfile(location)
+            with suppress(OSError, MorelikeError):
+                if hash_file(location) == file.content:
+                    return True
+                job = Job(location, settings.max_pixels)
+                return workers.call(extract, job).pixel_hash == file.pixels
+            return False
+
+        for collection in strays:
+            if _is_at(collection, root) and _most([holds(file) for file in collection.sample]):
+                return collection
+    return None
+
+
+def _by_bytes(strays: list[_Known], root: Path, settings: Settings) -> _Known | None:
+    """Find a collection whose files were also renamed or sorted into other folders."""
+    sizes = {file.size for collection in strays for file in collection.sample}
     hashes = set()
     with suppress(OSError):
         for listing in Walk(root, settings.exclude):
@@ -83,19 +114,7 @@ def _recognise(strays: list[_Known], root: Path, settings: Settings) -> _Known |
                 if file.size in sizes and not file.problem:
                     with suppress(OSError, MorelikeError):
                         hashes.add(hash_file(on_disk(root, file.path)))
-    for collection in strays:
-        if 2 * sum(content in hashes for *_, content in collection.sample) > len(collection.sample):
-            return collection
-    return None
-
-
-def _holds(path: Path, size: int | None, content: bytes | None) -> bool:
-    try:
-        if not path.is_file() or size not in (None, path.stat().st_size):
-            return False
-        return content is None or hash_file(path) == content
-    except (OSError, MorelikeError):
-        return False
+    return next((c for c in strays if _most([f.content in hashes for f in c.sample])), None)
 
 
 def _unused_folder(home: Path, root: Path, taken: set[Path]) -> Path:

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from ..errors import MorelikeError
@@ -16,6 +17,7 @@ from .watcher import watch
 State = Literal["indexing", "ready", "offline"]
 
 _RETRY_SECONDS = 15
+_PAUSE_IN_WALKS = 30
 _log = logging.getLogger(__name__)
 
 
@@ -85,8 +87,7 @@ class Upkeep:
             threading.Thread(target=self._embeddings.repeat, args=(self._embed, stop), daemon=True),
         ]
         if keep_watching and parts.settings.watch and not self._imported:
-            arguments = (parts.root, parts.database.path.parent, self._scan_quietly, stop)
-            self._threads.append(threading.Thread(target=watch, args=arguments, daemon=True))
+            self._threads.append(threading.Thread(target=self._watch, daemon=True))
         for thread in self._threads:
             thread.start()
 
@@ -104,8 +105,12 @@ class Upkeep:
         for thread in self._threads:
             thread.join(3)
 
-    def _scan_quietly(self) -> None:
-        self._scans.ask(awaited=False)
+    def _watch(self) -> None:
+        parts, scan_quietly = self._parts, partial(self._scans.ask, awaited=False)
+        watch(parts.root, parts.database.path.parent, scan_quietly, parts.stop)
+        # Events cannot be had here, so look as often as a small share of the time allows.
+        while not parts.stop.wait(max(2, _PAUSE_IN_WALKS * self._indexer.walk_seconds)):
+            scan_quietly()
 
     def _scan(self) -> float:
         parts = self._parts

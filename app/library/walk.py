@@ -62,7 +62,9 @@ def is_litter(name: str) -> bool:
 class Walk:
     def __init__(self, root: Path, exclude: Sequence[str] = ()) -> None:
         self._root = root
-        patterns = [fnmatch.translate(p.removeprefix("./").strip("/")) for p in exclude]
+        globs = {glob.removeprefix("./").removesuffix("/**").strip("/") for glob in exclude}
+        globs |= {glob.removeprefix("**/") for glob in globs}  # which also stands for no folder
+        patterns = [fnmatch.translate(glob) for glob in globs]
         self._excluded = re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
 
     def __iter__(self) -> Iterator[Listing]:

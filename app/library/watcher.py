@@ -15,7 +15,11 @@ _log = logging.getLogger(__name__)
 
 
 def watch(root: Path, data_dir: Path, changed: Callable[[], None], stop: threading.Event) -> None:
-    """Call `changed` after file events, and when the folder's drive comes or goes."""
+    """Call `changed` after file events, and when the folder's drive comes or goes.
+
+    Returns early if events cannot be had: the system's limit on watched folders is reached, or
+    watchfiles has met a name that is not UTF-8.
+    """
 
     def matters(change: watchfiles.Change, name: str) -> bool:
         path = Path(name)
@@ -24,10 +28,9 @@ def watch(root: Path, data_dir: Path, changed: Callable[[], None], stop: threadi
             return False
         return bool(kind_of(path.name)) or change == watchfiles.Change.deleted or path.is_dir()
 
-    can_watch = True
     while not stop.is_set():
         identity = _identity(root)
-        if can_watch and identity:
+        if identity:
             try:
                 events = watchfiles.watch(
                     root,
@@ -47,8 +50,8 @@ def watch(root: Path, data_dir: Path, changed: Callable[[], None], stop: threadi
             except FileNotFoundError:
                 stop.wait(_CHECK_SECONDS)
             except (OSError, RuntimeError, ValueError) as error:
-                _log.warning("Changes are found by the timer only, as watching failed: %s", error)
-                can_watch = False
+                _log.info("Watching failed: %s", error)
+                return
         else:
             stop.wait(_CHECK_SECONDS)
         if _identity(root) != identity:
