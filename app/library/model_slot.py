@@ -12,7 +12,6 @@ from ..features import pretrained
 from .database import Database
 from .progress import Progress
 from .vector_file import VectorFile
-from .workers import usable_cores
 
 _NONE = "none"
 _MEGABYTE = 10**6
@@ -136,7 +135,7 @@ class ModelSlot:
             self.store = None
             self._db.set_fact(f"model:{name}", {"revision": source.revision})
         self._update(text=source.has_text)
-        self._model, self._download = pretrained.Model(source, usable_cores()), None
+        self._model, self._download = pretrained.Model(source), None
         self.failure = None
 
     def _show_download(self, done_bytes: int, total_bytes: int) -> None:

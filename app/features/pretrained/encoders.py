@@ -6,6 +6,7 @@ from threading import Lock
 import numpy as np
 import torch
 import transformers
+from joblib import cpu_count
 from tokenizers import Tokenizer
 
 from ...arrays import Floats, Pixels
@@ -18,6 +19,8 @@ from .source import ModelSource
 # Loading one side would report every weight of the other as unexpected.
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
+# PyTorch counts the machine's cores, of which a container may have few.
+torch.set_num_threads(min(cpu_count(), torch.get_num_threads()))
 
 
 class _Network:
@@ -61,9 +64,7 @@ class _Network:
 
 
 class ImageEncoder:
-    def __init__(self, folder: Path, source: ModelSource, cores: int | None) -> None:
-        if cores:  # PyTorch counts the machine's cores, of which a container may have few
-            torch.set_num_threads(min(cores, torch.get_num_threads()))
+    def __init__(self, folder: Path, source: ModelSource) -> None:
         self._device = best_device()
         self._network = _Network(folder, source.architecture.image, self._device)
         self._mean = torch.tensor(source.input.mean, device=self._device.name)

@@ -26,9 +26,8 @@ class Model:
     batch_size = 16
     """Images worth passing at once: enough to occupy a GPU, and a few seconds' work on a CPU."""
 
-    def __init__(self, source: ModelSource, cores: int | None = None) -> None:
+    def __init__(self, source: ModelSource) -> None:
         self.source = source
-        self._cores = cores
         self._fetching = Lock()
         self._images: ImageEncoder | None = None
         self._text: TextEncoder | None = None
@@ -50,7 +49,7 @@ class Model:
             with self._loading() as folder:
                 from .encoders import ImageEncoder
 
-                self._images = self._images or ImageEncoder(folder, self.source, self._cores)
+                self._images = self._images or ImageEncoder(folder, self.source)
         with self._running():
             return self._unit(self._images.encode(pixels))
 
