@@ -64,7 +64,7 @@ def trends_of(searches: Searches, search: Search) -> Trends:
         choices.cut,
         above_cut,
         sampled,
-        {str(family): float(weight) for family, weight in concept.weights.items()},
+        {str(f): float(weight) for f, weight in concept.weights.items() if search.snapshot.has(f)},
         concept.trained,
         suggest_collecting=settled and choices.mode == "teach" and above_cut > 0,
     )
