@@ -36,6 +36,7 @@ async function request(method, url, body, signal) {
   const isJson = response.headers.get("Content-Type")?.includes("json");
   const answer = isJson && text ? JSON.parse(text) : null;
   if (response.ok) return answer;
+  if (response.status === 401) throw new ApiError("This page is locked now. Reload it to enter the token.", 401);
   throw new ApiError(answer?.detail ?? `The server answered ${response.status}.`, response.status);
 }
 

@@ -5,7 +5,7 @@ import { $$ } from "./dom.js";
 
 const scopes = new WeakMap();
 const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type=range])";
-const PRESSABLE = "a, summary, input, button:not(.face)";
+const PRESSABLE = "a, summary, button:not(.face)";
 const REPEATING = /^(Arrow|[-+=]$)/;
 
 /** `actions` maps `event.key` (letters in lower case) to a function. */
@@ -15,7 +15,8 @@ export function onKeys(scope, actions) {
 
 function belongsToControl(control, key) {
   if (control.matches(TYPING)) return true;
-  if (key === " " || key === "Enter") return control.matches(PRESSABLE);
+  if (key === " ") return control.matches(`${PRESSABLE}, input`);
+  if (key === "Enter") return control.matches(PRESSABLE);
   return /^(Arrow|Home|End)/.test(key) && control.matches("[type=radio], [type=range]");
 }
 

@@ -9,6 +9,7 @@ const STAGES = {
   scanning: "Looking for pictures",
   reading: "Reading pictures",
   downloading: "Downloading the model, in MB",
+  downloading: "Downloading the model",
   model: "The model is studying the pictures",
   optimising: "Building the fast index",
 };
@@ -30,6 +31,7 @@ function showProgress({ state, progress, model }) {
   if (progress?.total) {
     bar.value = progress.done / progress.total;
     words += `: ${number(progress.done)} of ${number(progress.total)}`;
+    if (progress.stage === "downloading") words += " MB";
     if (progress.seconds_left != null) words += `, about ${timeLeft(progress.seconds_left)}`;
   } else {
     bar.removeAttribute("value");
@@ -41,7 +43,7 @@ function showProgress({ state, progress, model }) {
 function showTrouble({ state, message, model }) {
   const words = [
     message ?? (state === "offline" && "The folder is out of reach. Nothing has been erased."),
-    model.state === "failed" && `Searching by colour and texture alone. ${model.message}`,
+    model.state === "failed" && `Searching goes on without the model. ${model.message}`,
   ].filter(Boolean).join(" ");
   $("#trouble").hidden = !words;
   if ($("#trouble p").textContent !== words) $("#trouble p").textContent = words;

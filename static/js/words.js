@@ -1,5 +1,7 @@
 // Numbers, times and labels in plain words.
 
+const LONGEST_NAME = 100;
+
 export const LABELS = {
   relevant: "Match",
   irrelevant: "No match",
@@ -14,6 +16,7 @@ export const count = (n, one, many = `${one}s`) =>
 export const matches = (n) => count(n, "match", "matches");
 export const fileName = (path) => path.split("/").at(-1);
 
+export const day = (iso) => new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium" });
 export const dateAndTime = (iso) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -23,5 +26,8 @@ export function timeLeft(seconds) {
   return `${count(seconds / 3600, "hour")} left`;
 }
 
-export const searchName = ({ name, text, created_at }) =>
-  name || text || `Search of ${dateAndTime(created_at)}`;
+export const searchName = ({ name, text, created_at }) => name || text || dateAndTime(created_at);
+
+/** A first name for a search that starts from pictures with these names. */
+export const likeName = ([first, ...others]) =>
+  `Like ${[...first].slice(0, LONGEST_NAME).join("")}${others.length ? ` and ${number(others.length)} more` : ""}`;

@@ -2,7 +2,7 @@
 
 import { get, imageUrl, searchUrl } from "../api.js";
 import { $, el, icon } from "../dom.js";
-import { count, matches, searchName } from "../words.js";
+import { day, matches, searchName } from "../words.js";
 
 const AT_FIRST = 5;
 const MORE = 50;
@@ -12,7 +12,7 @@ function card(search) {
   const cover = (id) =>
     el("img", { src: imageUrl(id, "thumbnail"), alt: "", loading: "lazy", onerror: ({ target }) => target.remove() });
   const covers = search.covers.length ? search.covers.slice(0, 3).map(cover) : [icon("search")];
-  const facts = `${matches(search.pools.relevant)} · ${count(search.round, "round")}`;
+  const facts = `${matches(search.pools.relevant)} · ${day(search.updated_at)}`;
   return el("li", {},
     el("a", { class: "card", href: searchUrl(search.id) },
       el("span", { class: "covers" }, ...covers),

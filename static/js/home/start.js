@@ -1,14 +1,14 @@
 // The points that a search starts from: a phrase, examples, uploads and boxes, in any mix.
 
-import { parameter } from "../address.js";
+import { onAddressChange, parameter } from "../address.js";
 import { apiUrl, imageUrl, post, startSearch } from "../api.js";
 import { $, el, iconButton, showText } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { announce, notify, toast } from "../notices.js";
 import { chooseBox } from "../pictures/box.js";
 import { Marks } from "../pictures/marks.js";
-import { status } from "../status.js";
-import { fileName } from "../words.js";
+import { status, statusKnown } from "../status.js";
+import { fileName, likeName } from "../words.js";
 
 const phrase = $("#phrase");
 const onlyHere = $("#tray-scope input");
@@ -25,9 +25,11 @@ function cropped({ url, box, aspect }) {
   return frame;
 }
 
+const nameOf = ({ box, name }) => (box ? `part of ${name}` : name);
+const pickedImages = () => [...examples.entries.values()].map(({ image }) => image);
+
 function trayItem(picture, onRemove, ...tools) {
-  const name = `${picture.box ? "part of " : ""}${picture.name}`;
-  const removal = iconButton("irrelevant", `Remove ${name}`, { onclick: onRemove });
+  const removal = iconButton("irrelevant", `Remove ${nameOf(picture)}`, { onclick: onRemove });
   return el("li", {}, cropped(picture), removal, ...tools);
 }
 
@@ -36,8 +38,8 @@ function setPictures(next) {
   drawTray();
 }
 
-export function drawTray() {
-  const picked = [...examples.entries.values()].map(({ image }) =>
+function drawTray() {
+  const picked = pickedImages().map((image) =>
     trayItem({ url: imageUrl(image.id, "thumbnail"), name: fileName(image.path) }, () =>
       examples.set([image], null),
     ),
@@ -55,13 +57,14 @@ export function drawTray() {
   $("#tray-start").textContent = items.length > 1 ? "Find more like these" : "Find more like this";
 }
 
-function canUsePictures() {
-  if (!status?.pictures) toast("This collection's vectors were imported without a model, so it can only start from its own pictures.");
-  return status?.pictures;
+async function canUsePictures() {
+  await statusKnown;
+  if (!status.pictures) toast("This collection's vectors were imported without a model, so it can only start from its own pictures.");
+  return status.pictures;
 }
 
-export function addBox({ id, path }) {
-  if (!canUsePictures()) return;
+export async function addBox({ id, path }) {
+  if (!(await canUsePictures())) return;
   const picture = { source: { image: id }, url: imageUrl(id, "preview"), name: fileName(path) };
   chooseBox(picture.url, (box) => {
     const { naturalWidth, naturalHeight } = $("#box img");
@@ -71,7 +74,7 @@ export function addBox({ id, path }) {
 }
 
 export async function addUploads(files) {
-  if (!canUsePictures()) return;
+  if (!(await canUsePictures())) return;
   for (const file of files) {
     notify("upload", `Reading ${file.name}…`);
     try {
@@ -104,8 +107,10 @@ async function begin(from) {
 
 export function start() {
   const text = phrase.value.trim();
-  if (!text && $("#tray").hidden) return toast($("#ways").textContent);
+  const names = [...pickedImages().map(({ path }) => fileName(path)), ...pictures.map(nameOf)];
+  if (!text && !names.length) return toast(`${phrase.placeholder}.`);
   return begin({
+    name: text ? null : likeName(names),
     text: text || null,
     examples: [...examples.entries.keys()],
     uploads: pictures.filter(({ box }) => !box).map(({ source }) => source.upload),
@@ -115,21 +120,23 @@ export function start() {
 
 export function showWaysToStart() {
   const { text, state, message } = status.model;
-  const coming = state === "loading" && !text;
-  phrase.disabled = !text;
-  phrase.placeholder = text ? "Describe it: a red boat at dusk" : "Start from a picture";
+  phrase.readOnly = !text;
+  phrase.placeholder = text ? "Describe it, or pick examples below" : "Pick examples below";
   $("#add-picture").hidden = !status.pictures;
-  $("#ways").textContent = [
-    text ? "Describe it, pick examples below" : "Pick examples below",
-    status.pictures ? ", or drop or paste a picture." : ".",
-  ].join("");
-  $("#explain-words").hidden = text || coming;
+  $("#explain-words").hidden = text;
   $("#start-random").disabled = !status.images;
   const explained = $("#explain-words").getAttribute("aria-expanded") === "true";
-  showText($("#words-help"), !text && explained && message);
+  const remedy = message ?? (state === "loading" && "The model is still loading. Words will work in a moment.");
+  showText($("#words-help"), !text && explained && remedy);
+}
+
+function explainWords(open) {
+  $("#explain-words").setAttribute("aria-expanded", open);
+  if (status) showWaysToStart();
 }
 
 examples.addEventListener("change", drawTray);
+onAddressChange(drawTray);
 $("#start").addEventListener("submit", (event) => {
   event.preventDefault();
   start();
@@ -140,8 +147,8 @@ $("#tray-clear").addEventListener("click", () => {
   pictures = [];
   examples.redraw();
 });
-$("#explain-words").addEventListener("click", ({ target }) => {
-  target.setAttribute("aria-expanded", target.getAttribute("aria-expanded") !== "true");
-  showWaysToStart();
-});
+$("#explain-words").addEventListener("click", () => explainWords($("#words-help").hidden));
+// Someone who tries to type where no model reads it learns why.
+phrase.addEventListener("click", () => explainWords(phrase.readOnly));
+phrase.addEventListener("keypress", ({ key }) => key === "Enter" || explainWords(phrase.readOnly));
 onKeys(document, { "/": () => phrase.focus() });

@@ -2,29 +2,38 @@
 
 import { get, searchUrl } from "../api.js";
 import { $ } from "../dom.js";
+import { fetchAhead } from "../pictures/tile.js";
 import { Desk } from "../search/desk.js";
 import { whenOpen } from "../search/frame.js";
-import { searchId, searchPath } from "../search/search.js";
+import { search, searchId, searchPath } from "../search/search.js";
 import { count } from "../words.js";
 
 const AT_A_TIME = 20;
+let upcoming = [];
 let underWay = false;
+let roundAtStart = Infinity;
 
 async function fetchBatch() {
   const { items } = await get(`${searchPath}/audit`);
   $("#round").textContent = items.length
     ? `${count(items.length, "picture")} to go. They were drawn by chance, so most may not match.`
     : "";
+  upcoming = items.slice(AT_A_TIME, 2 * AT_A_TIME);
   return items.slice(0, AT_A_TIME);
 }
 
 const desk = new Desk("audit", {
   fetchBatch,
   whyEmpty: () => ["No audit is waiting", "Start one under Progress to learn how many you have missed."],
+  canUndo: () => search.round > roundAtStart,
   onShown(images) {
     if (underWay && !images.length) location.replace(searchUrl(searchId, "progress"));
     underWay = images.length > 0;
+    fetchAhead(upcoming);
   },
 });
 
-whenOpen(() => desk.load({ fresh: true }));
+whenOpen(() => {
+  roundAtStart = search.round;
+  return desk.load({ fresh: true });
+});

@@ -56,7 +56,7 @@ const show = newestOnly(
 
 async function undo() {
   await flush();
-  if (!search.round) return;
+  if (!search?.round) return;
   await undoRound();
   await show();
 }

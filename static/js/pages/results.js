@@ -5,13 +5,14 @@ import { get, newestOnly } from "../api.js";
 import { showCut } from "../charts/cut.js";
 import { $, el, icon, showEmpty } from "../dom.js";
 import { onKeys } from "../keys.js";
+import { toast } from "../notices.js";
 import { goToPage, loadPage, showPager } from "../pager.js";
 import { fetchAhead } from "../pictures/tile.js";
 import { whenOpen } from "../search/frame.js";
 import { markingGrid } from "../search/marking-grid.js";
 import { flush } from "../search/outbox.js";
 import { SavedMarks } from "../search/saved-marks.js";
-import { changeSettings, onSearch, search, searchPath } from "../search/search.js";
+import { changeSettings, onSearch, search, searchPath, undoRound } from "../search/search.js";
 import { onCollectionChange } from "../status.js";
 import { number } from "../words.js";
 
@@ -28,13 +29,22 @@ const grid = markingGrid($("#grid"), {
   actions: { cut: cutAfter },
 });
 let total = 0;
+let shownOffset = 0;
+let seekingCut = false;
 
 const pageSize = () => Math.min(Math.max(parseInt(parameter("k")) || DEFAULT_K, 1), kField.max);
 const listResults = (range) =>
   get(`${searchPath}/results`, { ...range, one_per_burst: parameter("bursts") === "one" });
 
-function cutAfter(image) {
-  const next = grid.images[grid.images.indexOf(image) + 1];
+/** Marks made here move every score, so the picture is looked up in the ranking as it is now. */
+async function cutAfter({ id }) {
+  await flush();
+  const limit = Number(kField.max);
+  const rank = shownOffset + grid.cursor;
+  const { items } = await listResults({ offset: Math.max(0, rank - limit / 2), limit });
+  const index = items.findIndex((image) => image.id === id);
+  if (index < 0) return toast("That picture is no longer here in the ranking. Rank again first.");
+  const [image, next] = items.slice(index);
   const between = next && next.score < image.score;
   return changeSettings({ cut: between ? (image.score + next.score) / 2 : image.score - HAIR });
 }
@@ -61,7 +71,7 @@ const show = newestOnly(
   async ([list, progress]) => {
     if (!progress.trained) Object.assign(list, { items: [], total: 0, page: 1 });
     const { items, offset } = list;
-    ({ total } = list);
+    ({ total, offset: shownOffset } = list);
     kField.value = list.size;
     $("#one-per-burst").checked = parameter("bursts") === "one";
     $("#range").textContent = total
@@ -82,8 +92,6 @@ const show = newestOnly(
   },
 );
 
-let seekingCut = false;
-
 /** Doubles, then halves: shallow ranks are the cheap ones to ask for. */
 async function goToCut() {
   const isAbove = async (offset) =>
@@ -101,6 +109,13 @@ async function goToCut() {
   await show();
 }
 
+async function undo() {
+  await flush();
+  if (!search?.round) return;
+  await undoRound();
+  await show();
+}
+
 // Pictures stay where they are while someone marks them, until that person asks.
 const offerNewRanking = () => ($("#stale").hidden = false);
 marks.addEventListener("saved", offerNewRanking);
@@ -113,7 +128,7 @@ $("#one-per-burst").addEventListener("change", ({ target }) =>
 );
 $("#stale button").addEventListener("click", show);
 $("#go-to-cut").addEventListener("click", goToCut);
-onKeys(document, { r: show });
+onKeys(document, { r: show, u: undo });
 onSearch("settings", show);
 onAddressChange(show);
 whenOpen(show);

@@ -2,6 +2,7 @@
 
 import { $ } from "../dom.js";
 import { onKeys } from "../keys.js";
+import { toast } from "../notices.js";
 import { percent } from "../words.js";
 
 const SMALLEST = 0.02;
@@ -34,6 +35,7 @@ const nudge = (place, size, by) => (event) => {
 };
 
 function use() {
+  if (canvas.classList.contains("waiting")) return;
   dialog.close();
   finish(box);
 }
@@ -50,6 +52,10 @@ export function chooseBox(url, onChosen) {
 picture.addEventListener("load", () => {
   canvas.style.setProperty("--aspect", picture.naturalWidth / picture.naturalHeight);
   canvas.classList.remove("waiting");
+});
+picture.addEventListener("error", () => {
+  dialog.close();
+  toast("This picture is out of reach, so no part of it can be searched for.");
 });
 canvas.addEventListener("pointerdown", (event) => {
   corner = spot(event);

@@ -54,20 +54,29 @@ export class Grid {
       if (turn !== this.shown) return;
     }
     const hadFocus = this.root.contains(document.activeElement);
+    const same = tiles.length === this.tiles.length && tiles.every((tile, at) => tile === this.tiles[at]);
     const stays = tiles.indexOf(this.tiles[this.cursor]);
     Object.assign(this, { images, tiles });
-    const list = (some) =>
-      some.length ? [el("ul", { "aria-label": this.root.dataset.name }, ...some)] : [];
-    const split = divider?.index ?? tiles.length;
     beforeSwap?.();
-    this.root.replaceChildren(
-      ...list(tiles.slice(0, split)),
-      ...(divider ? [divider.node] : []),
-      ...list(tiles.slice(split)),
-    );
+    // Putting the same tiles back would swallow a click that is under way, and end a selection.
+    if (!same || divider || $(".divider", this.root)) {
+      this.arrange(divider);
+      this.moveTo(Math.max(stays, 0), { focus: hadFocus, scroll: false });
+    }
     this.busy = false;
     this.draw();
-    this.moveTo(Math.max(stays, 0), { focus: hadFocus, scroll: false });
+    if (!same) this.root.dispatchEvent(new Event("rearranged", { bubbles: true }));
+  }
+
+  arrange(divider) {
+    const list = (tiles) =>
+      tiles.length ? [el("ul", { "aria-label": this.root.dataset.name }, ...tiles)] : [];
+    const split = divider?.index ?? this.tiles.length;
+    this.root.replaceChildren(
+      ...list(this.tiles.slice(0, split)),
+      ...(divider ? [divider.node] : []),
+      ...list(this.tiles.slice(split)),
+    );
   }
 
   draw() {

@@ -5,6 +5,7 @@ const WIDEST = 2;
 const UNKNOWN = 4 / 3;
 const SMALLEST_ROW = 132;
 const LARGEST_ROW = 340;
+const NEARLY_FULL = 0.88;
 
 export const trueAspect = ({ width, height }) => (width && height ? width / height : null);
 export const tileAspect = (image) =>
@@ -21,7 +22,8 @@ function totalHeight(aspects, row, width, gap) {
     sum += aspect;
     tiles += 1;
   }
-  return height + row;
+  const grows = sum * row + (tiles - 1) * gap > NEARLY_FULL * width;
+  return height + (grows ? (width - (tiles - 1) * gap) / sum + gap : row);
 }
 
 /** The tallest rows with which all the pictures show at once, within reason. */

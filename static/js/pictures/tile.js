@@ -2,6 +2,7 @@
 
 import { imageUrl } from "../api.js";
 import { $, $$, el, icon, iconButton } from "../dom.js";
+import { onCollectionChange } from "../status.js";
 import { LABELS, count, fileName } from "../words.js";
 import { tileAspect, trueAspect } from "./layout.js";
 import { shots } from "./marks.js";
@@ -33,14 +34,17 @@ export function makeTile(image, index, { tools, caption }) {
     draggable: false,
     loading: index < LOADED_AT_ONCE ? "eager" : "lazy",
     src: imageUrl(image.id, "thumbnail"),
-    onerror: () => picture.replaceWith(el("span", { class: "absent" }, fileName(image.path))),
+    onerror: () => face.classList.add("absent"),
+    onload: () => face.classList.remove("absent"),
   });
+  const name = fileName(image.path);
+  const face = el("button", { type: "button", class: "face", tabindex: -1, "data-name": name }, picture);
   const aspect = tileAspect(image);
   picture.classList.toggle("whole", aspect !== trueAspect(image));
   const tile = el(
     "li",
     { class: "tile", "data-id": image.id },
-    el("button", { type: "button", class: "face", tabindex: -1 }, picture),
+    face,
     el("span", { class: "badge", "aria-hidden": true }),
     caption && el("span", { class: "caption", "aria-hidden": true }),
     burstButton(image),
@@ -66,6 +70,11 @@ export function drawMark(tile, image, mark, { toggles, caption, words = LABELS }
     if (name in LABELS) button.setAttribute("aria-pressed", name === mark);
   }
 }
+
+// The connection, or the folder, may be back.
+onCollectionChange(() => {
+  for (const picture of $$(".absent img")) Object.assign(picture, { loading: "eager", src: picture.src });
+});
 
 /** Puts thumbnails in the browser's cache before they are needed. */
 export function fetchAhead(images) {

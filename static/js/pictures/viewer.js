@@ -11,24 +11,26 @@ import { Zoom } from "./zoom.js";
 const PREVIEW_SIDE = 2048;
 const BROWSER_FORMATS = /\.(jpe?g|png|webp|avif)$/i;
 const PAN_PIXELS = 80;
+const SWIPE_PIXELS = 60;
 
 const dialog = $("#viewer");
 const stage = $("#viewer-stage");
 const steps = $$("[data-step]", dialog);
-let grid, sharpest;
+let grid, shown, sharpest, touch;
 
 const current = () => grid.images[grid.cursor];
 const drawButtons = markButtons(dialog, () => ({ marks: grid.marks, images: [current()] }));
 const zoom = new Zoom(stage, (zoomed) => {
   $("#viewer-zoom").setAttribute("aria-pressed", zoomed);
-  const { path, width, height } = current();
+  const { path, width, height } = shown;
   const hasMore = Math.max(width, height) > PREVIEW_SIDE && BROWSER_FORMATS.test(path);
   if (zoomed && hasMore && sharpest.dataset.size !== "original") sharpen("original");
 });
 
 function picture(size) {
-  const { id, path } = current();
-  sharpest = el("img", { src: imageUrl(id, size), alt: path, draggable: false, "data-size": size });
+  const { id, path } = shown;
+  const onerror = ({ target }) => target.replaceWith(el("p", { class: "note" }, "This picture is out of reach."));
+  sharpest = el("img", { src: imageUrl(id, size), alt: path, draggable: false, "data-size": size, onerror });
   return sharpest;
 }
 
@@ -52,7 +54,7 @@ function facts(image) {
 }
 
 function show() {
-  const image = current();
+  const image = (shown = current());
   $("#viewer-path").textContent = image.path;
   $("#viewer-facts").textContent = facts(image);
   $("#viewer-original").href = imageUrl(image.id, "original");
@@ -97,6 +99,18 @@ $("#viewer-close").addEventListener("click", () => dialog.close());
 $("#viewer-like").addEventListener("click", () => leaveFor("like"));
 $("#viewer-box").addEventListener("click", () => leaveFor("box"));
 dialog.addEventListener("close", () => $("#box").open || grid.moveTo(grid.cursor));
+
+// Another tab may replace the batch. A key must never mark a picture other than the one on show.
+document.addEventListener("rearranged", ({ target }) => {
+  if (dialog.open && target === grid.root && current()?.id !== shown.id) dialog.close();
+});
+
+stage.addEventListener("touchstart", ({ touches }) => (touch = touches.length === 1 && touches[0]), { passive: true });
+stage.addEventListener("touchend", ({ changedTouches: [end] }) => {
+  if (!touch || zoom.scale > 1 || visualViewport.scale > 1) return;
+  const [across, down] = [end.clientX - touch.clientX, end.clientY - touch.clientY];
+  if (Math.abs(across) > Math.max(SWIPE_PIXELS, Math.abs(down))) step(-Math.sign(across));
+});
 
 const sideways = (by) => () => (zoom.scale > 1 ? stage.scrollBy(by * PAN_PIXELS, 0) : step(by));
 onKeys(dialog, {

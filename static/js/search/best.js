@@ -4,7 +4,7 @@ import { apiUrl, get, newestOnly } from "../api.js";
 import { drawWeights } from "../charts/weights.js";
 import { $, el, showText } from "../dom.js";
 import { fetchAhead } from "../pictures/tile.js";
-import { count, matches, number } from "../words.js";
+import { count, matches } from "../words.js";
 import { markingGrid } from "./marking-grid.js";
 import { SavedMarks } from "./saved-marks.js";
 import { search, searchPath } from "./search.js";
@@ -17,8 +17,8 @@ const grid = markingGrid($("#best"), { marks, tools: [] });
 
 function describe({ trained, above_cut, sampled }) {
   if (!trained) return "Pick a match or two, and the best results will appear here.";
-  const likely = `${sampled ? "About " : ""}${number(above_cut)} more look likely.`;
-  return `${matches(search.pools.relevant)} marked. ${above_cut > 1 ? likely : ""}`;
+  const likely = `${sampled ? "About " : ""}${count(above_cut, "more looks", "more look")} likely.`;
+  return `${matches(search.pools.relevant)} marked. ${above_cut ? likely : ""}`;
 }
 
 function drawOrigin() {
@@ -53,10 +53,10 @@ export const showBest = newestOnly(
     await grid.show(progress.trained ? items : [], { whole: true });
     $("#best-words").textContent = describe(progress);
     $("#suggestion").hidden = !progress.suggest_collecting || search.mode === "collect";
-    $("#weights-box").hidden = !progress.trained;
+    $("#finish-link").hidden = !progress.trained || progress.above_cut > 0 || search.mode !== "collect";
+    $("#weights-box").hidden = !progress.trained || Object.keys(progress.weights).length < 2;
     drawWeights(progress.weights);
     drawOrigin();
-    await showDoubts();
-    if (progress.trained) await fetchLikelyBatch(progress);
+    await Promise.all([showDoubts(), progress.trained && fetchLikelyBatch(progress)]);
   },
 );

@@ -18,9 +18,13 @@ const rest = $("#rest");
 
 export class Desk {
   submitting = false;
+  failed = false;
   loads = 0;
 
-  /** fetchBatch() gives pictures, whyEmpty() a [title, explanation]; onShown(images) follows. */
+  /**
+   * fetchBatch() gives pictures, whyEmpty() a [title, explanation]; onShown(images) follows.
+   * canUndo() says whether the latest round is this desk's to take back.
+   */
   constructor(name, source) {
     this.source = source;
     this.draft = new Draft(name);
@@ -37,7 +41,7 @@ export class Desk {
     onSearch("settings", () => this.load());
     onSearch("elsewhere", () => this.submitting || this.load());
     // Pictures that someone is looking at are never swapped under them.
-    onCollectionChange(() => search && !this.grid.images.length && this.load());
+    onCollectionChange(() => search && (this.failed || !this.grid.images.length) && this.load());
   }
 
   /** Every picture that Submit would label. */
@@ -56,6 +60,7 @@ export class Desk {
       failure = ["The next batch could not be fetched", `${error.message} Your marks are safe.`];
     }
     if (turn !== this.loads) return;
+    this.failed = Boolean(failure);
     const inBatch = new Set(batch.flatMap(shots).map(({ id }) => id));
     this.draft.restore();
     for (const { image, label } of undone) {
@@ -95,7 +100,7 @@ export class Desk {
     $("#tally-rest").hidden = !left;
     $("#tally-rest span").textContent = `The ${number(left)} unmarked will`;
     $("#submit").disabled = !labels.length;
-    $("#undo").disabled = !search?.round;
+    $("#undo").disabled = !search || !this.source.canUndo();
   }
 
   async whileBusy(work) {
@@ -130,7 +135,7 @@ export class Desk {
   }
 
   undo() {
-    if (!search?.round) return;
+    if ($("#undo").disabled) return;
     return this.whileBusy(async () => {
       await flush();
       await this.load({ undone: await undoRound(), fresh: true });

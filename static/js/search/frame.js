@@ -3,6 +3,7 @@
 import { $, $$ } from "../dom.js";
 import "../frame.js";
 import { onKeys } from "../keys.js";
+import { notify } from "../notices.js";
 import { statusKnown } from "../status.js";
 import { searchName } from "../words.js";
 import { openExport } from "./export.js";
@@ -10,25 +11,38 @@ import { flush } from "./outbox.js";
 import { onSearch, refreshSearch, search } from "./search.js";
 import { openSettings } from "./settings.js";
 
+const RETRY_MS = 1000;
 const viewTitle = document.title;
 
 onSearch("data", () => {
-  $("#search-name").textContent = searchName(search);
+  $("#search-name button").textContent = searchName(search);
   document.title = `${searchName(search)} · ${viewTitle}`;
 });
 
 onSearch("gone", () => {
   $("#gone").hidden = false;
   for (const part of $$("#view, .tabs, #open-export, #open-settings")) part.hidden = true;
+  $("#search-name").textContent = "Not found";
 });
 
-$("#open-export").addEventListener("click", openExport);
-$("#open-settings").addEventListener("click", openSettings);
-onKeys(document, { e: openExport, ",": openSettings });
+const onceKnown = (action) => () => search && !$("#view").hidden && action();
+$("#open-export").addEventListener("click", onceKnown(openExport));
+for (const button of $$("#open-settings, #search-name button")) {
+  button.addEventListener("click", onceKnown(openSettings));
+}
+onKeys(document, { e: onceKnown(openExport), ",": onceKnown(openSettings) });
 $$(".tabs a").forEach((tab, index) => onKeys(document, { [index + 1]: () => tab.click() }));
 
 /** Calls `start` once the search is known and the server has any marks left from last time. */
 export async function whenOpen(start) {
-  await Promise.all([refreshSearch(), statusKnown]);
+  try {
+    await Promise.all([refreshSearch(), statusKnown]);
+  } catch (error) {
+    if (error.status === 404) return;
+    notify("opening", `${error.message} Trying again…`);
+    setTimeout(() => whenOpen(start), RETRY_MS);
+    return;
+  }
+  notify("opening", null);
   await flush().finally(start);
 }

@@ -16,10 +16,11 @@ function report(words, unmatched = []) {
 
 async function importLabels(file) {
   await flush();
-  const { imported, unmatched, unmatched_total } = await post(`${searchPath}/labels/import`, file);
+  const { imported, blank, unmatched, unmatched_total } = await post(`${searchPath}/labels/import`, file);
   const listed = unmatched.length < unmatched_total ? ` The first ${number(unmatched.length)}:` : "";
   const rest = unmatched_total ? ` ${count(unmatched_total, "row")} matched nothing.${listed}` : "";
-  report(`Imported ${count(imported, "label")} from ${file.name}.${rest}`, unmatched);
+  const blanks = blank ? ` ${count(blank, "row")} had no label.` : "";
+  report(`Imported ${count(imported, "label")} from ${file.name}.${blanks}${rest}`, unmatched);
 }
 
 export function offerImport(onImported) {

@@ -8,6 +8,7 @@ import { Grid } from "../pictures/grid.js";
 import { markButtons } from "../pictures/mark-buttons.js";
 import { alone, shots } from "../pictures/marks.js";
 import { openViewer } from "../pictures/viewer.js";
+import { fileName, likeName } from "../words.js";
 
 const dialog = $("#burst");
 const burstGrids = new Map();
@@ -33,9 +34,11 @@ function openBurst(image, { marks }) {
 const actions = {
   view: openViewer,
   burst: (image, grid) => (dialog.open ? dialog.close() : openBurst(image, grid)),
-  like: ({ id }) => startSearch({ examples: [id] }),
-  box: ({ id }) =>
-    chooseBox(imageUrl(id, "preview"), (box) => startSearch({ boxes: [{ image: id, ...box }] })),
+  like: ({ id, path }) => startSearch({ name: likeName([fileName(path)]), examples: [id] }),
+  box: ({ id, path }) => {
+    const name = likeName([`part of ${fileName(path)}`]);
+    chooseBox(imageUrl(id, "preview"), (box) => startSearch({ name, boxes: [{ image: id, ...box }] }));
+  },
 };
 
 export function markingGrid(root, options) {

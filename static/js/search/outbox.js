@@ -13,7 +13,7 @@ const SLOWEST_RETRY_MS = 5000;
 // No retry can mend these. Anything else may pass: a restart, a full disk, a lapsed token.
 const REFUSALS = [400, 404, 413, 422];
 
-let sending = null;
+let sending = Promise.resolve();
 let lastStamp = 0;
 
 const waiting = () => keysUnder(PLACE);
@@ -51,7 +51,7 @@ async function sendAll() {
 
 /** Resolves once the server has every label. */
 export function flush() {
-  sending ??= sendAll().finally(() => (sending = null));
+  sending = sending.then(sendAll, sendAll);
   return sending;
 }
 

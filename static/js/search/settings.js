@@ -61,7 +61,7 @@ export async function openSettings() {
   field("learn_weights").checked = search.learn_weights;
   field("name").placeholder = searchName({ ...search, name: null });
   field("text").disabled = !status.model.text && !search.text;
-  field("text").placeholder = status.model.text ? "" : "Needs a text model";
+  field("text").placeholder = status.model.text ? "" : "Needs a model";
   $("#settings-error").textContent = "";
   explainStrategy();
   opened = readForm();
