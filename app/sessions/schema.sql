@@ -32,6 +32,15 @@ SELECT session, image, label, round FROM marks WHERE label IS NOT NULL AND NOT E
     WHERE later.session = marks.session AND later.image = marks.image AND later.round > marks.round
 );
 
+-- Samples drawn by chance. Their answers are ordinary marks. An image's row never changes.
+CREATE TABLE IF NOT EXISTS audits (
+    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    strata BLOB NOT NULL,                   -- a byte for each row of the collection, deflated
+    drawn TEXT NOT NULL,                    -- JSON: rows, in the order to be answered
+    PRIMARY KEY (session, number)
+);
+
 CREATE TABLE IF NOT EXISTS request_keys (
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     key TEXT NOT NULL,

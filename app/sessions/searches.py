@@ -12,11 +12,12 @@ from ..arrays import Mask, Rows
 from ..errors import ModelError
 from ..library.collection import Collection
 from ..library.snapshots import Snapshot
+from .audits import Audits
 from .choices import Choices, Scope
 from .labels import Labels
 from .queries import Queries
 from .search import Search
-from .store import SessionStore
+from .store import Session, SessionStore
 from .uploads import Box, Uploads
 
 _MODEL_WAIT_SECONDS = 5
@@ -27,6 +28,7 @@ class Searches:
         self.collection = collection
         self.store = SessionStore(collection.database)
         self.labels = Labels(collection.database, self.store)
+        self.audits = Audits(collection.database, self.store)
         self.uploads = Uploads(collection)
         self.queries = Queries(collection, self.store)
         self._open: OrderedDict[str, Search] = OrderedDict()
@@ -57,13 +59,17 @@ class Searches:
     def open(self, session_id: str, keep: bool = True) -> Search:
         """Return a search as it now stands. Only the few latest used are kept in memory."""
         revision = self.store.revision(session_id)
-        snapshot = self.collection.snapshots.current()
+        latest = self.collection.snapshots.current().revision
         with self._lock:
-            for outdated in [key for key, s in self._open.items() if s.snapshot is not snapshot]:
+            for outdated in [key for key, s in self._open.items() if s.snapshot.revision < latest]:
                 del self._open[outdated]
             search = self._open.get(session_id)
-        if search is None or search.session.revision != revision:
-            search = self._load(session_id, snapshot, search)
+        if (
+            search is None
+            or search.session.revision != revision
+            or search.snapshot is not self._snapshot_for(search.session)
+        ):
+            search = self._load(session_id, search)
         if keep:
             with self._lock:
                 self._open[session_id] = search
@@ -72,12 +78,16 @@ class Searches:
                     self._open.popitem(last=False)
         return search
 
-    def _load(self, session_id: str, snapshot: Snapshot, before: Search | None) -> Search:
+    def _snapshot_for(self, session: Session) -> Snapshot:
+        snapshots = self.collection.snapshots
+        return snapshots.for_phrases() if session.choices.text else snapshots.current()
+
+    def _load(self, session_id: str, before: Search | None) -> Search:
         with self.collection.database.reading():
             session = self.store.get(session_id)
             labelled = self.labels.current(session_id)
-        scope = session.choices.scope
-        if before and before.session.choices.scope == scope:
+        scope, snapshot = session.choices.scope, self._snapshot_for(session)
+        if before and before.snapshot is snapshot and before.session.choices.scope == scope:
             allowed = before.allowed
         else:
             allowed = self._rows_in(scope, snapshot)

@@ -86,6 +86,7 @@ class SessionStore:
             for table, columns in (
                 ("rounds", "round, top"),
                 ("marks", "image, round, label"),
+                ("audits", "number, strata, drawn"),
                 ("query_pictures", "number, png"),
                 ("query_vectors", "features, part, vector"),
             ):
