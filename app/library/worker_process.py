@@ -4,6 +4,7 @@ It is a fresh interpreter spoken to over pipes. Forking a threaded server is uns
 multiprocessing's spawn would import the whole program again in every child.
 """
 
+import ctypes
 import faulthandler
 import os
 import pickle
@@ -14,7 +15,9 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any
 
 from ..errors import MorelikeError
@@ -25,6 +28,9 @@ _BACKGROUND_NICENESS = 10
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+_SET_PARENT_DEATH_SIGNAL = 1
+# Linux sends that signal when the thread that started the child ends, so one lasting thread does.
+_STARTER = ThreadPoolExecutor(1, thread_name_prefix="worker starter")
 
 
 class ProcessDiedError(Exception):
@@ -46,14 +52,15 @@ class WorkerProcess:
 
     def __init__(self, background: bool) -> None:
         try:
-            self._process = subprocess.Popen(
+            self._process = _STARTER.submit(
+                subprocess.Popen,
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({background})"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 process_group=0,  # out of reach of the terminal's Ctrl-C, even while starting
-            )
-        except OSError as error:
+            ).result()
+        except (OSError, RuntimeError) as error:  # the latter: out of threads, or exiting
             raise StartError(f"A decoding process could not be started: {error}.") from error
         self._modules: set[str] = set()
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -98,6 +105,10 @@ class WorkerProcess:
 def serve(background: bool) -> None:
     """The child's main loop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, ctypes.c_ulong(signal.SIGKILL))
+        with suppress(OSError):  # when memory runs out, be killed in place of the server
+            Path("/proc/self/oom_score_adj").write_text("1000")
     if background and hasattr(os, "nice"):
         os.nice(_BACKGROUND_NICENESS)
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -122,7 +133,7 @@ def serve(background: bool) -> None:
 def _answer(request: bytes) -> bytes:
     try:
         function, job, seconds = pickle.loads(request)
-        # Ends an orphan whose decoder hangs without ever letting the listening thread run.
+        # Off Linux, this ends an orphan whose decoder never lets the listening thread run.
         faulthandler.dump_traceback_later(seconds + _ORPHAN_GRACE_SECONDS, exit=True)
         return pickle.dumps(function(job), pickle.HIGHEST_PROTOCOL)
     except MorelikeError as error:

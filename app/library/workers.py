@@ -1,14 +1,12 @@
 """A pool of processes in which a file that hangs or crashes its decoder costs that file only."""
 
-import math
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
-from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import MorelikeError, UnreadableError
@@ -17,8 +15,7 @@ from .worker_process import ProcessDiedError, ProcessHungError, StartError, Work
 J = TypeVar("J")
 R = TypeVar("R")
 
-_READ_AHEAD_PER_PROCESS = 16
-_ATTEMPTS = 2  # a process can be killed from outside, which is no fault of the file
+_READ_AHEAD_PER_PROCESS = 32
 
 
 class ClosedError(MorelikeError):
@@ -34,13 +31,22 @@ class Workers:
     """Runs module-level functions on picklable jobs. Processes start when first needed."""
 
     def __init__(self, count: int | None, timeout: float, background: bool = False) -> None:
-        self.count = count or usable_cores()
+        self._wanted = count
         self._timeout = timeout
         self._background = background
         self._changed = threading.Condition()
         self._processes: set[WorkerProcess] = set()
         self._idle: list[WorkerProcess] = []
+        self._lent = 0
+        self._reserved = False  # for one job alone
         self._closed = False
+
+    @cached_property
+    def count(self) -> int:
+        """By default, the cores that this process may run on, within its container's quota."""
+        from joblib import cpu_count
+
+        return self._wanted or int(cpu_count())
 
     def map(
         self, function: Callable[[J], R], jobs: Iterable[J]
@@ -72,7 +78,7 @@ class Workers:
             raise outcome
         if isinstance(outcome, MemoryError):
             raise UnreadableError(
-                "There was not enough memory to decode it. Allow more, or lower MORELIKE_WORKERS."
+                "There was not enough memory to decode it. Allow more, or save a smaller copy."
             )
         if isinstance(outcome, Exception):
             raise UnreadableError(f"Reading it failed unexpectedly ({outcome}). Please report it.")
@@ -88,11 +94,12 @@ class Workers:
             self._changed.notify_all()
 
     def _outcome(self, function: Callable[[J], R], job: J) -> Any:
+        """A death may be another job's fault, when memory ran out. So it is tried again, alone."""
         failure: MorelikeError = StartError("The decoding processes die as they start.")
-        for attempt in range(_ATTEMPTS):
+        for alone in (False, True):
             started = False
             try:
-                with self._process(fresh=attempt > 0) as process:
+                with self._process(alone) as process:
                     process.prepare(function)
                     started = True
                     return process.run(function, job, self._timeout)
@@ -104,7 +111,7 @@ class Workers:
                     )
                 break
             except ProcessDiedError:
-                if started and attempt:
+                if started and alone:
                     failure = UnreadableError(
                         "The decoder crashed on it: the file is damaged, or memory ran out. "
                         "If another program opens it, save it anew from there."
@@ -112,29 +119,40 @@ class Workers:
         raise ClosedError if self._closed else failure
 
     @contextmanager
-    def _process(self, fresh: bool) -> Iterator[WorkerProcess]:
-        """Borrow a process. It is replaced if anything goes wrong while it is out."""
+    def _process(self, alone: bool) -> Iterator[WorkerProcess]:
+        """Borrow a process, which is replaced if anything goes wrong while it is out."""
+        process = None
         with self._changed:
-            self._changed.wait_for(
-                lambda: self._closed or self._idle or len(self._processes) < self.count
-            )
-            if self._closed:
-                raise ClosedError
-            if fresh and self._idle:  # whatever killed the last one may have killed this too
-                self._discard(self._idle.pop())
-            process = self._idle.pop() if self._idle and not fresh else self._start()
+            self._wait_until(lambda: not self._reserved and self._lent < self.count)
+            self._reserved = alone
+            self._lent += 1
         try:
-            yield process
-        except BaseException:
             with self._changed:
-                self._discard(process)
-                self._changed.notify()
-            raise
-        with self._changed:
-            self._idle.append(process)
-            self._changed.notify()
+                if alone:
+                    self._wait_until(lambda: self._lent == 1)
+                    while self._idle:
+                        self._discard(self._idle.pop())
+                process = self._idle.pop() if self._idle else self._start()
+            yield process
+            with self._changed:
+                self._idle.append(process)
+                process = None
+        finally:
+            with self._changed:
+                if process:
+                    self._discard(process)
+                self._lent -= 1
+                self._reserved &= not alone
+                self._changed.notify_all()
+
+    def _wait_until(self, condition: Callable[[], bool]) -> None:
+        self._changed.wait_for(lambda: self._closed or condition())
+        if self._closed:
+            raise ClosedError
 
     def _start(self) -> WorkerProcess:
+        if self._closed:
+            raise ClosedError
         process = WorkerProcess(self._background)
         self._processes.add(process)
         return process
@@ -142,12 +160,3 @@ class Workers:
     def _discard(self, process: WorkerProcess) -> None:
         process.kill()
         self._processes.remove(process)
-
-
-def usable_cores() -> int:
-    """The cores that this process may run on, within its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):  # no such file, or a quota of "max"
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return min(cores or 1, math.ceil(quota / period))
-    return cores or 1

@@ -1,12 +1,10 @@
 """Colour spaces that a file names by their primaries and curve, rather than by a profile."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 Curve = Literal["sRGB", "PQ", "HLG"] | float  # a number is a plain gamma
 Reals = NDArray[np.float64]
@@ -18,13 +16,9 @@ _P3 = (0.68, 0.32, 0.265, 0.69, 0.15, 0.06)
 PRIMARIES = {9: (0.708, 0.292, 0.170, 0.797, 0.131, 0.046), 11: _P3, 12: _P3}
 CURVES: dict[int, Curve] = {8: 1.0, 16: "PQ", 17: 2.6, 18: "HLG"}
 
-_BRADFORD = np.array(
-    [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]]
-)
 _PAPER_WHITE_NITS = 203
 _HLG_DISPLAY_NITS = 1000
 _HIGHLIGHTS_FROM = 0.6
-_LINEAR_STEPS = 8191
 
 
 @dataclass(frozen=True)
@@ -37,25 +31,21 @@ class Coding:
     def numbered(cls, primaries: int, curve: int) -> "Coding":
         return cls(PRIMARIES.get(primaries, SRGB), CURVES.get(curve, "sRGB"))
 
-    def to_srgb(self, image: Image.Image) -> Image.Image:
+    def as_profile(self) -> bytes | None:
+        """An RGB ICC profile that says the same; None for sRGB."""
         if self == Coding():
-            return image
-        linear = _to_light(self.curve)[np.asarray(image)]
-        matrix = np.linalg.solve(_to_cones(SRGB, D65), _to_cones(self.primaries, self.white))
-        linear = linear @ (matrix.T * _LINEAR_STEPS).astype(np.float32)
-        steps = np.clip(linear + 0.5, 0, _LINEAR_STEPS).astype(np.uint16)
-        return Image.fromarray(_from_light()[steps])
+            return None
+        from imagecodecs import cms_profile
+
+        return cms_profile(
+            "rgb",
+            whitepoint=(*self.white, 1),
+            primaries=np.insert(self.primaries, [2, 4, 6], 1).tolist(),
+            transferfunction=_to_light(self.curve),
+        )
 
 
 ADOBE_RGB = Coding((0.64, 0.33, 0.21, 0.71, 0.15, 0.06), 2.2)
-
-
-def _to_cones(primaries: tuple[float, ...], white: tuple[float, ...]) -> Reals:
-    """From linear RGB to the eye's responses, scaled so that the space's white gives ones."""
-    xy = np.reshape([*primaries, *white], (4, 2))
-    cones = _BRADFORD @ np.vstack([xy.T, 1 - xy.sum(axis=1)])
-    adapted: Reals = cones[:, :3] * np.linalg.solve(cones[:, :3], cones[:, 3]) / cones[:, 3:]
-    return adapted
 
 
 def _to_light(curve: Curve) -> NDArray[np.float32]:
@@ -81,10 +71,3 @@ def _fit_highlights(nits: Reals) -> Reals:
     excess = np.maximum(light - _HIGHLIGHTS_FROM, 0)
     squeezed: Reals = light - excess + room * excess / (room + excess)
     return squeezed
-
-
-@lru_cache(maxsize=1)
-def _from_light() -> NDArray[np.uint8]:
-    light = np.linspace(0, 1, _LINEAR_STEPS + 1)
-    code = np.where(light < 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-    return np.round(code * 255).astype(np.uint8)

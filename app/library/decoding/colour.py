@@ -17,13 +17,13 @@ def to_srgb(image: Image.Image, profile: bytes | Coding | None) -> Image.Image:
     if image.mode in ("LA", "RGBA"):
         alpha = image.getchannel("A")
         image = image.convert(image.mode[:-1])
-    transform = _transform(profile, image.mode) if profile and isinstance(profile, bytes) else None
+    if isinstance(profile, Coding):
+        image, profile = image.convert("RGB"), profile.as_profile()
+    transform = _transform(profile, image.mode) if profile else None
     if transform:
         image = transform.apply(image)
     elif image.mode != "RGB":
         image = image.convert("RGB")
-    if isinstance(profile, Coding):
-        image = profile.to_srgb(image)
     if alpha:
         image = Image.composite(image, Image.new("RGB", image.size, _BACKGROUND), alpha)
     image.info = {}

@@ -1,9 +1,11 @@
 """What a file is: by its name for the scan, and by its first bytes for everything else."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from ...errors import UnreadableError
 from .files import open_file
 
 Kind = Literal["image", "raw", "video"]
@@ -23,10 +25,10 @@ _KINDS = {ending: kind for kind, endings in _EXTENSIONS.items() for ending in en
 
 # In order: a Canon CR2 also begins as a TIFF, and an AVIF also names a HEIF brand.
 _SIGNATURES: dict[Format, bytes] = {
-    "JPEG": rb"\xff\xd8\xff",
-    "PNG": rb"\x89PNG\r\n\x1a\n",
+    "JPEG": rb"\xff\xd8\xff[\xc0-\xff]",
+    "PNG": rb"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
     "GIF": rb"GIF8[79]a",
-    "WebP": rb"RIFF....WEBP",
+    "WebP": rb"RIFF....WEBPVP8[ LX]",
     "BMP": rb"BM.{12}[\x0c\x10\x28\x34\x38\x40\x6c\x7c]\0\0\0",
     "RAW": rb"II\*\0....CR|II....HEAPCCDR|....ftypcrx |FUJIFILM|IIR[OS]|MMOR|IIU\0|\0MRM|FOVb",
     "TIFF": rb"II[*+]\0|MM\0[*+]",
@@ -34,7 +36,7 @@ _SIGNATURES: dict[Format, bytes] = {
     "HEIF": rb"....ftyp(....){0,10}(hei[cxms]|hev[cxms]|mif1|msf1)",
     "JPEG XL": rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n",
 }
-_MEDIA_TYPES: dict[Format | None, str] = {
+_MEDIA_TYPES: dict[Format, str] = {
     "JPEG": "image/jpeg",
     "PNG": "image/png",
     "GIF": "image/gif",
@@ -44,6 +46,7 @@ _MEDIA_TYPES: dict[Format | None, str] = {
     "HEIF": "image/heif",
     "AVIF": "image/avif",
     "JPEG XL": "image/jxl",
+    "RAW": "image/x-dcraw",
 }
 _IMPOSTORS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)": (
@@ -54,6 +57,7 @@ _IMPOSTORS = {
     rb"%PDF|%!PS|\xc5\xd0\xd3\xc6|8BPS|(?i:\s*<(\?xml|svg))": (
         "This is a PDF, PostScript, Photoshop or SVG document. Export it as JPEG, PNG or TIFF."
     ),
+    rb"\x89PNG": "This PNG is damaged, or is in Apple's form for apps. Save it anew as a PNG.",
     rb"\0+\Z": "The file begins with nothing but zeros. Copy it again, or restore it.",
     rb"\Z": "The file is empty. Copy it again, or restore it.",
 }
@@ -85,9 +89,11 @@ def explain_unknown(head: bytes) -> str:
 
 
 def media_type(path: Path) -> str:
-    """The type to serve a file as: from its bytes, and never one that a browser would run."""
-    with open_file(path) as file:
-        found = format_of(file.read(HEAD_SIZE))
-    if found == "TIFF" and kind_of(path.name) == "raw":
-        found = "RAW"
-    return _MEDIA_TYPES.get(found, "application/octet-stream")
+    """The type to serve a file as: from its bytes, and never one that a browser would run.
+
+    It is image/* only for a readable file that begins as a supported format does.
+    """
+    with suppress(UnreadableError), open_file(path) as file:
+        if found := format_of(file.read(HEAD_SIZE)):
+            return _MEDIA_TYPES["RAW" if found == "TIFF" and kind_of(path.name) == "raw" else found]
+    return "application/octet-stream"

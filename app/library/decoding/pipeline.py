@@ -1,5 +1,6 @@
 """The one path from a file to a picture, for features, thumbnails and previews alike."""
 
+import errno
 import importlib
 import math
 from dataclasses import dataclass
@@ -52,8 +53,8 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
     except (UnreadableError, MemoryError, ImportError):
         raise
     except Exception as error:  # decoders raise every kind of error at bad data
-        if isinstance(error, OSError) and error.errno and not _is_bad_seek(error):
-            raise
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise  # EINVAL is a seek to a damaged offset; any other is the drive's fault
         raise UnreadableError(
             f"This {found} file is damaged, incomplete or of a kind that cannot be decoded. "
             "Copy it again or, if another program opens it, save it anew from there."
@@ -65,11 +66,6 @@ def _is_raw(file: BinaryIO) -> bool:
 
     name = getattr(file, "name", "")
     return holds_sensor_data(file, named_raw=kind_of(Path(name).name) == "raw")
-
-
-def _is_bad_seek(error: OSError) -> bool:
-    """A damaged offset, which the system reports as if the drive were at fault."""
-    return error.errno == 22
 
 
 def _finish(stored: Stored, request: Request) -> Image.Image:

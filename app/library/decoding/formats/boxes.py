@@ -21,9 +21,7 @@ def find(data: memoryview, wanted: bytes) -> memoryview:
 
 def completed(data: bytes) -> bytes:
     """The file, padded to the end of its coded picture if it stops short of that."""
-    ends = (
-        end for kind, _, end in _extents(memoryview(data)) if kind in (b"mdat", b"jxlc", b"jxlp")
-    )
+    ends = (end for kind, _, end in _extents(memoryview(data)) if kind == b"mdat")
     return pad(data, max(ends, default=0))
 
 

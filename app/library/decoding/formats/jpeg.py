@@ -25,7 +25,7 @@ _MISSING_DATA_GREY = 128
 def read(file: BinaryIO, request: Request) -> Stored:
     data = file.read()
     segments, scan = _header(data)
-    kind, frame = next((marker, body) for marker, body in segments if marker in _FRAMES)
+    frame = next(body for marker, body in segments if marker in _FRAMES)
     bits, size = frame[0], (int.from_bytes(frame[3:5]), int.from_bytes(frame[1:3]))
     request.admit(*size)
     metadata = read_metadata(
@@ -38,7 +38,7 @@ def read(file: BinaryIO, request: Request) -> Stored:
     coded = memoryview(data)[scan : end.start() if end else None]
     # The decoder sees no metadata, so none can trip it, and always sees an end.
     stream = b"".join([b"\xff\xd8", *_for_decoder(segments), coded, b"\xff\xd9"])
-    if bits == 8 and kind != _LOSSLESS_FRAME:
+    if _is_ordinary(segments):
         image = JpegImageFile(io.BytesIO(stream))
         factor = request.reduction(metadata.upright_size(size))
         image.draft(None, (max(1, size[0] // factor), max(1, size[1] // factor)))
@@ -54,6 +54,15 @@ def read(file: BinaryIO, request: Request) -> Stored:
     identity: list[Bytes] = [body for marker, body in segments if marker < _FIRST_OF_METADATA]
     named = ADOBE_RGB if metadata.adobe_rgb else None
     return Stored(raster, size, [*identity, coded], metadata, profile or named)
+
+
+def is_ordinary(data: bytes) -> bool:
+    """Whether it is lossy and of eight bits, as all but scientific ones are."""
+    return _is_ordinary(_header(data)[0])
+
+
+def _is_ordinary(segments: list[tuple[int, bytes]]) -> bool:
+    return any(marker in _FRAMES - {_LOSSLESS_FRAME} and body[0] == 8 for marker, body in segments)
 
 
 def _header(data: bytes) -> tuple[list[tuple[int, bytes]], int]:

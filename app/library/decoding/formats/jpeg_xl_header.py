@@ -51,8 +51,8 @@ def read_header(codestream: bytes) -> Header:
     bits.take()
     for _ in range(bits.either((0, 0), (1, 0), (2, 4), (1, 12))):
         _extra_channel(bits, header)
-    bits.take()
-    _colour(bits, header)
+    lossy = bool(bits.take())
+    _colour(bits, header, lossy)
     return header
 
 
@@ -110,12 +110,14 @@ def _extra_channel(bits: _Bits, header: Header) -> None:
         bits.either((1, 0), (0, 2), (3, 4), (19, 8))
 
 
-def _colour(bits: _Bits, header: Header) -> None:
+def _colour(bits: _Bits, header: Header, lossy: bool) -> None:
     if bits.take():  # sRGB
         return
     has_profile, space = bits.take(), bits.enum()
     header.grey = space == _GREY
     if has_profile or space == _XYB:
+        # libjxl cannot convert lossy data back to a profile's space, and gives linear sRGB.
+        header.coding = Coding(curve=1.0) if lossy else None
         return
     white = _coordinates(bits, 2) if bits.enum() == _CUSTOM else D65
     number = 1 if header.grey else bits.enum()

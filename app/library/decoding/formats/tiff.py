@@ -41,6 +41,8 @@ def read(file: BinaryIO, request: Request) -> Stored:
     with _open(file) as tiff:
         pages = (page.aspage() for page in islice(tiff.pages, _PAGES_SEARCHED))
         page = next((page for page in pages if not page.is_reduced), tiff.pages.first)
+        if page.photometric in _SENSOR_DATA:
+            raise ValueError("the sensor's data is not a picture")
         _admit(page, request)
         metadata, profile = _metadata(page), page.tags.valueof("InterColorProfile")
         coded = _coded(file, page)
