@@ -45,7 +45,7 @@ class Collection:
         """Whether a picture from outside can be turned into this collection's kind of vector."""
         return not self.is_imported or bool(self.slot.name and not self.slot.failure)
 
-    def describe(self, picture: bytes, snapshot: Snapshot) -> Floats:
+    def describe(self, picture: Path | bytes, snapshot: Snapshot) -> Floats:
         """Return the vector that a picture would have in this snapshot."""
         model = self.slot.model_behind(snapshot.features) if snapshot.has("model") else None
         found = self.pictures.extract(picture, for_model=model is not None)
@@ -62,7 +62,8 @@ class Collection:
         """Make the collection searchable as it was last indexed, without looking at its folder."""
         self._parts.stores.verify()
         self.slot.open_store()
-        self.slot.locate(remember=False)
+        self.slot.remember = False
+        self.slot.locate()
         self.snapshots.publish()
 
     def close(self) -> None:

@@ -24,6 +24,7 @@ class ModelSlot:
         self._db = database
         self._requested = requested
         self.name = _choose(requested or database.fact("model"))
+        self.remember = True  # False tries the model without making it the collection's own
         self.failure: str | None = None
         self.store: VectorFile | None = None
         self.settled = threading.Event()  # `locate` has ended, one way or the other
@@ -75,11 +76,11 @@ class ModelSlot:
             store.verify()
         self.store = store
 
-    def locate(self, remember: bool = True) -> None:
+    def locate(self) -> None:
         try:
             if self.name:
                 self._locate(self.name)
-            if remember and (self.name or self._requested):
+            if self.remember and (self.name or self._requested):
                 self._db.set_fact("model", self.name or _NONE)
         except ModelError as error:
             self.failure = str(error)
