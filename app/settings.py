@@ -14,6 +14,7 @@ MAX_LABELS_PER_REQUEST = 10_000
 MAX_IMPORTED_LABELS = 100_000
 MAX_XMP_MB = 16
 SEARCH_TOP = 20
+MAX_SIMULATED_SEARCHES, MAX_SIMULATED_ROUNDS = 10_000, 200
 MAX_EXAMPLES = 1000
 MAX_QUERY_PICTURES = 20
 MAX_SCOPE_PATHS = 100_000
@@ -66,6 +67,9 @@ class Settings(BaseSettings):
     )
     cluster: str | None = Field(
         default=None, description="The address of a Dask scheduler to index on."
+    )
+    cluster_seconds: float = Field(
+        default=30, gt=0, description="Seconds to wait for a cluster's scheduler, or any worker."
     )
     watch: bool = Field(default=True, description="Rescan when files change.")
     rescan_seconds: float = Field(

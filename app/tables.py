@@ -1,7 +1,6 @@
 """Reading CSV files as people and spreadsheets save them."""
 
 import csv
-import io
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,7 +11,8 @@ import charset_normalizer
 from .errors import InvalidError
 
 _DELIMITERS = ",;\t|"
-_ROWS_ABOVE_HEADER = 20
+_LINES_ABOVE_HEADER = 50
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 @dataclass(frozen=True)
@@ -29,27 +29,42 @@ def read_table(
 
     `columns` maps each name to the lower-case headings that stand for it, best first.
     """
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise InvalidError("This is not a text file. Save the table as CSV in UTF-8.")
-    for delimiter in _DELIMITERS:
-        rows = _rows(str(text), delimiter)
-        for _, header in islice(rows, _ROWS_ABOVE_HEADER):
-            places = _find_columns(header, columns)
-            if all(name in places for name in required):
-                return _records(rows, header, places)
+    text = as_text(data)
+    if text is None or "\0" in text:
+        raise InvalidError("This is not a CSV file. In a spreadsheet, save it as “CSV UTF-8”.")
+    for number, line in enumerate(islice(_LINE.finditer(text), _LINES_ABOVE_HEADER), 1):
+        heading = line[0][: csv.field_size_limit()]
+        for delimiter in _DELIMITERS:
+            header = next(csv.reader([heading], delimiter=delimiter, skipinitialspace=True), [])
+            if all(name in _find_columns(header, columns) for name in required):
+                rows = _rows(text[line.end() :], delimiter, number)
+                return _records(rows, header, _find_columns(header, columns))
     wanted = " and ".join(repr(next(iter(columns[name]))) for name in required)
     raise InvalidError(f"The table needs a header row with the columns {wanted}.")
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def as_text(data: bytes) -> str | None:
+    # File names look like noise to the library: it must refuse none, nor doubt valid UTF-8.
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
+    )
+    best = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
+    return None if best is None else str(best)
+
+
+def _rows(text: str, delimiter: str, lines_before: int) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row that is not empty, with the line on which it starts."""
+    # Strict, or a quote that is never closed would swallow the rows after it.
+    lines = (line[0] for line in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = lines_before + 1
     try:
         for row in reader:
-            if any(cell.strip() for cell in row):
-                yield reader.line_num, row
+            if any(map(str.strip, row)):
+                yield line, row
+            line = lines_before + reader.line_num + 1
     except csv.Error as error:
-        raise InvalidError(f"Line {reader.line_num} is not valid CSV: {error}.") from error
+        raise InvalidError(f"Line {line} is not valid CSV: {error}. Check its quotes.") from error
 
 
 def _find_columns(header: list[str], columns: Mapping[str, Collection[str]]) -> dict[str, int]:

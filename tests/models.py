@@ -1,5 +1,7 @@
 """Pretrained models for tests: the real ones, and tiny ones with random weights in a folder."""
 
+import numpy as np
+
 from morelike.errors import ModelError
 from morelike.features.pretrained import is_installed, locate
 from tests.needs import need
@@ -29,7 +31,14 @@ def real_model(name):
     return source
 
 
-def tiny_clip(folder, seed=0, **saving):
+def stored_vectors(collection, paths):
+    """The model's part of the vectors that a collection searches."""
+    vectors, rows = collection.snapshots.current().vectors, collection.catalog.rows_at(paths)
+    assert vectors.blocks[-1].family == "model"
+    return vectors.take(np.array([rows[path] for path in paths]))[:, -vectors.blocks[-1].size :]
+
+
+def tiny_clip(folder, seed=0, megabytes=0, **saving):
     """Save a CLIP with a text side, whose vectors have 8 numbers, and return its folder."""
     need_models()
     import tokenizers
@@ -38,7 +47,13 @@ def tiny_clip(folder, seed=0, **saving):
 
     vocabulary = {word: index for index, word in enumerate(["<unk>", *WORDS, "<end>"])}
     end = vocabulary["<end>"]
-    text = {**TINY, "vocab_size": len(vocabulary), "bos_token_id": 0, "eos_token_id": end}
+    unused_words = megabytes * 10**6 // (4 * TINY["hidden_size"])
+    text = {
+        **TINY,
+        "vocab_size": len(vocabulary) + unused_words,
+        "bos_token_id": 0,
+        "eos_token_id": end,
+    }
     config = transformers.CLIPConfig(text_config=text, vision_config=TINY_VISION, projection_dim=8)
     torch.manual_seed(seed)
     transformers.CLIPModel(config).save_pretrained(folder, **saving)

@@ -51,10 +51,14 @@ def indexed(settings: Settings) -> Iterator["Collection"]:
     from ..library.collection import open_collection
 
     with open_collection(settings) as collection:
-        upkeep = collection.upkeep
-        upkeep.start(keep_watching=False)
-        follow_indexing(collection)
-        collection.slot.settled.wait(0 if upkeep.fault else None)
-        if trouble := upkeep.offline or upkeep.fault or collection.slot.failure:
-            raise ConflictError(trouble)
+        bring_up_to_date(collection)
         yield collection
+
+
+def bring_up_to_date(collection: "Collection") -> None:
+    upkeep = collection.upkeep
+    upkeep.start(keep_watching=False)
+    follow_indexing(collection)
+    collection.slot.settled.wait(0 if upkeep.fault else None)
+    if trouble := upkeep.offline or upkeep.fault or collection.slot.failure:
+        raise ConflictError(trouble)

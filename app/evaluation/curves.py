@@ -13,7 +13,8 @@ from .metrics import Estimate
 
 # Paul Tol's muted scheme, which stays distinct with colour blindness.
 COLOURS = (
-    "#332288", "#cc6677", "#117733", "#88ccee", "#aa4499", "#999933", "#44aa99", "#882255", "#777777",
+    "#332288", "#cc6677", "#117733", "#88ccee", "#aa4499",
+    "#999933", "#44aa99", "#882255", "#777777",
 )  # fmt: skip
 _MARKERS = "osD^vP<>X"
 _MOST_MARKERS = 12

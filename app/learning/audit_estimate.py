@@ -12,14 +12,17 @@ from numpy.typing import NDArray
 
 from ..arrays import Mask, Rows
 from .audit_sample import OUTSIDE, Sample
+from .kernel import Reals
 
 LEVEL = 0.9
 
 _SIMULATIONS = 4000
 _LEAST_POSSIBLE = 80  # of the simulations; with fewer, later labels have refuted the audits
 # Imagined answers, so that a stratum whose answers all agree still leaves room for doubt.
-_PRIOR_MATCHES = 1.0  # shared among all strata of all audits
-_PRIOR_OTHERS = 0.5  # in each stratum
+_IMAGINED_MATCHES = 0.6  # for the upper end, shared among all strata of all audits,
+_TILT = 0.7  # and more of it to the best ranked
+_IMAGINED_OTHERS = 0.5  # for the lower end, in each stratum
+_TINY = 1e-6
 _LEAST_ANSWERED = 0.75
 
 
@@ -72,8 +75,8 @@ def estimate_remaining(samples: Sequence[Sample], marks: Marks) -> Estimate | No
     rng = np.random.default_rng(0)
     fewest, most, best = np.zeros(_SIMULATIONS), np.zeros(_SIMULATIONS), 0.0
     for tally, weight in zip(tallies, _weights(tallies), strict=True):
-        fewest += weight * tally.simulate(tally.matches, weight, rng)
-        most += weight * tally.simulate(tally.matches + tally.undecided, weight, rng, True)
+        fewest += weight * tally.fewest(weight, rng)
+        most += weight * tally.most(weight, rng)
         best += weight * tally.best
 
     fewest, most = np.rint(fewest), np.rint(most)
@@ -114,6 +117,7 @@ class _Tally:
         self.sizes, self.asked, self.found = sizes[kept], asked[kept], found[kept]
         self.matches, self.undecided = matches[kept], undecided[kept]
         self.audited = len(rows)
+        self._places = (np.cumsum(asked) - asked / 2)[kept] / len(rows)  # from 0, the top, to 1
         self.unsampled = unmarked - int(left[kept].sum())
         self.found_since = int((found - matches)[asked > 0].sum())
 
@@ -122,18 +126,24 @@ class _Tally:
         rates = self.matches / np.maximum(self.asked - self.undecided, 1)
         return float(self.sizes @ rates - self.found.sum())
 
-    def simulate(
-        self, matches: Rows, weight: float, rng: np.random.Generator, most: bool = False
-    ) -> NDArray[np.int64]:
+    def fewest(self, weight: float, rng: np.random.Generator) -> Rows:
+        return self._simulate(self.matches, 0, weight * _IMAGINED_OTHERS, rng)
+
+    def most(self, weight: float, rng: np.random.Generator) -> Rows:
+        shares = self.asked / self.audited
+        tilt = 1 + _TILT * (1 - 2 * self._places)
+        imagined = weight * _IMAGINED_MATCHES * shares * tilt
+        return self.unsampled + self._simulate(self.matches + self.undecided, imagined, 0, rng)
+
+    def _simulate(
+        self, matches: Rows, more: Reals | float, others: float, rng: np.random.Generator
+    ) -> Rows:
         """Return plausible numbers of unmarked matches, had the sample held these matches."""
-        rates = rng.beta(
-            matches + max(weight, 1e-6) * _PRIOR_MATCHES * self.asked / self.audited,
-            self.asked - matches + max(weight, 1e-6) * _PRIOR_OTHERS,
-            (_SIMULATIONS, len(matches)),
-        )
+        shape = (_SIMULATIONS, len(matches))
+        rates = rng.beta(matches + more + _TINY, self.asked - matches + others + _TINY, shape)
         totals = matches + rng.binomial(self.sizes - self.asked, rates)
-        remaining: NDArray[np.int64] = (totals - self.found).sum(axis=1)
-        return remaining + most * self.unsampled
+        remaining: Rows = (totals - self.found).sum(axis=1)
+        return remaining
 
 
 def _weights(tallies: Sequence[_Tally]) -> NDArray[np.float64]:

@@ -16,10 +16,10 @@ OUTSIDE = 0  # the stratum of the rows that could not be drawn
 
 # Rows ranked below this are one stratum, so that a large collection need not be scored whole.
 _RANKED = 20_000
-_MOST_STRATA = 10
-_LEAST_PER_STRATUM = 5
-_LEAST_HEAD = 20
-_EVEN_SHARE = 0.2
+_MOST_STRATA = 20
+_PER_STRATUM = 10  # fewer answers than this would understate a stratum's uncertainty
+_LEAST_HEAD = 20  # the chance of being drawn halves over at least this many ranks
+_EVEN_SHARE = 0.35  # of the sample is spread evenly, in case the ranking is wrong
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,11 @@ def stratified_sample(
     """`ranked` holds the best of the unlabelled rows; about `predicted` of them should match."""
     unranked = unlabelled.copy()
     unranked[ranked] = False
-    rows = np.concatenate([ranked, np.flatnonzero(unranked)])
+    rows = np.concatenate([ranked, rng.permutation(np.flatnonzero(unranked))])
     size = min(size, len(rows))
     expected = np.concatenate([[0], np.cumsum(_chances(len(rows), predicted, size))])
 
-    count = min(size // _LEAST_PER_STRATUM, _MOST_STRATA)
+    count = min(size // _PER_STRATUM, _MOST_STRATA)
     cuts = np.searchsorted(expected, np.linspace(0, size, count + 1)[1:-1])
     edges = np.unique([0, *np.minimum(cuts, len(ranked)), len(rows)])
     if len(edges) > 2 and size - expected[edges[-2]] < 2:
@@ -61,8 +61,10 @@ def stratified_sample(
         zip(np.split(rows, edges[1:-1]), quotas, strict=True)
     ):
         strata[members] = stratum + 1
-        drawn.append(rng.choice(members, quota, replace=False))
-        turns.append((np.arange(quota) + rng.random(quota)) / quota)
+        # Evenly spaced ranks from a random start: equal chances, and less left to luck.
+        start = rng.integers(len(members))
+        drawn.append(members[(start + np.arange(quota) * len(members)) // quota])
+        turns.append((rng.permutation(quota) + rng.random(quota)) / quota)
     return Sample(strata, np.concatenate(drawn)[np.argsort(np.concatenate(turns))])
 
 

@@ -10,12 +10,16 @@ from ..arrays import Floats
 from ..errors import ModelError, UnreadableError
 from ..features.pretrained import ModelInput
 from .catalog import Catalog
+from .cluster import ClusterWorkers
 from .extraction import Job, extract
 from .parts import Parts
 from .paths import on_disk
 from .progress import Progress
 from .spool import Input
+from .vector_file import VectorFile
 from .workers import Workers
+
+_STORED_AT_ONCE = 128
 
 
 class Embedder:
@@ -50,7 +54,7 @@ class Embedder:
         try:
             rows = self._waiting() if slot.source and not slot.failure else []
             if rows:
-                self._embed(rows)
+                (self._embed_on_cluster if self._settings.cluster else self._embed)(rows)
         except ModelError as error:
             slot.failure = str(error)
         finally:
@@ -70,19 +74,22 @@ class Embedder:
             wanted &= ~store.valid(len(present))
         return [int(row) for row in np.flatnonzero(wanted)]
 
-    def _embed(self, rows: list[int]) -> None:
+    def _embed(self, count: int) -> None:
         model, settings = self._slot.model(), self._settings
+        self._progress = Progress("model", count)
+        store = self._slot.store_for(model.vector_size())
+        # Asked again, since the store of a model that was moved is not empty. The clock starts
+        # again too: loading the model says nothing of the time left.
+        rows = self._waiting()
         self._progress = Progress("model", len(rows))
         with closing(Workers(settings.workers, settings.decode_seconds, True)) as workers:
             inputs = self._inputs(rows, model.source.input, workers)
             while batch := list(islice(inputs, model.batch_size)):
                 if self._stop.is_set():
                     raise InterruptedError
-                self._store(batch, model.embed_images(np.stack([each.pixels for each in batch])))
-                if self._progress.done:
-                    self._progress.done += len(batch)
-                else:  # the first batch also loaded the model, which says nothing of the time left
-                    self._progress = Progress("model", len(rows), len(batch))
+                vectors = model.embed_images(np.stack([each.pixels for each in batch]))
+                self._write(store, batch, vectors)
+                self._progress.done += len(batch)
                 if self._snapshots.current().has("model"):
                     self._snapshots.publish_if_due()
 
@@ -91,38 +98,27 @@ class Embedder:
     ) -> Iterator[Input]:
         """What is not in the spool is decoded ahead by the workers, while the model runs."""
         unspooled = []
-        for row in filter(self._lacks_vector, rows):
+        for row in rows:
             if spooled := self._spool.pop(row):
                 yield spooled
             else:
                 unspooled.append(row)
-        taken: list[int] = []
-
-        def jobs() -> Iterator[Job]:
-            for row in filter(self._lacks_vector, unspooled):
-                taken.append(row)
-                path = self._db.value("SELECT path FROM images WHERE row = ?", [row])
-                yield Job(on_disk(self._root, path), self._settings.max_pixels, model_input)
-
-        for at, (_, outcome) in enumerate(workers.map(extract, jobs())):
+        paths = (self._db.value("SELECT path FROM images WHERE row = ?", [r]) for r in unspooled)
+        jobs = (Job(on_disk(self._root, p), self._settings.max_pixels, model_input) for p in paths)
+        for row, (_, outcome) in zip(unspooled, workers.map(extract, jobs), strict=True):
             if not isinstance(outcome, UnreadableError) and outcome.model_pixels is not None:
-                yield Input(taken[at], outcome.content_hash, outcome.model_pixels)
+                yield Input(row, outcome.content_hash, outcome.model_pixels)
 
-    def _lacks_vector(self, row: int) -> bool:
-        """Asked late: the first batch may bring up the vectors of a model that was moved."""
-        return not (self._slot.store and self._slot.store.has(row))
-
-    def _store(self, batch: list[Input], vectors: Floats) -> None:
-        store = self._slot.store_for(vectors.shape[1])
+    def _write(self, store: VectorFile, batch: list[Input], vectors: Floats) -> None:
         query = "SELECT described FROM images WHERE row = ?"
         with self._db.transaction():
             # A file may have changed while the model was looking at it.
             current = [
                 at
-                for at, each in enumerate(batch)
-                if self._db.value(query, [each.row]) == each.content
+                for at, (row, content) in enumerate(batch)
+                if self._db.value(query, [row]) == content
             ]
-            store.write([batch[at].row for at in current], vectors[current])
+            store.write([batch[at][0] for at in current], vectors[current])
 
     def _hand_back(self, missed: set[int]) -> bool:
         """Have the indexer read these again: it lists them as skipped, or spools them anew."""

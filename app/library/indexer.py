@@ -1,10 +1,10 @@
 """One pass over a folder: bring the catalog and the colour and texture vectors up to date."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from importlib.metadata import version
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from ..errors import UnreadableError
 from . import bursts
 from .catalog import Catalog
 from .changes import Changes, find_changes
+from .cluster import ClusterWorkers
+from .decoding.files import InaccessibleError
 from .decoding.kinds import kind_of, media_type
 from .extraction import Extract, Job, extract, hash_file
 from .matching import Content, Matcher
@@ -20,9 +22,6 @@ from .paths import on_disk
 from .progress import Progress
 from .walk import File, Listing, Walk
 from .workers import Workers
-
-if TYPE_CHECKING:
-    from .cluster import ClusterWorkers
 
 _T = TypeVar("_T")
 _COMMIT_FILES, _COMMIT_SECONDS = 128, 0.5
@@ -127,9 +126,7 @@ class Indexer:
         """Go by the extension or, if there is none, by the first bytes."""
         if file.problem or kind_of(file.path):
             return not file.problem
-        with suppress(OSError):
-            return media_type(on_disk(self._root, file.path)).startswith("image/")
-        return False
+        return media_type(on_disk(self._root, file.path)).startswith("image/")
 
     def _known_content(self, file: File) -> Content | None:
         if not self._db.value("SELECT 1 FROM contents WHERE size = ?", [file.size]):
@@ -158,23 +155,23 @@ class Indexer:
             return
         self._slot.settled.wait(_MODEL_WAIT_SECONDS)
         self.progress = progress = Progress("reading", len(files))
-        with closing(self._open_workers()) as workers:
-            outcomes = (outcome for _, outcome in workers.map(extract, map(self._job, files)))
+        with closing(self._extract(map(self._job, files))) as outcomes:
             for group in self._in_commits(zip(files, outcomes, strict=True)):
                 self._record(group)
                 progress.done += len(group)
                 self._snapshots.publish_if_due()
 
-    def _open_workers(self) -> "Workers | ClusterWorkers":
+    def _extract(self, jobs: Iterable[Job]) -> Generator[Extract | UnreadableError, None, None]:
         settings = self._settings
         if settings.cluster:
-            from .cluster import ClusterWorkers
-
-            return ClusterWorkers(settings.cluster, settings.decode_seconds)
-        return Workers(settings.workers, settings.decode_seconds, background=True)
+            with closing(ClusterWorkers(settings, self._stop)) as cluster:
+                yield from cluster.extract(jobs)
+        else:
+            with closing(Workers(settings.workers, settings.decode_seconds, True)) as workers:
+                yield from (outcome for _, outcome in workers.map(extract, jobs))
 
     def _job(self, file: File) -> Job:
-        source = None if self._slot.failure else self._slot.source
+        source = None if self._slot.failure or self._settings.cluster else self._slot.source
         location = on_disk(self._root, file.path)
         return Job(location, self._settings.max_pixels, source.input if source else None)
 
@@ -183,7 +180,7 @@ class Indexer:
         with self._db.transaction():
             for file, outcome in group:
                 if isinstance(outcome, UnreadableError):
-                    self._record_failure(file, str(outcome))
+                    self._record_failure(file, outcome)
                     continue
                 content = Content(outcome.content_hash, outcome.pixel_hash, outcome.taken_at)
                 row = self._matcher.attach(file, content)
@@ -196,7 +193,8 @@ class Indexer:
             if not (self._slot.store and self._slot.store.has(row)):
                 self._spool.put(row, outcome.content_hash, outcome.model_pixels)
 
-    def _record_failure(self, file: File, reason: str) -> None:
+    def _record_failure(self, file: File, error: UnreadableError) -> None:
+        reason = str(error)
         try:
             with on_disk(self._root, file.path).open("rb") as opened:
                 opened.read(1)
@@ -206,7 +204,8 @@ class Indexer:
         except OSError:
             self._matcher.skip(file.path, None, reason)  # may pass, so it is tried at every scan
         else:
-            self._matcher.skip(file.path, file.stamp, reason)
+            stamp = None if isinstance(error, InaccessibleError) else file.stamp
+            self._matcher.skip(file.path, stamp, reason)
 
     def _in_commits(self, items: Iterable[_T]) -> Iterator[list[_T]]:
         """Cut work into short transactions, so that a label never waits long for its turn."""

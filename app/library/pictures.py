@@ -75,7 +75,7 @@ class Pictures:
         job = RenderJob(source, self._parts.settings.max_pixels, side, box, lossless)
         return self._workers.call(render, job)
 
-    def extract(self, picture: bytes, for_model: bool) -> Extract:
+    def extract(self, picture: Path | bytes, for_model: bool) -> Extract:
         source = self._parts.slot.source if for_model else None
         job = Job(picture, self._parts.settings.max_pixels, source.input if source else None)
         return self._workers.call(extract, job)

@@ -1,18 +1,61 @@
-"""Choosing how a collection's vectors are searched."""
+"""Choosing how a collection's vectors are searched: exactly, or through a compressed index."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ..arrays import Mask, Rows, Vectors
 from ..learning.pool import ExactPool, Pool
+from .progress import Progress
+
+if TYPE_CHECKING:
+    from .segment_files import SegmentFiles
+
+INDEX_FOLDER = "index"
+STALE_SUFFIX = ".stale"
+
+_LEAST_COMPRESSED = 256
 
 
 class Pools:
-    def __init__(self, directory: Path, exact_limit: int) -> None:
-        self._directory = directory
+    def __init__(
+        self, directory: Path, exact_limit: int, on_progress: Callable[[], None] = lambda: None
+    ) -> None:
+        """`on_progress` is called often while rows are compressed, and may raise to stop that."""
+        self._folder = directory / INDEX_FOLDER
         self._exact_limit = exact_limit
+        self._on_progress = on_progress
+        self._files: SegmentFiles | None = None
+        self.progress: Progress | None = None
 
     def open(self, key: str, vectors: Vectors, usable: Mask) -> Pool:
-        return ExactPool(vectors, usable)
+        """One caller at a time. Compresses the rows that are not yet in the index."""
+        # An exact pool holds missing images too, so it is the number of rows that counts.
+        if len(usable) <= self._exact_limit or np.count_nonzero(usable) < _LEAST_COMPRESSED:
+            return ExactPool(vectors, usable)
+        # faiss takes a while to import, which a small collection is spared.
+        from ..learning.compressed import CompressedPool
+        from .segment_files import SegmentFiles
 
-    def forget(self, key: str, rows: Rows) -> None:
-        """Note that these rows' vectors were rewritten. An exact pool keeps nothing."""
+        if self._files is None or self._files.folder != self._folder / key:
+            self._files = SegmentFiles(self._folder / key, vectors)
+        try:
+            segments, loose = self._files.cover(vectors, usable, self._advance)
+        finally:
+            self.progress = None
+        return CompressedPool(vectors, usable, segments, loose)
+
+    def forget(self, rows: Rows) -> None:
+        """Note that these rows' vectors were rewritten, so that no index vouches for them."""
+        for segment in self._folder.glob("*/*.segment"):
+            with segment.with_suffix(STALE_SUFFIX).open("ab") as file:
+                file.write(rows.astype("<u4").tobytes())
+        if self._files:
+            self._files.forget(rows)
+
+    def _advance(self, done: int, total: int) -> None:
+        self.progress = self.progress or Progress("optimising", total)
+        self.progress.done = done
+        self._on_progress()

@@ -1,23 +1,19 @@
-"""Labels from a CSV file: all of them as one round, or none."""
+"""Labels from a CSV file. A row that makes no sense refuses the whole file."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..errors import InvalidError, TooLargeError
+from ..library.collection import Collection
 from ..settings import MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
 from ..tables import read_table
 from .choices import Label
 from .labels import Mark
-from .naming import Named, find_named
-from .searches import Searches
+from .naming import PATH_HEADINGS, Named, find_named
 
 _COLUMNS = {
-    "path": (
-        *("path", "file path", "filepath", "image path", "relative path", "source file"),
-        *("sourcefile", "file", "file name", "filename", "image", "image name", "photo"),
-        *("picture", "name", "image id", "id"),
-    ),
+    "path": PATH_HEADINGS,
     "label": ("label", "labels", "relevant", "relevance", "mark", "answer", "choice", "class"),
     "id": ("id", "image id"),
 }
@@ -31,6 +27,7 @@ _WORDS: dict[Label, tuple[str, ...]] = {
 }
 _LABELS = {word: label for label, words in _WORDS.items() for word in words}
 _WHOLE_NUMBER = re.compile(r"\+?(-?[01])(?:[.,]0{1,2})?")
+_ENDS_IN_LABEL = re.compile(rf"\.\w{{2,5}}[,;|\s] ?(?:{'|'.join(_LABELS)})\Z", re.IGNORECASE)
 _SHOWN = 80
 
 
@@ -42,9 +39,8 @@ class Unmatched:
 
 
 @dataclass(frozen=True)
-class Report:
-    imported: int  # images that now have the file's label
-    changed: int  # those of them that had another label before, or none
+class Sheet:
+    marks: list[Mark]  # one for each image
     blank: int  # rows without a label, which change nothing
     unmatched: list[Unmatched]
 
@@ -56,8 +52,7 @@ class _Row:
     label: Label | None
 
 
-def import_labels(searches: Searches, session_id: str, data: bytes) -> Report:
-    searches.store.revision(session_id)  # raises if there is no such search
+def read_labels(collection: Collection, data: bytes) -> Sheet:
     rows, blank = [], 0
     for row in _read(data):
         if row.label is None:
@@ -66,7 +61,7 @@ def import_labels(searches: Searches, session_id: str, data: bytes) -> Report:
         rows.append(row)
         if len(rows) > MAX_IMPORTED_LABELS:
             raise TooLargeError(f"A file may hold up to {MAX_IMPORTED_LABELS:,} labels.")
-    found = find_named(searches.collection, [row.named for row in rows])
+    found = find_named(collection, [row.named for row in rows])
     by_image: dict[str, _Row] = {}
     unmatched = []
     for row, match in zip(rows, found, strict=True):
@@ -78,7 +73,7 @@ def import_labels(searches: Searches, session_id: str, data: bytes) -> Report:
                 f"the same image, {row.named.path[:_SHOWN]!r}. Remove one of them."
             )
     marks = [Mark(image, row.label) for image, row in by_image.items()]
-    return Report(len(marks), searches.labels.apply(session_id, marks), blank, unmatched)
+    return Sheet(marks, blank, unmatched)
 
 
 def _read(data: bytes) -> Iterator[_Row]:
@@ -93,6 +88,8 @@ def _read(data: bytes) -> Iterator[_Row]:
                 f"Line {line} has more cells than the header. "
                 "Put quotes around a path that holds a comma."
             )
+        if not word and _ENDS_IN_LABEL.search(cells["path"]):
+            raise InvalidError(f"Line {line} has no label. Separate its cells as in the header.")
         if word and word not in _LABELS:
             raise InvalidError(
                 f"Line {line} has the label {cells['label'][:_SHOWN]!r}. "

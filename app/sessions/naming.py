@@ -13,6 +13,11 @@ from ..library.database import Database
 from ..library.paths import escape
 from .exports.spelling import read_back
 
+PATH_HEADINGS = (
+    *("path", "file path", "filepath", "image path", "relative path", "source file"),
+    *("sourcefile", "file", "file name", "filename", "image", "image name", "photo"),
+    *("picture", "name", "image id", "id"),
+)
 _EACH = "(SELECT value FROM json_each(?1))"
 _SEPARATORS = re.compile(r"[\\/]+")
 

@@ -14,6 +14,7 @@ from ..library.collection import Collection
 from ..library.snapshots import Snapshot
 from .audits import Audits
 from .choices import Choices, Scope
+from .exports.spelling import read_back
 from .labels import Labels
 from .queries import Queries
 from .search import Search
@@ -105,7 +106,8 @@ class Searches:
             days = (scope.taken_from or date.min, scope.taken_to or date.max)
             conditions.append(catalog.rows_taken(*map(date.isoformat, days)))
         if scope.paths is not None:
-            conditions.append(np.fromiter(catalog.rows_at(scope.paths).values(), dtype=np.int64))
+            found = catalog.rows_at([read_back(path) for path in scope.paths])
+            conditions.append(np.fromiter(found.values(), dtype=np.int64))
         allowed = snapshot.usable
         for rows in conditions:
             meets = np.zeros(len(allowed), dtype=bool)

@@ -8,7 +8,6 @@ from morelike.errors import UnreadableError
 from tests.decoding.cards import COLOURS, WRITERS, by_pillow, card, corners, read, shown
 from tests.needs import shared_data
 
-
 # These end with the table of their strips, or are one piece that unpacks whole or not at all.
 NEED_THEIR_END = ["lzw.tif", "luma and chroma.tif", "one strip.tif", "plain.avif", "ten bits.avif"]
 

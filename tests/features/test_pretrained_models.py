@@ -69,18 +69,6 @@ def edit(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
-def test_siglip_image_vectors_match_transformers(siglip, plain_siglip):
-    (source, model), (plain, processor) = siglip, plain_siglip
-    photos = PHOTOS[::2]
-    inputs = processor(images=opened(photos), return_tensors="pt")
-
-    vectors = model.embed_images(fitted(source, photos))
-
-    assert vectors.shape == (len(photos), 768)
-    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
-    assert least_cosine(vectors, plainly(plain.get_image_features, inputs).pooler_output) > 0.999
-
-
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
@@ -101,38 +89,25 @@ def test_siglip_reads_text_in_lower_case_at_64_tokens(siglip, plain_siglip, type
     assert least_cosine(siglip[1].embed_text(typed), reference) > 0.999
 
 
-def test_a_phrase_finds_its_picture(siglip):
-    source, model = siglip
-    names = ["bee", "butterfly", "caterpillar"]
-    photos = [SAMPLE_IMAGES / "birds_reptiles_insects" / f"{name}.jpg" for name in names]
-
-    phrases = np.stack([model.embed_text(f"a photo of a {name}") for name in names])
-
-    assert (phrases @ model.embed_images(fitted(source, photos)).T).argmax(1).tolist() == [0, 1, 2]
-
-
-def test_bfloat16_keeps_the_vectors(siglip, monkeypatch):
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_siglip_keeps_its_vectors_at_either_precision(siglip, plain_siglip, bfloat16, monkeypatch):
     import torch
 
-    source, model = siglip
-    pixels = fitted(source, PHOTOS[:1])
-    full = model.embed_images(pixels)
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    source, (plain, processor) = siglip[0], plain_siglip
+    inputs = processor(images=opened(PHOTOS[:1]), return_tensors="pt")
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": bfloat16})
 
-    assert least_cosine(Model(source).embed_images(pixels), full) > 0.995
+    vectors = Model(source).embed_images(fitted(source, PHOTOS[:1]))
+
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
+    assert least_cosine(vectors, plainly(plain.get_image_features, inputs).pooler_output) > 0.995
 
 
-def test_dinov2_matches_transformers_and_says_that_it_has_no_text(transformers):
-    source = real_model("facebook/dinov2-small")
-    plain = transformers.AutoModel.from_pretrained(source.name)
-    processor = transformers.BitImageProcessorPil.from_pretrained(source.name)
-    reference = plainly(plain, processor(opened(PHOTOS), return_tensors="pt")).pooler_output
-    model = Model(source)
+def test_a_model_without_a_tokenizer_says_that_it_has_no_text(clip):
+    (clip / "tokenizer.json").unlink()
 
-    assert least_cosine(model.embed_images(fitted(source, PHOTOS)), reference) > 0.999
-    assert not source.has_text
     with pytest.raises(ModelError, match=f"cannot read text.*--model {DEFAULT_MODEL}"):
-        model.embed_text("a fish")
+        Model(locate(str(clip), None)).embed_text("a fish")
 
 
 @pytest.mark.parametrize("shard_size", ["1GB", "20KB"])

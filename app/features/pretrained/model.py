@@ -43,15 +43,17 @@ class Model:
                 files.find(TOKENIZER_CONFIG)
             return files.require(CONFIG).parent
 
+    def vector_size(self) -> int:
+        """Load the image side and try it, since each kind of config states this in its own way."""
+        encoder = self._image_encoder()
+        with self._running():
+            return int(encoder.encode(np.zeros((1, *self.source.input.shape), np.uint8)).shape[1])
+
     def embed_images(self, pixels: Pixels) -> Floats:
         """(n, height, width, 3), as `ModelInput.fit` gives them, to (n, d) unit vectors."""
-        if self._images is None:
-            with self._loading() as folder:
-                from .encoders import ImageEncoder
-
-                self._images = self._images or ImageEncoder(folder, self.source)
+        encoder = self._image_encoder()
         with self._running():
-            return self._unit(self._images.encode(pixels))
+            return self._unit(encoder.encode(pixels))
 
     def embed_text(self, phrase: str) -> Floats:
         """A phrase to a (d,) unit vector in the images' space."""
@@ -68,6 +70,14 @@ class Model:
                 self._text = self._text or TextEncoder(folder, self.source, tower)
         with self._running():
             return self._unit(self._text.encode(phrase))
+
+    def _image_encoder(self) -> "ImageEncoder":
+        if self._images is None:
+            with self._loading() as folder:
+                from .encoders import ImageEncoder
+
+                self._images = self._images or ImageEncoder(folder, self.source)
+        return self._images
 
     @contextmanager
     def _loading(self) -> Iterator[Path]:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from ...errors import InvalidError
 from ...sessions import label_import
+from ...sessions.exports.concept_file import write_concept
 from ...sessions.exports.selection import Select, select_from
 from ...sessions.exports.streams import LabelFormat, ResultFormat, stream_labels, stream_results
 from ...sessions.search import Search
@@ -75,9 +76,23 @@ def export(
 @router.post("/labels/import", openapi_extra=TAKES_A_FILE)
 def import_labels(searches: AllSearches, session_id: str, data: FileBody) -> Imported:
     """Take a CSV file with the columns `path` and `label` as the body. It is one round, to undo."""
-    report = label_import.import_labels(searches, session_id, data)
-    shown = {"unmatched": report.unmatched[:MAX_PAGE_SIZE]}
-    return Imported(**vars(report) | shown, unmatched_total=len(report.unmatched))
+    searches.store.revision(session_id)  # raises if there is no such search
+    sheet = label_import.read_labels(searches.collection, data)
+    return Imported(
+        imported=len(sheet.marks),
+        changed=searches.labels.apply(session_id, sheet.marks),
+        blank=sheet.blank,
+        unmatched=sheet.unmatched[:MAX_PAGE_SIZE],
+        unmatched_total=len(sheet.unmatched),
+    )
+
+
+@router.get("/concept", response_class=Response, responses=answers_with("application/json"))
+def export_concept(searches: AllSearches, session_id: str) -> Response:
+    """What the search has learnt, as a file for `morelike apply`."""
+    search = searches.open(session_id)
+    data = write_concept(search, searches.collection)
+    return Response(data, media_type="application/json", headers=_saved_as(search, ".concept"))
 
 
 def _saved_as(search: Search, ending: str) -> dict[str, str]:

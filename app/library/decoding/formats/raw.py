@@ -100,7 +100,7 @@ def _is_landscape(size: Size) -> bool:
 
 
 def _metadata(data: bytes) -> Metadata:
-    """LibRaw would tell the time only after unpacking the sensor's data, and in this machine's zone."""
+    """LibRaw tells the time only after unpacking the sensor's data, and in the local zone."""
     if data[4:12] == b"ftypcrx ":  # a Canon CR3 keeps its EXIF in a box
         start = data.find(b"CMT2") + 4
         return read_metadata(data[start : start + (1 << 16)])

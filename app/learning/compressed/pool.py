@@ -1,0 +1,1 @@
+CompressedPool = None

@@ -1,0 +1,58 @@
+"""An import from start to finish: the rows, and then the index, so that serving starts at once."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import InvalidError
+from ...settings import Settings
+from ..catalog import Catalog
+from ..collection import find_collection, own_data_folder
+from ..imported import imported_vectors
+from ..model_slot import full_name
+from ..paths import on_disk
+from ..pools import Pools
+from .importer import Importer, Report
+from .path_list import PathList
+from .vector_list import VectorList
+
+_FILES_LOOKED_FOR = 32
+
+
+@dataclass(frozen=True)
+class Outcome:
+    added: int
+    total: int
+    files_found: bool  # any of a few
+
+
+def import_collection(
+    settings: Settings,
+    vectors_file: Path,
+    paths_file: Path,
+    append: bool,
+    model: str | None,
+    report: Report,
+) -> Outcome:
+    assert settings.folder is not None
+    vectors = VectorList(vectors_file)
+    paths = PathList(paths_file, settings.folder.expanduser())
+    root, directory = find_collection(settings)
+    if os.path.isfile(root):
+        raise InvalidError(f"{root} is a file, not a folder.")
+    with own_data_folder(root, directory) as database:
+        Importer(database, vectors, paths, report).run(append, model and full_name(model))
+        catalog = Catalog(database)
+        total = len(catalog)
+
+        def show_progress() -> None:
+            if pools.progress:
+                report("Preparing the index", pools.progress.done, pools.progress.total)
+
+        pools = Pools(directory, settings.exact_limit, show_progress)
+        pools.open(*imported_vectors(database, total), catalog.present())
+        some = np.linspace(total - len(vectors), total - 1, _FILES_LOOKED_FOR, dtype=np.int64)
+        found = any(os.path.lexists(on_disk(root, image.path)) for image in catalog.images(some))
+    return Outcome(len(vectors), total, found)

@@ -1,0 +1,92 @@
+"""Collections that are empty, busy, broken or out of reach."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.pictures import picture, save
+from tests.searching import rescan
+from tests.server import Server
+
+
+def test_pages_follow_a_folder_that_fills_goes_away_and_returns(tab, tmp_path):
+    tab.allow_failed_requests()
+    folder = tmp_path / "photos"
+    folder.mkdir()
+
+    def rescan_and_look():
+        rescan(server)
+        tab.page.evaluate("dispatchEvent(new Event('online'))")
+
+    with Server(folder, tmp_path / "data") as server:
+        tab.home(server)
+        expect(tab("#empty")).to_contain_text("No pictures in this folder")
+        expect(tab("#start-random")).to_be_disabled()
+        save(folder / "only.jpg", picture(1))
+        rescan_and_look()
+        tab.button("Start from a random batch").click()
+        tab.wait_for_round(1)
+        tab.press("y", "Enter")
+        expect(tab("#empty")).to_contain_text("You have seen every picture")
+        expect(tab("#submit")).to_be_disabled()
+
+        folder.rename(tmp_path / "elsewhere")
+        rescan_and_look()
+        expect(tab("#trouble")).to_have_text(server.get("/api/status")["message"])
+        expect(tab("#empty")).to_contain_text("Your marks are safe")
+
+        save(tmp_path / "elsewhere" / "new.jpg", picture(2))
+        (tmp_path / "elsewhere").rename(folder)
+        rescan_and_look()
+        expect(tab("#trouble")).to_be_hidden()
+        expect(tab("#grid .face")).to_have_accessible_name("new.jpg")
+        expect(tab("#best-words")).to_contain_text("1 match marked")
+
+
+def test_a_model_that_fails_leaves_a_working_page_and_the_remedy(tab, tmp_path):
+    save(tmp_path / "photos" / "only.jpg", picture(1))
+    (tmp_path / "model").mkdir()
+    with Server(tmp_path / "photos", tmp_path / "data", "--model", tmp_path / "model") as server:
+        tab.home(server)
+        expect(tab("#trouble")).to_contain_text(server.get("/api/status")["model"]["message"])
+        tab.button("Start from a random batch").click()
+        expect(tab("#grid .tile")).to_have_count(1)
+        tab.page.close()
+
+
+@pytest.mark.parametrize(
+    ("stage", "words"),
+    [
+        ("reading", "Reading pictures: 300 of 1,200, about 3 minutes left"),
+        ("downloading", "Downloading the model: 300 of 1,200 MB, about 3 minutes left"),
+    ],
+)
+def test_indexing_shows_its_progress_and_the_time_left(tab, photos, stage, words):
+    progress = {"stage": stage, "done": 300, "total": 1200, "seconds_left": 170}
+    busy = photos.get("/api/status") | {"state": "indexing", "progress": progress}
+    tab.page.route("**/api/status", lambda route: route.fulfill(json=busy))
+    tab.home(photos)
+    expect(tab.page.get_by_role("progressbar")).to_have_accessible_name(words)
+    expect(tab.page.get_by_role("progressbar")).to_have_js_property("value", 0.25)
+    tab.page.unroute("**/api/status")
+    expect(tab("#indexing")).to_be_hidden()
+
+
+def test_skipped_files_are_listed_with_their_reasons_and_videos_counted(tab, photos):
+    tab.home(photos)
+    tab.page.get_by_role("link", name="1 file skipped, 1 video passed over").click()
+    (skipped,) = photos.items("/api/skipped")
+    expect(tab("#skipped td")).to_have_text(["broken.jpg", skipped["reason"]])
+
+
+def test_missing_thumbnails_show_their_names_and_load_when_they_can(tab, search):
+    tab.allow_failed_requests()
+    tab.page.route("**/thumbnail", lambda route: route.abort())
+    tab.open(search)
+    expect(tab("#grid .absent")).to_have_count(8)
+    expect(tab("#grid .absent").first).to_have_attribute("data-name", tab.paths()[0].split("/")[1])
+    tab.page.context.set_offline(True)
+    tab.page.evaluate("dispatchEvent(new Event('online'))")
+    expect(tab("#toasts")).to_contain_text("No connection")
+    tab.page.unroute("**/thumbnail")
+    tab.page.context.set_offline(False)
+    expect(tab(".absent")).to_have_count(0)
