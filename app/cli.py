@@ -9,6 +9,7 @@ import typer
 
 from .commands.backup import backup
 from .commands.evaluate import evaluate
+from .commands.import_vectors import import_vectors
 from .commands.index import index
 from .commands.saved import export, import_labels, searches
 from .commands.search import apply, search
@@ -17,7 +18,18 @@ from .commands.terminal import say
 from .errors import MorelikeError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (serve, index, search, searches, export, import_labels, apply, evaluate, backup):
+for command in (
+    serve,
+    index,
+    import_vectors,
+    search,
+    searches,
+    export,
+    import_labels,
+    apply,
+    evaluate,
+    backup,
+):
     app.command()(command)
 
 

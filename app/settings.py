@@ -20,6 +20,7 @@ MAX_QUERY_PICTURES = 20
 MAX_SCOPE_PATHS = 100_000
 MAX_TEXT_LENGTH = 500
 MAX_PATH_LENGTH = 4096
+MAX_VECTOR_SIZE = 16_384
 MAX_SPOOL_BYTES = 8 * 2**30  # decoded pixels that wait on disk for the model
 MAX_SPOOL_SHARE = 0.1  # of the disk's free space, for the same
 

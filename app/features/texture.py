@@ -17,7 +17,7 @@ _AROUND = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
 _BIT_VALUES = (1 << np.arange(8, dtype=np.uint8))[:, None]
 # For each ring of eight bits: the length of its one arc of ones, or 9 if it has several.
 _RINGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.int64)
-_PATTERNS = np.where((_RINGS != np.roll(_RINGS, 1, axis=1)).sum(axis=1) <= 2, _RINGS.sum(axis=1), 9)
+_PATTERNS = np.where((np.roll(_RINGS, 1, axis=1) != _RINGS).sum(axis=1) <= 2, _RINGS.sum(axis=1), 9)
 
 DIRECTIONS = 16
 SHAPE_SIZE = DIRECTIONS // 2 * _SHAPE_CELLS**2

@@ -54,7 +54,7 @@ class Embedder:
         try:
             rows = self._waiting() if slot.source and not slot.failure else []
             if rows:
-                (self._embed_on_cluster if self._settings.cluster else self._embed)(rows)
+                (self._embed_on_cluster if self._settings.cluster else self._embed_here)(len(rows))
         except ModelError as error:
             slot.failure = str(error)
         finally:
@@ -74,24 +74,31 @@ class Embedder:
             wanted &= ~store.valid(len(present))
         return [int(row) for row in np.flatnonzero(wanted)]
 
-    def _embed(self, count: int) -> None:
+    def _embed_here(self, count: int) -> None:
         model, settings = self._slot.model(), self._settings
         self._progress = Progress("model", count)
         store = self._slot.store_for(model.vector_size())
         # Asked again, since the store of a model that was moved is not empty. The clock starts
         # again too: loading the model says nothing of the time left.
         rows = self._waiting()
-        self._progress = Progress("model", len(rows))
+        self._progress = progress = Progress("model", len(rows))
         with closing(Workers(settings.workers, settings.decode_seconds, True)) as workers:
             inputs = self._inputs(rows, model.source.input, workers)
             while batch := list(islice(inputs, model.batch_size)):
-                if self._stop.is_set():
-                    raise InterruptedError
                 vectors = model.embed_images(np.stack([each.pixels for each in batch]))
-                self._write(store, batch, vectors)
-                self._progress.done += len(batch)
-                if self._snapshots.current().has("model"):
-                    self._snapshots.publish_if_due()
+                pairs = zip(batch, vectors, strict=True)
+                self._write(store, [(each.row, each.content, vector) for each, vector in pairs])
+                progress.done += len(batch)
+
+    def _embed_on_cluster(self, count: int) -> None:
+        source, rows = self._slot.model().source, self._waiting()
+        self._progress = progress = Progress("model", count)
+        with closing(ClusterWorkers(self._settings, self._stop)) as cluster:
+            outcomes = cluster.embed(self._jobs(rows, source.input), source.name, source.revision)
+            done = ((row, *found) for row, found in zip(rows, outcomes, strict=True) if found)
+            while batch := list(islice(done, _STORED_AT_ONCE)):
+                self._write(self._slot.store_for(len(batch[0][2])), batch)
+                progress.done += len(batch)
 
     def _inputs(
         self, rows: list[int], model_input: ModelInput, workers: Workers
@@ -103,22 +110,30 @@ class Embedder:
                 yield spooled
             else:
                 unspooled.append(row)
-        paths = (self._db.value("SELECT path FROM images WHERE row = ?", [r]) for r in unspooled)
-        jobs = (Job(on_disk(self._root, p), self._settings.max_pixels, model_input) for p in paths)
-        for row, (_, outcome) in zip(unspooled, workers.map(extract, jobs), strict=True):
+        outcomes = workers.map(extract, self._jobs(unspooled, model_input))
+        for row, (_, outcome) in zip(unspooled, outcomes, strict=True):
             if not isinstance(outcome, UnreadableError) and outcome.model_pixels is not None:
                 yield Input(row, outcome.content_hash, outcome.model_pixels)
 
-    def _write(self, store: VectorFile, batch: list[Input], vectors: Floats) -> None:
+    def _jobs(self, rows: list[int], model_input: ModelInput) -> Iterator[Job]:
+        for row in rows:
+            path = self._db.value("SELECT path FROM images WHERE row = ?", [row])
+            yield Job(on_disk(self._root, path), self._settings.max_pixels, model_input)
+
+    def _write(self, store: VectorFile, batch: list[tuple[int, bytes, Floats]]) -> None:
+        """Store each row's vector, unless its file changed while the model was looking at it."""
+        if self._stop.is_set():
+            raise InterruptedError
         query = "SELECT described FROM images WHERE row = ?"
         with self._db.transaction():
-            # A file may have changed while the model was looking at it.
-            current = [
-                at
-                for at, (row, content) in enumerate(batch)
+            current = {
+                row: vector
+                for row, content, vector in batch
                 if self._db.value(query, [row]) == content
-            ]
-            store.write([batch[at][0] for at in current], vectors[current])
+            }
+            store.write(list(current), list(current.values()))
+        if self._snapshots.current().has("model"):
+            self._snapshots.publish_if_due()
 
     def _hand_back(self, missed: set[int]) -> bool:
         """Have the indexer read these again: it lists them as skipped, or spools them anew."""

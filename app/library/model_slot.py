@@ -158,6 +158,11 @@ class ModelSlot:
 def _choose(name: str | None) -> str | None:
     if name is None:
         return pretrained.DEFAULT_MODEL if pretrained.is_installed() else None
+    return full_name(name)
+
+
+def full_name(name: str) -> str | None:
+    """Spell a model's name so that it means the same from any working folder."""
     if name.lower() == _NONE:
         return None
     folder = Path(name).expanduser()

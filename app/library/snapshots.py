@@ -117,13 +117,10 @@ class Snapshots:
 
     def forget(self, rows: list[int]) -> None:
         """Note that these rows' vectors were replaced by other ones."""
-        keys = [self._stores.appearance.key]
         if self._slot.store:
             self._slot.store.discard(rows)
-            keys.append(f"{keys[0]}+{self._slot.store.key}")
         with self._lock:
-            for key in keys:
-                self._pools.forget(key, np.array(rows, dtype=np.int64))
+            self._pools.forget(np.array(rows, dtype=np.int64))
 
     def _take(self) -> Snapshot:
         present = Catalog(self._db).present()

@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-
 YES, NO = "relevant", "irrelevant"
 
 
