@@ -8,6 +8,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MAX_PAGE_SIZE = 1000
 MAX_BATCH_SIZE = 200
+MAX_CANDIDATES = 20_000
 AUDIT_SIZE = 60
 MAX_AUDIT_SIZE = 1000
 MAX_LABELS_PER_REQUEST = 10_000

@@ -3,7 +3,7 @@
 Usage: python benchmarks/model_indexing.py [FOLDER] [--images N] [--model NAME]
 
 Each side runs as a fresh process on the same pictures, and is timed from its start to its end.
-morelike's time includes colour and texture, hashing and its database; the pipeline has none of them.
+morelike's time includes colour and texture, hashing and its database, which the pipeline lacks.
 """
 
 import argparse

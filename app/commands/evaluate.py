@@ -77,7 +77,8 @@ def evaluate(
     if text is not None and "{}" not in text:
         raise InvalidError("--text needs {} where the class's name goes, as in 'a photo of {}'.")
     settings = settings_from(folder=folder, data_dir=data_dir, model=model, exclude=exclude)
-    table = classes and read_file(classes, settings.max_upload_mb, "MORELIKE_MAX_UPLOAD_MB")
+    limit = (settings.max_upload_mb, "MORELIKE_MAX_UPLOAD_MB")
+    table = read_file(classes, *limit) if classes else None
     protocol = Protocol(rounds, batch_size, wrong_labels, top)
 
     def prepare(collection: "Collection") -> None:

@@ -99,7 +99,7 @@ def _listen(settings: Settings) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise ConflictError(f"Port {port} is in use. Choose another with --port.") from None
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "unknown address"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown address"
         raise ConflictError(f"Cannot listen on {host}, port {port}: {cause}.") from None
     # Connections inherit this. Without it, each small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -20,7 +20,7 @@ _OPPONENTS = np.array([[0.299, 0.587, 0.114], [1, -1, 0], [0.5, 0.5, -1]], np.fl
 def opponent_planes(image: Image.Image) -> Floats:
     """Brightness, red against green, and yellow against blue: (3, height, width)."""
     pixels = np.asarray(image, np.float32).reshape(-1, 3)
-    return (_OPPONENTS @ pixels.T).reshape(3, image.height, image.width)
+    return np.asarray(_OPPONENTS @ pixels.T, np.float32).reshape(3, image.height, image.width)
 
 
 def palette(image: Image.Image) -> Floats:
@@ -36,7 +36,8 @@ def palette(image: Image.Image) -> Floats:
     flat = (inner == bins[:-2, 1:-1]) & (inner == bins[2:, 1:-1])
     flat &= (inner == bins[1:-1, :-2]) & (inner == bins[1:-1, 2:])
     counts = np.bincount((2 * inner + flat).ravel(), minlength=PALETTE_SIZE)
-    return np.log1p(counts * 1000 / inner.size, dtype=np.float32)
+    shares: Floats = np.log1p(counts * 1000 / inner.size, dtype=np.float32)
+    return shares
 
 
 def layout(opponents: Floats) -> Floats:

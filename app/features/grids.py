@@ -9,7 +9,7 @@ from ..arrays import Floats
 
 def halve(planes: Floats) -> Floats:
     rows = planes[..., ::2, :] + planes[..., 1::2, :]
-    return (rows[..., ::2] + rows[..., 1::2]) / np.float32(4)
+    return np.multiply(rows[..., ::2] + rows[..., 1::2], 0.25, dtype=np.float32)
 
 
 def to_grid(planes: Floats, cells: int) -> Floats:

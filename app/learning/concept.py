@@ -54,6 +54,11 @@ class Concept:
         total = sum(shares.values())
         return {family: share / total for family, share in shares.items()}
 
+    def kernel(self, some: Points, others: Points) -> Floats:
+        exponents = self.space.distances(some, others, self.block_weights)
+        exponents *= -self.gamma
+        return np.exp(exponents, out=exponents)
+
     def score(self, points: Points) -> Floats:
         scores = np.full(len(points), self.bias, np.float32)
         if self.direction.any():
@@ -62,9 +67,7 @@ class Concept:
             step = max(256, _KERNEL_VALUES // len(self.support))
             for start in range(0, len(points), step):
                 part = slice(start, start + step)
-                kernel = self.space.distances(points[part], self.support, self.block_weights)
-                kernel *= -self.gamma
-                scores[part] += np.exp(kernel, out=kernel) @ self.coefficients
+                scores[part] += self.kernel(points[part], self.support) @ self.coefficients
         return scores
 
     def to_arrays(self) -> dict[str, NDArray[np.float32]]:

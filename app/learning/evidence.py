@@ -1,6 +1,6 @@
 """What a person has told a search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,3 +15,7 @@ class Evidence:
     labels: NDArray[np.signedinteger[Any]]  # +1 or −1 for each row
     examples: Floats | None = None  # raw vectors of uploads and boxes: relevant, but no rows
     phrase: Floats | None = None  # a unit vector in the raw model block's space
+
+    def only(self, positions: Rows) -> "Evidence":
+        kept = np.sort(positions)
+        return replace(self, rows=self.rows[kept], labels=self.labels[kept])

@@ -1,19 +1,32 @@
-"""From evidence to a concept."""
+"""From evidence to a concept. docs/method.md gives the reasons for each step."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.svm import SVC
 
 from ..arrays import Floats, Rows
 from .concept import Concept
 from .evidence import Evidence
 from .options import Options
+from .phrase import with_phrase
 from .pool import Pool
-from .space import Points
+from .space import Points, Space
+from .svm import fit_svm
+from .weights import learn_weights, prior_weights
 
-_GAMMA = 1.5
-_C = 10.0
+_GAMMA = 1.1
+_C = 2.5
+_PRESUMED = 150
+# A presumed negative's cost, and the most that they all may weigh against each match.
+_PRESUMED_COST, _PRESUMED_PER_MATCH = 0.1, 2.0
+# One that the rest of the SVM scores above this may well be a match, and is dropped.
+_SUSPECT = -0.5
+_YARDSTICK = 100  # random images that a phrase's scores are measured against
+# Weights are learnt from a few points, under a smoother kernel than the SVM's.
+_WEIGHING_LABELS, _WEIGHING_PRESUMED, _WEIGHING_GAMMA = 80, 20, 0.6
+_LABEL_NOISE, _PRESUMED_NOISE = 0.1, 1.0
+# An SVM's time grows with the square of its labels, so past this it takes those that teach most.
+MOST_LABELS = 2000
 
 
 @dataclass(frozen=True)
@@ -21,39 +34,93 @@ class Lesson:
     """A concept, with the points and labels that taught it: the labelled rows, then examples."""
 
     concept: Concept
+    rows: Rows
     points: Points
     labels: Rows
     C: float
-    doubt: Floats
 
 
 def learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Generator) -> Lesson:
-    space = pool.space
+    if len(evidence.rows) <= MOST_LABELS:
+        return _learn(pool, evidence, options, rng)
+    first = _balanced(evidence.labels, MOST_LABELS // 2, rng)
+    draft = _learn(pool, evidence.only(first), options, rng).concept
+    margins = evidence.labels * pool.scores(draft, evidence.rows)
+    margins[first] = -np.inf
+    return _learn(pool, evidence.only(np.argsort(margins)[:MOST_LABELS]), options, rng)
+
+
+def _learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Generator) -> Lesson:
+    space, C = pool.space, options.C or _C
     points, labels = pool.points(evidence.rows), evidence.labels.astype(np.int64)
     if evidence.examples is not None:
         points += space.project(evidence.examples)
         labels = np.concatenate([labels, np.ones(len(evidence.examples), np.int64)])
-    weights = np.array([20 if b.family == "model" else 1 for b in space.blocks], np.float32)
-    weights /= weights.sum()
-    concept = replace(
-        Concept.blank(space, weights), gamma=_GAMMA / (options.kernel_width or 1) ** 2
-    )
-    C = options.C or _C
+    wanted = _PRESUMED if options.presumed_negatives is None else options.presumed_negatives
+    drawn = pool.sample(max(wanted, _YARDSTICK), rng)
+    others = pool.points(drawn[~np.isin(drawn, evidence.rows)])
+    presumed = others[:wanted]
+
+    weights = prior_weights(space.blocks, len(labels) if options.learn_weights else 1)
+    if options.learn_weights and len(space.blocks) > 1 and len(labels) > 2 and 1 in labels:
+        weights = _weigh(space, weights, points, labels, presumed[:_WEIGHING_PRESUMED], rng)
+    gamma = _GAMMA / (options.kernel_width or 1) ** 2
+    concept = replace(Concept.blank(space, weights), gamma=gamma)
+    if 1 in labels and (-1 in labels or len(presumed)):
+        concept = _separate(concept, points, labels, presumed, C)
+    elif len(labels):
+        concept = _resemble(concept, points, int(labels[0]))
     if evidence.phrase is not None:
-        direction = np.zeros_like(space.centre)
-        direction[-len(evidence.phrase) :] = evidence.phrase * 5 / (1 + len(labels) / 5)
-        concept = replace(concept, direction=direction)
-    presumed = np.setdiff1d(pool.sample(100, rng), evidence.rows)
-    everything = points + pool.points(presumed)
+        concept = with_phrase(concept, evidence.phrase, points, labels, others)
+    return Lesson(concept, evidence.rows, points, labels, C)
+
+
+def _weigh(
+    space: Space,
+    prior: Floats,
+    points: Points,
+    labels: Rows,
+    presumed: Points,
+    rng: np.random.Generator,
+) -> Floats:
+    taken = _balanced(labels, _WEIGHING_LABELS, rng)
+    counts = [len(taken), len(presumed)]
+    return learn_weights(
+        space.blocks,
+        prior,
+        _WEIGHING_GAMMA * space.block_distances(points[taken] + presumed),
+        np.concatenate([labels[taken], np.full(len(presumed), -1.0)]),
+        np.repeat([_LABEL_NOISE, _PRESUMED_NOISE], counts),
+    )
+
+
+def _separate(blank: Concept, points: Points, labels: Rows, presumed: Points, C: float) -> Concept:
+    every, counts = points + presumed, [len(labels), len(presumed)]
+    gram = blank.kernel(every, every).astype(np.float64)
     signs = np.concatenate([labels, np.full(len(presumed), -1)])
-    if 1 in signs and -1 in signs:
-        kernel = np.exp(-concept.gamma * space.distances(everything, everything, weights))
-        costs = np.concatenate([np.full(len(labels), C), np.full(len(presumed), 0.05)])
-        svm = SVC(kernel="precomputed").fit(kernel, signs, sample_weight=costs)
-        concept = replace(
-            concept,
-            support=everything[svm.support_],
-            coefficients=svm.dual_coef_[0].astype(np.float32),
-            bias=float(svm.intercept_[0]),
-        )
-    return Lesson(concept, points, labels, C, -labels.astype(np.float32) * concept.score(points))
+    allowance = _PRESUMED_PER_MATCH * np.count_nonzero(labels > 0) / max(len(presumed), 1)
+    costs = np.repeat([C, min(_PRESUMED_COST, allowance)], counts)
+    svm = fit_svm(gram, signs, 1, costs)
+    kept = np.repeat([True, False], counts) | (svm.decide(gram) - svm.coefficients < _SUSPECT)
+    if not kept.all() and -1 in signs[kept]:
+        every, svm = every[kept], fit_svm(gram[kept][:, kept], signs[kept], 1, costs[kept])
+    support = np.flatnonzero(svm.coefficients)
+    coefficients = svm.coefficients[support].astype(np.float32)
+    return replace(blank, support=every[support], coefficients=coefficients, bias=svm.bias)
+
+
+def _resemble(blank: Concept, points: Points, label: int) -> Concept:
+    """With one class there is no boundary, only likeness. Nothing is predicted from rejections."""
+    coefficients = np.full(len(points), label / len(points), np.float32)
+    concept = replace(blank, support=points, coefficients=coefficients)
+    return (
+        replace(concept, bias=-0.9 * float(concept.score(points).min())) if label > 0 else concept
+    )
+
+
+def _balanced(labels: Rows, most: int, rng: np.random.Generator) -> Rows:
+    """Return the positions of at most `most` labels, each class taking turns while it lasts."""
+    turns = np.empty(len(labels))
+    for label in (1, -1):
+        turns[labels == label] = rng.permutation(np.count_nonzero(labels == label))
+    return np.sort(np.argsort(turns, kind="stable")[:most])

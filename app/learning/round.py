@@ -1,18 +1,31 @@
 """One round of a search: what it has learnt, what to ask next, and the ranking."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Mask, Rows
+from ..settings import MAX_CANDIDATES
 from .concept import Concept
+from .doubts import find_doubts
 from .evidence import Evidence
+from .exploring import deepest_rank, elsewhere, spaced_ranks
 from .learner import Lesson, learn
 from .options import Options
 from .pool import Pool
 from .strategies import STRATEGIES, Problem, select
+from .weights import with_model_share
 
-__all__ = ["Evidence", "Round"]
+__all__ = ["FIRST_PAGE", "Evidence", "Round"]
+
+FIRST_PAGE = 100  # one survey of the pool serves the batch and this many results
+
+_CANDIDATES_PER_PLACE = 3
+_EXPLORED_PER_PLACE, _MOST_EXPLORED = 40, 1000
+# Until a label tells them apart, the first batch gives colour and texture a fair hearing.
+_OPEN_MINDED_MODEL_SHARE = 0.35
+_MOST_LABELS_REFITTED = 600
 
 
 class Round:
@@ -24,51 +37,127 @@ class Round:
         self._options = options
         self._allowed = allowed
 
-    @cached_property
-    def _lesson(self) -> Lesson:
-        return learn(self._pool, self._evidence, self._options, self._rng(0))
-
     @property
     def concept(self) -> Concept:
         return self._lesson.concept
 
     def batch(self, askable: Mask) -> Rows:
-        options, lesson, rng = self._options, self._lesson, self._rng(1)
+        """Return the rows to ask about, out of those that are askable."""
+        options, labels, rng = self._options, self._lesson.labels, self._rng(1)
         size = min(options.batch_size, int(np.count_nonzero(askable)))
         if not size or not self.concept.trained or options.strategy == "random":
-            return rng.choice(np.flatnonzero(askable), size, replace=False)
-        rows, scores = self._ordered(*self._pool.survey(self.concept, askable, 3 * size))
-        if not STRATEGIES[options.strategy].needs_boundary or len(set(lesson.labels)) < 2:
-            return rows[:size]
-        rows = rows[np.argsort(np.abs(scores), kind="stable")[: 3 * size]]
-        stretch = self.concept.stretch
-        problem = Problem(
-            lesson.points.values * stretch,
-            lesson.labels,
-            self._pool.points(rows).values * stretch,
-            self.concept.gamma,
-            lesson.C,
-        )
-        return rows[select(options.strategy, problem, size, options.diversity, rng)]
+            return _drawn(askable, size, rng)
+        if 1 not in labels and len(labels):
+            return self._look_elsewhere(askable, size, rng)
+        if -1 not in labels and STRATEGIES[options.strategy].needs_boundary:
+            return self._look_down_the_ranking(askable, size)
+        return self._select(askable, size, rng)
 
     def ranking(self, count: int) -> tuple[Rows, Floats]:
-        rejected = self._evidence.rows[self._evidence.labels < 0]
-        rows, scores = self._pool.survey(self.concept, self._allowed, count + len(rejected))
-        kept = ~np.isin(rows, rejected)
-        rows, scores = self._ordered(rows[kept], scores[kept])
-        return rows[:count], scores[:count]
+        """Return the best `count` rows in scope that are not marked irrelevant, with scores."""
+        rows, scores = self._survey(count)
+        marked = self._evidence.rows[self._evidence.labels > 0]
+        marked = marked[self._allowed[marked]]
+        rows, scores = np.append(rows, marked), np.append(scores, self.scores(marked))
+        return self._best(rows, scores, count)
 
     def scores(self, rows: Rows) -> Floats:
         return self._pool.scores(self.concept, rows)
 
     def doubts(self) -> tuple[Rows, Floats]:
-        doubt = self._lesson.doubt[: len(self._evidence.rows)]
-        worst = np.argsort(-doubt, kind="stable")[: np.count_nonzero(doubt > 0)]
-        return self._evidence.rows[worst], doubt[worst]
+        return find_doubts(self._lesson)
 
-    def _ordered(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
-        order = np.lexsort((self._rng(2).permutation(len(self._pool))[rows], -scores))
+    @cached_property
+    def _lesson(self) -> Lesson:
+        return learn(self._pool, self._evidence, self._options, self._rng(0))
+
+    def _select(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
+        options, lesson = self._options, self._lesson
+        count = MAX_CANDIDATES if options.candidates == "all" else options.candidates
+        count = min(max(count or _CANDIDATES_PER_PLACE * size, size), MAX_CANDIDATES)
+        rows, scores = self._surveyed_among(askable, count)
+        near_boundary = STRATEGIES[options.strategy].needs_boundary
+        order = self._order(rows, np.abs(scores) if near_boundary else -scores, count)
+        rows, scores = rows[order], scores[order]
+        points, labels, stretch = lesson.points, lesson.labels, self.concept.stretch
+        if len(labels) > _MOST_LABELS_REFITTED:
+            kept = _hardest(labels, self.concept.score(points), _MOST_LABELS_REFITTED)
+            points, labels = points[kept], labels[kept]
+        candidates = self._pool.points(rows).values
+        candidates *= stretch
+        gamma = self.concept.gamma
+        problem = Problem(points.values * stretch, labels, candidates, gamma, lesson.C, scores)
+        return rows[select(options.strategy, problem, size, options.diversity, rng)]
+
+    def _look_down_the_ranking(self, askable: Mask, size: int) -> Rows:
+        depth, concept = deepest_rank(int(np.count_nonzero(askable)), size), self.concept
+        weights = with_model_share(concept.space.blocks, _OPEN_MINDED_MODEL_SHARE)
+        if self._options.learn_weights and self._evidence.phrase is None:
+            concept = replace(concept, block_weights=weights)
+        rows, _ = self._best(*self._pool.survey(concept, askable, depth), depth)
+        return rows[spaced_ranks(len(rows), size)]
+
+    def _look_elsewhere(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
+        """Nothing has matched. A phrase keeps a few places, for its best unlike the rejected."""
+        count = max(size, min(_EXPLORED_PER_PLACE * size, _MOST_EXPLORED))
+        seen, first = self._lesson.points, np.empty(0, np.int64)
+        if self._evidence.phrase is not None:
+            rows, _ = self._best(*self._surveyed_among(askable, count // 4), max(count // 4, 1))
+            first = rows[elsewhere(self.concept, seen, self._pool.points(rows), size // 3, rng)]
+            seen, askable = seen + self._pool.points(first), askable.copy()
+            askable[first] = False
+        rows = _drawn(askable, count, rng)
+        chosen = elsewhere(self.concept, seen, self._pool.points(rows), size - len(first), rng)
+        return np.concatenate([first, rows[chosen]])
+
+    def _surveyed_among(self, askable: Mask, count: int) -> tuple[Rows, Floats]:
+        rows, scores = self._survey(count)
+        kept = askable[rows]
+        if np.count_nonzero(kept) >= min(count, np.count_nonzero(askable)):
+            return rows[kept], scores[kept]
+        return self._pool.survey(self.concept, askable, count)
+
+    def _survey(self, count: int) -> tuple[Rows, Floats]:
+        """Score unlabelled rows, the best `count` among them."""
+        rows, scores = self._first_survey
+        if count <= FIRST_PAGE or len(rows) == np.count_nonzero(self._unlabelled()):
+            return rows, scores
+        return self._pool.survey(self.concept, self._unlabelled(), count)
+
+    @cached_property
+    def _first_survey(self) -> tuple[Rows, Floats]:
+        return self._pool.survey(self.concept, self._unlabelled(), FIRST_PAGE)
+
+    def _unlabelled(self) -> Mask:
+        unlabelled = self._allowed.copy()
+        unlabelled[self._evidence.rows] = False
+        return unlabelled
+
+    def _best(self, rows: Rows, scores: Floats, count: int) -> tuple[Rows, Floats]:
+        order = self._order(rows, -scores, count)
         return rows[order], scores[order]
+
+    def _order(self, rows: Rows, costs: Floats, count: int) -> Rows:
+        """Positions of the `count` least costs. Rows follow file names, so they break no tie."""
+        within = np.arange(len(rows))
+        if 0 < count < len(rows):
+            within = np.flatnonzero(costs <= np.partition(costs, count - 1)[count - 1])
+        odd = self._rng(2).integers(2**63, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
+        lots = rows[within].astype(np.uint64) * odd
+        lots = (lots ^ (lots >> np.uint64(32))) * odd
+        return within[np.lexsort((lots, costs[within]))[:count]]
 
     def _rng(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self._options.seed % 2**64, purpose])
+
+
+def _drawn(askable: Mask, count: int, rng: np.random.Generator) -> Rows:
+    rows = np.flatnonzero(askable)
+    return rng.choice(rows, min(count, len(rows)), replace=False)
+
+
+def _hardest(labels: Rows, scores: Floats, count: int) -> Rows:
+    """Return the positions of the labels with the least margins, both classes among them."""
+    margins = labels * scores
+    margins[[labels.argmin(), labels.argmax()]] = -np.inf
+    return np.sort(np.argsort(margins, kind="stable")[:count])

@@ -6,7 +6,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..arrays import Block, Floats, Rows
+from ..arrays import Block, Floats, Mask, Rows
+from .kernel import squared_distances
 
 # Blocks that vary less than this, relative to their size, hold only rounding error.
 _CONSTANT = 1e-6
@@ -22,7 +23,7 @@ class Points:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, which: Rows | slice) -> "Points":
+    def __getitem__(self, which: Rows | Mask | slice) -> "Points":
         return Points(self.values[which], self.energies[which])
 
     def __add__(self, other: "Points") -> "Points":
@@ -34,7 +35,7 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """In each block, two of the collection's points are a squared distance of 1 apart on average."""
+    """In each block, the mean squared distance between two of the collection's points is 1."""
 
     blocks: tuple[Block, ...]
     centre: Floats  # (columns,)
@@ -70,6 +71,11 @@ class Space:
 
     def per_column(self, per_block: Floats) -> Floats:
         return np.repeat(per_block, [block.size for block in self.blocks])
+
+    def block_distances(self, points: Points) -> Floats:
+        """Each block's squared distances among the points, (blocks, n, n)."""
+        parts = [points.values[:, columns] for columns in self.columns]
+        return np.stack([squared_distances(part, part) for part in parts], dtype=np.float32)
 
     def distances(self, some: Points, others: Points, weights: Floats) -> Floats:
         """Squared distances under block weights, (len(some), len(others)). Put the few last."""

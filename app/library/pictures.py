@@ -87,5 +87,5 @@ class Pictures:
         """Named by content, so a rotated file gets a new one; not .jpg, so no tool indexes it."""
         database = self._parts.database
         content = database.value("SELECT described FROM images WHERE row = ?", [image.row])
-        name = content.hex() if content else xxhash.xxh3_128_hexdigest(image.id)
+        name = content.hex() if content else xxhash.xxh3_128_hexdigest(image.id.encode())
         return database.path.parent / "thumbnails" / name[:2] / f"{name}.thumb"

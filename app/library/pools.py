@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from .segment_files import SegmentFiles
 
 INDEX_FOLDER = "index"
-STALE_SUFFIX = ".stale"
 
 _LEAST_COMPRESSED = 256
 
@@ -49,9 +48,10 @@ class Pools:
 
     def forget(self, rows: Rows) -> None:
         """Note that these rows' vectors were rewritten, so that no index vouches for them."""
-        for segment in self._folder.glob("*/*.segment"):
-            with segment.with_suffix(STALE_SUFFIX).open("ab") as file:
-                file.write(rows.astype("<u4").tobytes())
+        if self._folder.exists():
+            from .segment_files import mark_stale
+
+            mark_stale(self._folder, rows)
         if self._files:
             self._files.forget(rows)
 

@@ -74,6 +74,7 @@ class SegmentFiles:
         return [held.segment for held in self._held], loose[:0]
 
     def forget(self, rows: Rows) -> None:
+        """Take in what `mark_stale` has written."""
         for held in self._held:
             held.stale = np.concatenate([held.stale, rows])
 
@@ -128,6 +129,13 @@ class SegmentFiles:
             shutil.rmtree(folder)
 
 
+def mark_stale(indexes: Path, rows: Rows) -> None:
+    """Note beside every segment of every index that these rows have other vectors now."""
+    for segment in indexes.glob(f"*/*{_SUFFIX}"):
+        with segment.with_suffix(_STALE).open("ab") as file:
+            file.write(rows.astype("<u4").tobytes())
+
+
 def _read(path: Path, vectors: Vectors) -> _Held | None:
     # An intact file can still be of another version's format.
     with suppress(Exception):
@@ -135,15 +143,15 @@ def _read(path: Path, vectors: Vectors) -> _Held | None:
             with path.open("rb") as file:
                 segment = Segment.read(file, vectors.blocks)
             stale = path.with_suffix(_STALE)
-            rows = np.fromfile(stale, "<u4") if stale.exists() else []
-            return _Held(segment, path, np.array(rows, np.int64))
+            rows = np.frombuffer(stale.read_bytes() if stale.exists() else b"", "<u4")
+            return _Held(segment, path, rows.astype(np.int64))
     _delete(path)
     return None
 
 
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def _delete(path: Path | None) -> None:

@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Mask, Rows
-from ..learning.round import Evidence, Round
+from ..learning.round import FIRST_PAGE, Evidence, Round
 from ..library.snapshots import Snapshot
 from .choices import Label
 from .labels import Labelled
 from .queries import Query
 from .store import Session
 
-_FIRST_PAGE = 100
+_DEEPENING = 10
 
 
 class Search:
@@ -97,15 +97,22 @@ class Search:
             return self._batch
 
     def ranking(self, count: int) -> tuple[Rows, Floats]:
-        """Return the best `count` rows that are not marked irrelevant, and their scores."""
+        """Return the best `count` rows that are not marked irrelevant, and their scores.
+
+        A compressed index may find on a deeper look an image that it missed before. That image
+        comes after those already listed, so that paging neither repeats nor drops any.
+        """
         count = min(count, self.total)
         with self._lock:
-            held = len(self._ranked[0])
-            if count > held:
-                # Doubling keeps paging through a long ranking linear.
-                deeper = min(max(count, 2 * held, _FIRST_PAGE), self.total)
-                self._ranked = self.round.ranking(deeper)
             rows, scores = self._ranked
+            while len(rows) < count:
+                depth = min(max(_DEEPENING * len(rows), FIRST_PAGE), self.total)
+                more, more_scores = self.round.ranking(depth)
+                new = np.flatnonzero(~np.isin(more, rows))[: depth - len(rows)]
+                if not len(new):
+                    break
+                rows, scores = np.append(rows, more[new]), np.append(scores, more_scores[new])
+            self._ranked = rows, scores
         return rows[:count], scores[:count]
 
     def ranking_of_bursts(self, count: int) -> tuple[Rows, Floats, int]:

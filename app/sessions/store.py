@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from ..errors import NotFoundError
 from ..library.database import Database
@@ -51,7 +52,7 @@ class SessionStore:
         row = self._db.execute(query, [session_id]).fetchone()
         if row is None:
             raise _not_found(session_id)
-        fields = [*row[:-1], Choices.model_validate_json(row[-1])]
+        fields: list[Any] = [*row[:-1], Choices.model_validate_json(row[-1])]
         return Session(*fields)
 
     def revision(self, session_id: str) -> int:

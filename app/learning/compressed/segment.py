@@ -6,24 +6,27 @@ from typing import Any, BinaryIO
 
 import faiss
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from ...arrays import Block, Floats, Rows, Vectors
 from ..kernel import squared_distances
-from ..pool import fit_space
 from ..space import Space
 
 # A code is 4 bits for each group of columns. Fast scan adds them up in 16 bits.
 _MOST_GROUPS, _COLUMNS_CODED_SINGLY = 384, 64
 _TRAINING_ROWS_PER_CELL, _CODE_TRAINING_ROWS = 48, 2048
 _CHUNK = 4096
+_WITNESSES = 16
 
 
 @dataclass(frozen=True, eq=False)
 class Segment:
     """A row is coded as its offset from its cell's centre, and that offset's energy by block."""
 
-    space: Space  # the collection's when this was built; everything below is in its units
+    space: Space  # shared by all of a collection's segments; everything below is in its units
+    measured_on: int  # the collection's size when the space was measured
+    fingerprint: int  # of a few of its rows' vectors
     centres: Floats  # (cells, columns)
     energies: Floats  # (cells, blocks): the mean squared length of the offsets
     rows: NDArray[np.uint32]  # cell after cell
@@ -32,10 +35,16 @@ class Segment:
 
     @classmethod
     def build(
-        cls, vectors: Vectors, rows: Rows, report: Callable[[int], None] = lambda _: None
+        cls,
+        vectors: Vectors,
+        rows: Rows,
+        space: Space,
+        measured_on: int,
+        report: Callable[[int, int], None] = lambda *_: None,
     ) -> "Segment":
-        """Needs at least 16 rows. `report` is told how many more are done."""
-        rng, space = np.random.default_rng(0), fit_space(vectors, rows)
+        """Needs at least 16 rows. `report` is told how many are done, and of how many."""
+        report(0, len(rows))
+        rng = np.random.default_rng(0)
         cells = max(1, round(len(rows) ** 0.5 / 4))
         count = min(len(rows), max(cells * _TRAINING_ROWS_PER_CELL, _CODE_TRAINING_ROWS))
         sample = space.project(vectors.take(rng.choice(rows, count, replace=False))).values
@@ -60,10 +69,19 @@ class Segment:
             cell, offsets = place(values)
             index.add_with_ids(_lay_out(values, offsets - energies[cell]), rows[part])
             cell_of[part] = cell
-            report(len(values))
+            report(start + len(values), len(rows))
         starts = np.cumsum([0, *np.bincount(cell_of, minlength=cells)])
         by_cell = rows[np.argsort(cell_of, kind="stable")].astype(np.uint32)
-        return cls(space, centres, energies, by_cell, starts, index)
+        fingerprint = _fingerprint(vectors, by_cell)
+        return cls(space, measured_on, fingerprint, centres, energies, by_cell, starts, index)
+
+    def describes(self, vectors: Vectors, space: Space) -> bool:
+        """False if the vectors are not those that it was built from, as after a restore."""
+        return (
+            int(self.rows.max()) < len(vectors)
+            and np.array_equal(self.space.centre, space.centre)
+            and self.fingerprint == _fingerprint(vectors, self.rows)
+        )
 
     def best(
         self, cells: Rows, slopes: Floats, tilts: Floats, count: int, bits: NDArray[np.uint8] | None
@@ -100,13 +118,21 @@ class Segment:
         for array in (space.centre, space.scale, self.centres, self.energies, self.rows):
             np.save(file, array)
         np.save(file, self.starts)
+        np.save(file, [self.measured_on, self.fingerprint])
         faiss.write_index(self.index, faiss.PyCallbackIOWriter(file.write))
 
     @classmethod
     def read(cls, file: BinaryIO, blocks: tuple[Block, ...]) -> "Segment":
         centre, scale, centres, energies, rows, starts = (np.load(file) for _ in range(6))
+        measured_on, fingerprint = np.load(file).tolist()
         index = faiss.read_index(faiss.PyCallbackIOReader(file.read))
-        return cls(Space(blocks, centre, scale), centres, energies, rows, starts, index)
+        space = Space(blocks, centre, scale)
+        return cls(space, measured_on, fingerprint, centres, energies, rows, starts, index)
+
+
+def _fingerprint(vectors: Vectors, rows: NDArray[np.uint32]) -> int:
+    witnesses = np.append(rows[:: max(1, len(rows) // _WITNESSES)], rows.max()).astype(np.int64)
+    return xxhash.xxh3_64_intdigest(vectors.take(witnesses).tobytes()) >> 1
 
 
 def _group_size(columns: int) -> int:

@@ -9,16 +9,13 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats, Rows
 from ..concept import Concept
-from ..space import Points
 from .segment import Segment
 
 
 class Tangents:
-    def __init__(self, segment: Segment, centres: Points, concept: Concept) -> None:
-        """`centres` are the segment's, in the concept's space."""
-        space, weights, gamma = concept.space, concept.block_weights, concept.gamma
-        units = space.scale / segment.space.scale
-        decay = gamma * weights * np.array([np.mean(units[part] ** 2) for part in space.columns])
+    def __init__(self, segment: Segment, concept: Concept) -> None:
+        space, weights, gamma = segment.space, concept.block_weights, concept.gamma
+        centres, decay = space.points(segment.centres), gamma * weights
         pulls = np.exp(-gamma * space.distances(centres, concept.support, weights))
         pulls *= concept.coefficients
         pulls *= np.exp(-segment.energies @ decay)[:, None]
@@ -27,7 +24,6 @@ class Tangents:
         slopes -= heights[:, None] * centres.values
         slopes *= 2 * gamma * space.per_column(weights)
         slopes += concept.direction
-        slopes *= units
         self.segment = segment
         self.levels: Floats = heights + centres.values @ concept.direction + concept.bias
         # What a row of ordinary distance from its centre would gain by lying along the slope.

@@ -54,10 +54,8 @@ class AngularDiversity:
         weighted = weight * costs.astype(np.float64)
         nearest = np.zeros(len(costs))
         for step in range(size):
-            criterion = weighted + (1 - weight) * nearest
             # The first has no batch to differ from, so its cost decides even at λ = 0.
-            if step == 0:
-                criterion = costs
+            criterion = weighted + (1 - weight) * nearest if step else costs
             chosen = int(np.argmin(criterion))
             yield chosen, criterion
             weighted[chosen] = np.inf

@@ -46,7 +46,7 @@ def to_eight_bits(samples: NDArray[Any], low: NDArray[Any], high: NDArray[Any]) 
     """Map each channel's low..high to 0..255. NaN becomes black."""
     precision = np.float32 if samples.dtype.itemsize <= 2 else np.float64
     with np.errstate(all="ignore"):
-        scaled = samples.astype(precision)
+        scaled: NDArray[Any] = samples.astype(precision)
         scaled -= low.astype(precision)
         scaled *= (255 / (high - low)).astype(precision)
         scaled += 0.5
@@ -59,7 +59,7 @@ def _measurements(samples: NDArray[Any]) -> NDArray[np.float64]:
     values = samples.astype(np.float64).ravel()
     values = values[np.abs(values) < _BEYOND_ANY_MEASUREMENT]
     if values.size and (lowest := values.min()) < 0:
-        rest = values[values > lowest]
+        rest: NDArray[np.float64] = values[values > lowest]
         if rest.size and 0 < np.ptp(rest) < rest.min() - lowest:
             return rest
     return values

@@ -67,7 +67,7 @@ class VectorList:
 
 def _open(path: Path) -> NDArray[Any]:
     try:
-        array: NDArray[Any] = np.lib.format.open_memmap(path, "r")  # type: ignore[no-untyped-call]
+        array: NDArray[Any] = np.lib.format.open_memmap(path, "r")
     except OSError as error:
         raise InvalidError(f"Cannot read {path}: {error.strerror}.") from error
     except Exception as error:  # NumPy passes on whatever a damaged header makes its parser raise

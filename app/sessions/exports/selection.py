@@ -62,7 +62,7 @@ class Selection:
 def select_from(search: Search, select: Select, k: int = 0) -> Selection:
     cut = search.session.choices.cut if search.round.concept.trained else None
     if select == "top":
-        return Selection(*search.ranking(k), search.labels, cut)
+        return Selection(*best_first(*search.ranking(k)), search.labels, cut)
     marked = np.sort(search.rows_labelled("relevant"))
     rows, scores = marked, score_all(search.round.scores, marked)
     if select == "matches" and cut is not None:

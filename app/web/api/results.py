@@ -4,6 +4,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from ...sessions.choices import Label
+from ...sessions.exports.selection import best_first
 from ...sessions.trends import Trends, trends_of
 from .common import AllSearches, Image, Page, Paging
 
@@ -35,7 +36,7 @@ def list_results(
         rows, scores, total = search.ranking_of_bursts(depth)
     else:
         (rows, scores), total = search.ranking(depth), search.total
-    rows, scores = rows[window.offset :], scores[window.offset :]
+    rows, scores = best_first(rows[window.offset :], scores[window.offset :])
     items = []
     for image, score in zip(catalog.images(rows), scores.tolist(), strict=True):
         others = search.other_shots(image.row)

@@ -29,6 +29,6 @@ def read(file: BinaryIO, request: Request) -> Stored:
 def _coding(data: memoryview) -> Coding | None:
     """Encoders list the primary picture's properties first."""
     for kind, body in boxes(find(find(find(data, b"meta")[4:], b"iprp"), b"ipco")):
-        if kind == b"colr" and body[:4] == b"nclx":
+        if kind == b"colr" and bytes(body[:4]) == b"nclx":
             return Coding.numbered(*struct.unpack_from(">2H", body, 4))
     return None

@@ -67,7 +67,8 @@ def _is_ordinary(segments: list[tuple[int, bytes]]) -> bool:
 
 def _header(data: bytes) -> tuple[list[tuple[int, bytes]], int]:
     """The segments before the first scan, and where that starts."""
-    segments, position = [], 2
+    segments: list[tuple[int, bytes]] = []
+    position = 2
     while found := _MARKER.search(data, position):
         marker = found[1][0]
         if marker == _SCAN:

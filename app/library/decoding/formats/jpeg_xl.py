@@ -80,5 +80,5 @@ def _metadata_box(container: memoryview, wanted: bytes) -> bytes:
             return bytes(body)
         if kind == b"brob" and body[:4] == wanted:
             with suppress(imagecodecs.BrotliError):
-                return bytes(imagecodecs.brotli_decode(body[4:], out=_LARGEST_METADATA))
+                return bytes(imagecodecs.brotli_decode(bytes(body[4:]), out=_LARGEST_METADATA))
     return b""

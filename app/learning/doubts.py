@@ -1,0 +1,25 @@
+"""Which labels the other labels speak against."""
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from .learner import Lesson
+
+_NOISE = 0.3
+# The selector asks about hard cases, so mild disagreement is the rule and no sign of a slip.
+_LEAST_DOUBT = 0.25
+
+
+def find_doubts(lesson: Lesson) -> tuple[Rows, Floats]:
+    """Return rows, the most doubtful first, and how far each is predicted on the other side.
+
+    Kernel ridge regression predicts each label from all the others, in one matrix inverse.
+    """
+    labels, count = lesson.labels, len(lesson.rows)
+    if min(np.count_nonzero(labels > 0), np.count_nonzero(labels < 0)) < 2:
+        return lesson.rows[:0], np.empty(0, np.float32)
+    gram = lesson.concept.kernel(lesson.points, lesson.points)
+    inverse = np.linalg.inv(gram + _NOISE * np.eye(len(labels)))
+    doubts = (labels * (inverse @ labels) / inverse.diagonal() - 1)[:count].astype(np.float32)
+    worst = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > _LEAST_DOUBT)]
+    return lesson.rows[worst], doubts[worst]

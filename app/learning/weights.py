@@ -1,0 +1,72 @@
+"""How much each block of features counts for one concept.
+
+The weights are those under which a Gaussian process finds the labels most likely, held back by a
+prior. Its covariance is the SVM's kernel, and its likelihood has a closed form with a gradient.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import cho_factor, cho_solve
+from scipy.optimize import minimize
+
+from ..arrays import Block, Floats
+from .kernel import Reals
+
+# The model's share before labels say otherwise. One example is matched best by the model nearly
+# alone; colour and texture help as soon as there are labels to weigh them by.
+_MODEL_SHARE_FIRST, _MODEL_SHARE_LATER, _LATER_LABELS = 0.9, 0.5, 10
+# The prior's standard deviations, in the logarithm of a weight.
+_BLOCK_SPREAD, _FAMILY_SPREAD, _MODEL_SPREAD = 0.4, 0.8, 2.5
+_STEPS = 8
+
+
+def prior_weights(blocks: tuple[Block, ...], labels: int) -> Floats:
+    share = np.interp(labels, [1, _LATER_LABELS], [_MODEL_SHARE_FIRST, _MODEL_SHARE_LATER])
+    return with_model_share(blocks, float(share))
+
+
+def with_model_share(blocks: tuple[Block, ...], share: float) -> Floats:
+    """The other blocks count equally."""
+    is_model = np.array([block.family == "model" for block in blocks])
+    if is_model.all() or not is_model.any():
+        return np.full(len(blocks), 1 / len(blocks), np.float32)
+    weights = np.where(is_model, share / is_model.sum(), (1 - share) / (~is_model).sum())
+    return weights.astype(np.float32)
+
+
+def learn_weights(
+    blocks: tuple[Block, ...], prior: Floats, exponents: Reals, labels: Reals, noise: Reals
+) -> Floats:
+    """`exponents` is (blocks, n, n): γ times each block's squared distances between n points.
+
+    `noise` is the variance that each point's label is allowed.
+    """
+    spreads, count = _spreads(blocks), len(labels)
+    flat = exponents.reshape(len(blocks), -1).astype(np.float64)
+
+    def weights_at(shifts: Reals) -> Reals:
+        logarithms = spreads @ shifts
+        weights: Reals = prior * np.exp(logarithms - logarithms.max())
+        return weights / float(weights.sum())
+
+    def surprise(shifts: Reals) -> tuple[float, Reals]:
+        weights = weights_at(shifts)
+        kernel = np.exp(-weights @ flat).reshape(count, count)
+        factor = cho_factor(kernel + 1 + np.diag(noise), check_finite=False)  # 1 stands for a bias
+        inverse = cho_solve(factor, np.eye(count), check_finite=False)
+        solution = inverse @ labels
+        value = (labels @ solution + shifts @ shifts) / 2 + np.log(factor[0].diagonal()).sum()
+        by_weight = flat @ ((np.outer(solution, solution) - inverse) * kernel).ravel() / 2
+        return value, (weights * (by_weight - weights @ by_weight)) @ spreads + shifts
+
+    options = {"maxiter": _STEPS, "gtol": 0.05}
+    start = np.zeros(spreads.shape[1])
+    found = minimize(surprise, start, jac=True, method="L-BFGS-B", options=options)
+    return weights_at(found.x).astype(np.float32)
+
+
+def _spreads(blocks: tuple[Block, ...]) -> NDArray[np.float64]:
+    """Map standard normal shifts, one for each block and each family, to log weights."""
+    families = {"colour": _FAMILY_SPREAD, "texture": _FAMILY_SPREAD, "model": _MODEL_SPREAD}
+    shared = [[spread * (b.family == name) for name, spread in families.items()] for b in blocks]
+    return np.hstack([_BLOCK_SPREAD * np.eye(len(blocks)), shared])
