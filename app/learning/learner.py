@@ -18,9 +18,10 @@ _GAMMA = 1.1
 _C = 2.5
 _PRESUMED = 150
 # A presumed negative's cost, and the most that they all may weigh against each match.
-_PRESUMED_COST, _PRESUMED_PER_MATCH = 0.1, 2.0
+_PRESUMED_COST, _PRESUMED_PER_MATCH = 0.1, 4.0
 # One that the rest of the SVM scores above this may well be a match, and is dropped.
 _SUSPECT = -0.5
+_AS_ALIKE = 0.9  # with nothing but matches to go on, another is nearly as like them as they are
 _YARDSTICK = 100  # random images that a phrase's scores are measured against
 # Weights are learnt from a few points, under a smoother kernel than the SVM's.
 _WEIGHING_LABELS, _WEIGHING_PRESUMED, _WEIGHING_GAMMA = 80, 20, 0.6
@@ -102,7 +103,7 @@ def _separate(blank: Concept, points: Points, labels: Rows, presumed: Points, C:
     costs = np.repeat([C, min(_PRESUMED_COST, allowance)], counts)
     svm = fit_svm(gram, signs, 1, costs)
     kept = np.repeat([True, False], counts) | (svm.decide(gram) - svm.coefficients < _SUSPECT)
-    if not kept.all() and -1 in signs[kept]:
+    if -1 in labels and not kept.all():  # without a rejection, the scores have no scale
         every, svm = every[kept], fit_svm(gram[kept][:, kept], signs[kept], 1, costs[kept])
     support = np.flatnonzero(svm.coefficients)
     coefficients = svm.coefficients[support].astype(np.float32)
@@ -113,9 +114,8 @@ def _resemble(blank: Concept, points: Points, label: int) -> Concept:
     """With one class there is no boundary, only likeness. Nothing is predicted from rejections."""
     coefficients = np.full(len(points), label / len(points), np.float32)
     concept = replace(blank, support=points, coefficients=coefficients)
-    return (
-        replace(concept, bias=-0.9 * float(concept.score(points).min())) if label > 0 else concept
-    )
+    least = float(concept.score(points).min()) if label > 0 else 0
+    return replace(concept, bias=-_AS_ALIKE * least)
 
 
 def _balanced(labels: Rows, most: int, rng: np.random.Generator) -> Rows:

@@ -113,7 +113,7 @@ class Round:
     def _surveyed_among(self, askable: Mask, count: int) -> tuple[Rows, Floats]:
         rows, scores = self._survey(count)
         kept = askable[rows]
-        if np.count_nonzero(kept) >= min(count, np.count_nonzero(askable)):
+        if np.count_nonzero(kept) >= min(count, int(np.count_nonzero(askable))):
             return rows[kept], scores[kept]
         return self._pool.survey(self.concept, askable, count)
 

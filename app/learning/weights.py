@@ -14,7 +14,7 @@ from .kernel import Reals
 
 # The model's share before labels say otherwise. One example is matched best by the model nearly
 # alone; colour and texture help as soon as there are labels to weigh them by.
-_MODEL_SHARE_FIRST, _MODEL_SHARE_LATER, _LATER_LABELS = 0.9, 0.5, 10
+_MODEL_SHARE_FIRST, _MODEL_SHARE_LATER, _LATER_LABELS = 0.95, 0.5, 10
 # The prior's standard deviations, in the logarithm of a weight.
 _BLOCK_SPREAD, _FAMILY_SPREAD, _MODEL_SPREAD = 0.4, 0.8, 2.5
 _STEPS = 8
@@ -30,7 +30,7 @@ def with_model_share(blocks: tuple[Block, ...], share: float) -> Floats:
     is_model = np.array([block.family == "model" for block in blocks])
     if is_model.all() or not is_model.any():
         return np.full(len(blocks), 1 / len(blocks), np.float32)
-    weights = np.where(is_model, share / is_model.sum(), (1 - share) / (~is_model).sum())
+    weights: Reals = np.where(is_model, share / is_model.sum(), (1 - share) / (~is_model).sum())
     return weights.astype(np.float32)
 
 

@@ -9,10 +9,12 @@ from tests.decoding.cards import COLOURS, WRITERS, by_pillow, card, corners, rea
 from tests.needs import shared_data
 
 # These end with the table of their strips, or are one piece that unpacks whole or not at all.
-NEED_THEIR_END = ["lzw.tif", "luma and chroma.tif", "one strip.tif", "plain.avif", "ten bits.avif"]
+NEED_THEIR_END = ["lzw.tif", "luma and chroma.tif", "one strip.tif"]
+# Whether AV1's decoder accepts zeros in place of the end depends on the picture.
+MAY_NEED_THEIR_END = ["plain.avif", "ten bits.avif"]
 
 
-@pytest.mark.parametrize("name", [name for name in WRITERS if name not in NEED_THEIR_END])
+@pytest.mark.parametrize("name", sorted(WRITERS.keys() - {*NEED_THEIR_END, *MAY_NEED_THEIR_END}))
 def test_a_photo_missing_its_last_bytes_is_still_used(name):
     data = WRITERS[name](card(0, 360, 320))
     for missing in (1, 20, 200):
@@ -23,6 +25,20 @@ def test_a_photo_missing_its_last_bytes_is_still_used(name):
 def test_a_file_that_cannot_do_without_its_end_is_refused_with_a_remedy(name):
     with pytest.raises(UnreadableError, match="again"):
         read(WRITERS[name](card(0, 360, 320))[:-200])
+
+
+@pytest.mark.parametrize("name", MAY_NEED_THEIR_END)
+def test_an_avif_missing_its_last_bytes_is_used_or_refused_but_never_garbled(name):
+    data, used = WRITERS[name](card(0, 360, 320)), 0
+    for missing in range(1, 500, 25):
+        try:
+            picture = shown(data[:-missing])
+        except UnreadableError as error:
+            assert "again" in str(error)
+        else:
+            np.testing.assert_allclose(corners(picture)[0], COLOURS[0], atol=12)
+            used += 1
+    assert used
 
 
 def test_a_heic_missing_its_last_bytes_is_still_used():

@@ -52,7 +52,8 @@ def test_paths_reach_the_refits_without_scikit_learn(fault, C, monkeypatch):
     refits = Refitter(Boundary(problem)).refit(problem.candidates)
     values, norms, objectives = literal_refits(problem)
     assert refits.values == pytest.approx(values, abs=5e-3)
-    assert refits.norms == pytest.approx(norms, rel=1e-4)
+    # libsvm keeps the kernel in single precision, and C magnifies that in the literal norms.
+    assert refits.norms == pytest.approx(norms, rel=max(1e-4, 1e-6 * C))
     assert refits.objectives == pytest.approx(objectives, rel=1e-3)
     assert len(from_scratch) <= 2
 

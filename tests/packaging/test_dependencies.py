@@ -15,7 +15,6 @@ EXTRAS = PROJECT["optional-dependencies"]
 DISTRIBUTIONS = {
     "PIL": "pillow",
     "faiss": "faiss-cpu",
-    "skimage": "scikit-image",
     "sklearn": "scikit-learn",
 }
 USED_FOR_THEIR_FILES = {"fastapi-offline"}

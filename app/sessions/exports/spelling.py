@@ -11,7 +11,7 @@ _FORMULA = "=+\\-@＝＋－＠"
 _RISKY_START = re.compile(rf"""[{_FORMULA}\s'"\ufeff]|[^./]*\Z""")
 # Spreadsheets set to another language start a new cell at a semicolon, even inside quotes.
 _RISKY_IN_CELL = re.compile(rf"""[\x00-\x1f\x7f]| \Z|;(?=[\s"]*[{_FORMULA}])""")
-_RISKY_IN_LINE = re.compile(r"[\x00-\x1f\x7f]")
+_RISKY_IN_LINE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _HEX = re.compile(r"\\x(?!5c)([0-7][0-9a-f])")
 
 
