@@ -11,7 +11,7 @@ _TRIES = 4
 
 
 def deepest_rank(askable: int, size: int) -> int:
-    return max(size, min(round(_DEEPEST_SHARE * askable), _DEEPEST_RANK))
+    return max(1, size, min(round(_DEEPEST_SHARE * askable), _DEEPEST_RANK))
 
 
 def spaced_ranks(deepest: int, size: int) -> Rows:

@@ -12,7 +12,7 @@ from .phrase import with_phrase
 from .pool import Pool
 from .space import Points, Space
 from .svm import fit_svm
-from .weights import learn_weights, prior_weights
+from .weights import FIRST_MODEL_SHARE, learn_weights, with_model_share
 
 _GAMMA = 1.1
 _C = 2.5
@@ -24,7 +24,7 @@ _SUSPECT = -0.5
 _AS_ALIKE = 0.9  # with nothing but matches to go on, another is nearly as like them as they are
 _YARDSTICK = 100  # random images that a phrase's scores are measured against
 # Weights are learnt from a few points, under a smoother kernel than the SVM's.
-_WEIGHING_LABELS, _WEIGHING_PRESUMED, _WEIGHING_GAMMA = 80, 20, 0.6
+_WEIGHING_LABELS, _WEIGHING_PRESUMED, _WEIGHING_GAMMA = 80, 40, 0.6
 _LABEL_NOISE, _PRESUMED_NOISE = 0.1, 1.0
 # An SVM's time grows with the square of its labels, so past this it takes those that teach most.
 MOST_LABELS = 2000
@@ -62,9 +62,9 @@ def _learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Gene
     others = pool.points(drawn[~np.isin(drawn, evidence.rows)])
     presumed = others[:wanted]
 
-    weights = prior_weights(space.blocks, len(labels) if options.learn_weights else 1)
-    if options.learn_weights and len(space.blocks) > 1 and len(labels) > 2 and 1 in labels:
-        weights = _weigh(space, weights, points, labels, presumed[:_WEIGHING_PRESUMED], rng)
+    weights = with_model_share(space.blocks, FIRST_MODEL_SHARE)
+    if options.learn_weights and len(space.blocks) > 1 and np.count_nonzero(labels > 0) > 1:
+        weights = _weigh(space, points, labels, presumed[:_WEIGHING_PRESUMED], rng)
     gamma = _GAMMA / (options.kernel_width or 1) ** 2
     concept = replace(Concept.blank(space, weights), gamma=gamma)
     if 1 in labels and (-1 in labels or len(presumed)):
@@ -78,7 +78,6 @@ def _learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Gene
 
 def _weigh(
     space: Space,
-    prior: Floats,
     points: Points,
     labels: Rows,
     presumed: Points,
@@ -88,7 +87,6 @@ def _weigh(
     counts = [len(taken), len(presumed)]
     return learn_weights(
         space.blocks,
-        prior,
         _WEIGHING_GAMMA * space.block_distances(points[taken] + presumed),
         np.concatenate([labels[taken], np.full(len(presumed), -1.0)]),
         np.repeat([_LABEL_NOISE, _PRESUMED_NOISE], counts),

@@ -15,7 +15,7 @@ from .learner import Lesson, learn
 from .options import Options
 from .pool import Pool
 from .strategies import STRATEGIES, Problem, select
-from .weights import with_model_share
+from .weights import is_mixed, with_model_share
 
 __all__ = ["FIRST_PAGE", "Evidence", "Round"]
 
@@ -23,8 +23,6 @@ FIRST_PAGE = 100  # one survey of the pool serves the batch and this many result
 
 _CANDIDATES_PER_PLACE = 3
 _EXPLORED_PER_PLACE, _MOST_EXPLORED = 40, 1000
-# Until a label tells them apart, the first batch gives colour and texture a fair hearing.
-_OPEN_MINDED_MODEL_SHARE = 0.35
 _MOST_LABELS_REFITTED = 600
 
 
@@ -90,10 +88,16 @@ class Round:
         return rows[select(options.strategy, problem, size, options.diversity, rng)]
 
     def _look_down_the_ranking(self, askable: Mask, size: int) -> Rows:
-        depth, concept = deepest_rank(int(np.count_nonzero(askable)), size), self.concept
-        weights = with_model_share(concept.space.blocks, _OPEN_MINDED_MODEL_SHARE)
-        if self._options.learn_weights and self._evidence.phrase is None:
-            concept = replace(concept, block_weights=weights)
+        """Half go by colour and texture alone, or no label would ever speak for those."""
+        blocks, first = self.concept.space.blocks, np.empty(0, np.int64)
+        if is_mixed(blocks) and self._options.learn_weights and self._evidence.phrase is None:
+            by_looks = replace(self.concept, block_weights=with_model_share(blocks, 0))
+            first, askable = self._spaced(by_looks, askable, size // 2), askable.copy()
+            askable[first] = False
+        return np.concatenate([self._spaced(self.concept, askable, size - len(first)), first])
+
+    def _spaced(self, concept: Concept, askable: Mask, size: int) -> Rows:
+        depth = deepest_rank(int(np.count_nonzero(askable)), size)
         rows, _ = self._best(*self._pool.survey(concept, askable, depth), depth)
         return rows[spaced_ranks(len(rows), size)]
 

@@ -8,41 +8,56 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
+from scipy.special import softmax
 
 from ..arrays import Block, Floats
 from .kernel import Reals
 
-# The model's share before labels say otherwise. One example is matched best by the model nearly
-# alone; colour and texture help as soon as there are labels to weigh them by.
-_MODEL_SHARE_FIRST, _MODEL_SHARE_LATER, _LATER_LABELS = 0.95, 0.5, 10
+# One example is matched best by the model nearly alone.
+FIRST_MODEL_SHARE = 0.95
+# A concept is about what pictures show or about how they look: (the model's share, prior chance).
+_HYPOTHESES = ((0.7, 0.4), (0.01, 0.6))
 # The prior's standard deviations, in the logarithm of a weight.
-_BLOCK_SPREAD, _FAMILY_SPREAD, _MODEL_SPREAD = 0.4, 0.8, 2.5
+_BLOCK_SPREAD, _FAMILY_SPREAD, _MODEL_SPREAD = 0.4, 0.8, 1.0
 _STEPS = 8
 
 
-def prior_weights(blocks: tuple[Block, ...], labels: int) -> Floats:
-    share = np.interp(labels, [1, _LATER_LABELS], [_MODEL_SHARE_FIRST, _MODEL_SHARE_LATER])
-    return with_model_share(blocks, float(share))
+def is_mixed(blocks: tuple[Block, ...]) -> bool:
+    return len({block.family == "model" for block in blocks}) == 2
 
 
 def with_model_share(blocks: tuple[Block, ...], share: float) -> Floats:
     """The other blocks count equally."""
     is_model = np.array([block.family == "model" for block in blocks])
-    if is_model.all() or not is_model.any():
+    if not is_mixed(blocks):
         return np.full(len(blocks), 1 / len(blocks), np.float32)
     weights: Reals = np.where(is_model, share / is_model.sum(), (1 - share) / (~is_model).sum())
     return weights.astype(np.float32)
 
 
 def learn_weights(
-    blocks: tuple[Block, ...], prior: Floats, exponents: Reals, labels: Reals, noise: Reals
+    blocks: tuple[Block, ...], exponents: Reals, labels: Reals, noise: Reals
 ) -> Floats:
     """`exponents` is (blocks, n, n): γ times each block's squared distances between n points.
 
     `noise` is the variance that each point's label is allowed.
     """
-    spreads, count = _spreads(blocks), len(labels)
-    flat = exponents.reshape(len(blocks), -1).astype(np.float64)
+    spreads, flat = _spreads(blocks), exponents.reshape(len(blocks), -1).astype(np.float64)
+    weights, evidence = [], []
+    for share, chance in _HYPOTHESES[: 2 if is_mixed(blocks) else 1]:
+        found, surprise = _most_likely(
+            with_model_share(blocks, share), spreads, flat, labels, noise
+        )
+        weights.append(found)
+        evidence.append(np.log(chance) - surprise)
+    return np.asarray(softmax(evidence) @ np.array(weights), np.float32)
+
+
+def _most_likely(
+    prior: Floats, spreads: Reals, flat: Reals, labels: Reals, noise: Reals
+) -> tuple[Reals, float]:
+    """Return the best weights, and their negative log posterior."""
+    count = len(labels)
 
     def weights_at(shifts: Reals) -> Reals:
         logarithms = spreads @ shifts
@@ -62,7 +77,7 @@ def learn_weights(
     options = {"maxiter": _STEPS, "gtol": 0.05}
     start = np.zeros(spreads.shape[1])
     found = minimize(surprise, start, jac=True, method="L-BFGS-B", options=options)
-    return weights_at(found.x).astype(np.float32)
+    return weights_at(found.x), float(found.fun)
 
 
 def _spreads(blocks: tuple[Block, ...]) -> NDArray[np.float64]:

@@ -131,11 +131,16 @@ def test_a_worker_that_sees_another_folder_is_named_and_no_file_is_blamed(
     client, start_workers, tmp_path
 ):
     # One machine has one file system, so this worker is made to look under another root.
-    (tmp_path / "elsewhere.py").write_text(
-        "import os\nstat = os.stat\n"
-        "os.stat = lambda path, **how: stat(str(path).replace('/photos/', '/other/'), **how)"
-    )
-    start_workers(1, "--preload", tmp_path / "elsewhere.py")
+    def look_elsewhere():
+        stat = os.stat
+
+        def moved(path, **how):
+            return stat(path.with_name("other") if str(path).endswith(".jpg") else path, **how)
+
+        os.stat = moved
+
+    start_workers(1)
+    client.run(look_elsewhere)
     assert_refused(index_on(client.scheduler.address, tmp_path), "at the same path")
     assert query(tmp_path / "data", "SELECT * FROM files") == []
 
