@@ -10,8 +10,7 @@ VENV := .venv
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 BIN := $(VENV)/bin
-# Python compiles what it imports; compiling the rest as well would double the wait.
-INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile -c constraints.txt
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
 EXTRAS := $(if $(filter-out 0,$(SEMANTIC)),$(VENV)/has-semantic)
 
 # The name reaches the shell as a variable, so that no character in it is taken for syntax.

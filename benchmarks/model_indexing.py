@@ -1,6 +1,6 @@
 """`morelike index` against transformers' plain float32 pipeline: speed, and agreement of vectors.
 
-Usage: python benchmarks/model_indexing.py [FOLDER] [--images N] [--model NAME]
+Usage: python -m benchmarks.model_indexing [FOLDER] [--images N] [--model NAME]
 
 Each side runs as a fresh process on the same pictures, and is timed from its start to its end.
 morelike's time includes colour and texture, hashing and its database, which the pipeline lacks.

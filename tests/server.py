@@ -43,7 +43,9 @@ def wait_for(condition, seconds=120):
 class Server:
     """Ready on entry, and killed without warning on exit. Has no model unless one is named."""
 
-    def __init__(self, folder, data_dir, *arguments, env=None, wait=True, before_start=None):
+    def __init__(
+        self, folder, data_dir, *arguments, env=None, wait=True, before_start=None, quiet=False
+    ):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.command = [*COMMAND, "serve", *([str(folder)] if folder else [])]
@@ -52,7 +54,7 @@ class Server:
         self.env = environment({"MORELIKE_MODEL": "none"} | (env or {}))
         token = self.env.get("MORELIKE_TOKEN")
         self.headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self.wait, self.before_start = wait, before_start
+        self.wait, self.before_start, self.quiet = wait, before_start, quiet
 
     def __enter__(self):
         self.log = tempfile.NamedTemporaryFile()
@@ -77,7 +79,8 @@ class Server:
 
     def __exit__(self, *_):
         self.kill()
-        print(self.output())
+        if not self.quiet:
+            print(self.output())
         self.http.close()
         self.log.close()
 

@@ -1,35 +1,32 @@
 """Large collections of clustered vectors, derived from a few thousand real embeddings."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import xxhash
 from sklearn.cluster import KMeans
 
+from morelike.arrays import Floats, Rows
+from morelike.commands.index import indexed
+from morelike.features.pretrained import DEFAULT_MODEL
+from morelike.settings import Settings
+
 KINDS = 200
 _CHUNK = 20_000
 
 
-def real_embeddings(sources):
-    """Read .npy files, the `image` array of .npz files, and data folders indexed with a model."""
-    return np.concatenate([_read(Path(source)) for source in sources]).astype(np.float32)
-
-
-def _read(source):
-    if source.suffix == ".npz":
-        return np.load(source)["image"]
-    if source.suffix == ".npy":
-        return np.load(source)
-    from morelike.library.collection import visit_collection
-    from morelike.settings import Settings
-
-    with visit_collection(Settings(data_dir=source)) as collection:
-        snapshot = collection.snapshots.current()
-        if not snapshot.has("model"):
-            raise SystemExit(f"{source} was not indexed with a model.")
-        vectors = snapshot.vectors
-        return vectors.take(np.flatnonzero(snapshot.usable))[:, -vectors.blocks[-1].size :]
+def real_embeddings(folders: list[Path], work: Path) -> Floats:
+    """Return the default model's vectors of these pictures, which the work folder then keeps."""
+    found = []
+    for folder in folders:
+        data = work / f"pictures-{folder.name}"
+        with indexed(Settings(folder=folder, data_dir=data, model=DEFAULT_MODEL)) as collection:
+            snapshot = collection.snapshots.current()
+            rows, size = np.flatnonzero(snapshot.usable), snapshot.vectors.blocks[-1].size
+            found.append(snapshot.vectors.take(rows)[:, -size:])
+    return np.concatenate(found)
 
 
 @dataclass(frozen=True)
@@ -37,27 +34,36 @@ class Generated:
     folder: Path
 
     @property
-    def vectors(self):
+    def vectors(self) -> Path:
         return self.folder / "vectors.npy"
 
     @property
-    def paths(self):
+    def paths(self) -> Path:
         return self.folder / "paths.txt"
 
     @property
-    def kinds(self):
+    def photos(self) -> Path:
+        """A folder that does not exist: nothing here needs a picture."""
+        return self.folder / "photos"
+
+    @property
+    def data(self) -> Path:
+        return self.folder / "data"
+
+    @cached_property
+    def kinds(self) -> Rows:
         return np.load(self.folder / "kinds.npy")
 
 
-def path_of(row):
+def path_of(row: int) -> str:
     return f"{row // 100_000:03d}/{row // 1000 % 100:02d}/{row:08d}.jpg"
 
 
-def row_of(path):
+def row_of(path: str) -> int:
     return int(path[-12:-4])
 
 
-def generate(seeds, count, size, work):
+def generate(seeds: Floats, count: int, size: int, work: Path) -> Generated:
     """Make `count` float16 vectors of `size` numbers, unless the work folder has them.
 
     The seeds are clustered into kinds, whose sizes follow Zipf's law. A vector is a seed, plus a
@@ -92,7 +98,7 @@ def generate(seeds, count, size, work):
     return made
 
 
-def _resized(seeds, size):
+def _resized(seeds: Floats, size: int) -> Floats:
     """Map to `size` columns by a random projection, which keeps distances roughly."""
     if seeds.shape[1] != size:
         seeds = seeds @ np.random.default_rng(0).standard_normal((seeds.shape[1], size), np.float32)

@@ -4,6 +4,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -25,6 +26,7 @@ def dask(*arguments, env=None):
     process = subprocess.Popen(
         [*command, "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"],
         env=environment(env),
+        cwd=tempfile.gettempdir(),  # away from the checkout's own record of the version
         stderr=subprocess.DEVNULL,
     )
     try:

@@ -1,0 +1,69 @@
+"""What the compressed index loses against scoring every vector, and a rival's speed."""
+
+import numpy as np
+from sklearn.svm import SVC
+
+from morelike.arrays import Mask, Rows
+from morelike.evaluation.metrics import Estimate, average_precision
+from morelike.learning.options import Options
+from morelike.learning.pool import ExactPool, Pool
+from morelike.learning.round import Evidence, Round
+from morelike.library.collection import visit_collection
+from morelike.settings import Settings
+
+from ..timing import median_seconds
+from .rounds import BATCH
+from .vectors import Generated
+
+_ROUNDS, _TOP = 3, 100
+
+
+def measure_fidelity(made: Generated, searches: int) -> None:
+    """Each user searches twice. Both concepts are then judged on the whole exact ranking."""
+    with visit_collection(Settings(folder=made.photos, data_dir=made.data)) as collection:
+        snapshot = collection.snapshots.current()
+    exact, everything = ExactPool(snapshot.vectors, snapshot.usable), snapshot.usable
+    overlaps, precisions = [], []
+    for seed in range(searches):
+        example = int(np.random.default_rng(seed).integers(len(exact)))
+        truth, options = made.kinds == made.kinds[example], Options(batch_size=10, seed=seed)
+        taught = [_teach(pool, example, truth, options) for pool in (snapshot.pool, exact)]
+        rankings = [Round(exact, e, options, everything).ranking(len(exact))[0] for e in taught]
+        top = Round(snapshot.pool, taught[0], options, everything).ranking(_TOP)[0]
+        overlaps.append(np.isin(top, rankings[0][:_TOP]).mean())
+        precisions.append([average_precision(truth[rows], truth.sum()) for rows in rankings])
+    ours, theirs = np.transpose(precisions)
+    print(f"top {_TOP} overlap: mean {np.mean(overlaps):.3f}, least {min(overlaps):.2f}")
+    print(
+        f"mAP after {_ROUNDS} rounds of 10, {searches} searches: {ours.mean():.3f}; "
+        f"exact scan: {theirs.mean():.3f}; paired difference {Estimate.of(ours - theirs):+.3f}"
+    )
+
+
+def margin_sampling_round(made: Generated) -> float:
+    """Seconds for scikit-activeml to fit and choose a batch from 61 labels. It ranks nothing."""
+    from skactiveml.classifier import SklearnClassifier
+    from skactiveml.pool import UncertaintySampling
+
+    vectors, rng = np.load(made.vectors).astype(np.float32), np.random.default_rng(0)
+    truth = made.kinds == np.bincount(made.kinds).argmax()
+    labels = np.full(len(vectors), np.nan)
+    for wanted, count in ((True, 20), (False, 41)):
+        labels[rng.choice(np.flatnonzero(truth == wanted), count, replace=False)] = wanted
+    classifier = SklearnClassifier(SVC(probability=True, random_state=0), classes=[0, 1])
+    strategy = UncertaintySampling(method="margin_sampling", random_state=0)
+    return median_seconds(lambda: strategy.query(vectors, labels, classifier, batch_size=BATCH), 3)
+
+
+def _teach(pool: Pool, example: int, truth: Mask, options: Options) -> Evidence:
+    marks = np.zeros(len(truth), np.int64)
+    marks[example] = 1
+    for _ in range(_ROUNDS):
+        batch = Round(pool, _evidence(marks), options, np.ones_like(truth)).batch(marks == 0)
+        marks[batch] = np.where(truth[batch], 1, -1)
+    return _evidence(marks)
+
+
+def _evidence(marks: Rows) -> Evidence:
+    rows = np.flatnonzero(marks)
+    return Evidence(rows, marks[rows])
