@@ -6,20 +6,22 @@ from ..arrays import Rows
 from .concept import Concept
 from .space import Points
 
-_DEEPEST_SHARE, _DEEPEST_RANK = 0.15, 1000
+# The share of the ranking that one example's batch reaches down. It deepens while all are matches.
+_DEPTH, _DEPTH_PER_MATCH = 0.12, 0.03
 _TRIES = 4
 
 
-def deepest_rank(askable: int, size: int) -> int:
-    return max(1, size, min(round(_DEEPEST_SHARE * askable), _DEEPEST_RANK))
-
-
-def spaced_ranks(deepest: int, size: int) -> Rows:
+def spaced_ranks(askable: int, matches: int, size: int) -> Rows:
     """Ever wider steps down the ranking: a few more matches, then non-matches that look close."""
-    steps = np.arange(size)
-    ranks = np.rint(np.geomspace(1, deepest, size)).astype(np.int64) - 1
-    spaced: Rows = np.maximum.accumulate(ranks - steps) + steps
-    return spaced
+    deepest = max(1, size, int(askable * min(_DEPTH + _DEPTH_PER_MATCH * matches, 1)))
+    return distinct(np.rint(np.geomspace(1, deepest, size)).astype(np.int64) - 1)
+
+
+def distinct(ranks: Rows) -> Rows:
+    """Push rising ranks apart where they repeat."""
+    steps = np.arange(len(ranks))
+    pushed: Rows = np.maximum.accumulate(ranks - steps) + steps
+    return pushed
 
 
 def elsewhere(

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Rows, Vectors
 from .concept import Concept
+from .parallel import in_chunks
 from .space import Points, Space
 
 SPACE_SAMPLE = 4096
@@ -67,12 +68,8 @@ class ExactPool:
 
     def scores(self, concept: Concept, rows: Rows) -> Floats:
         if 2 * len(rows) > len(self):  # cheaper than gathering them
-            return concept.score(self._points)[rows]
-        scores = np.empty(len(rows), np.float32)
-        for start in range(0, len(rows), _CHUNK):
-            part = slice(start, start + _CHUNK)
-            scores[part] = concept.score(self._points[rows[part]])
-        return scores
+            return in_chunks(lambda part: concept.score(self._points[part]), len(self))[rows]
+        return in_chunks(lambda part: concept.score(self._points[rows[part]]), len(rows))
 
     def survey(self, concept: Concept, allowed: Mask, count: int) -> tuple[Rows, Floats]:
         rows = np.flatnonzero(allowed)

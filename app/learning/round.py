@@ -10,7 +10,7 @@ from ..settings import MAX_CANDIDATES
 from .concept import Concept
 from .doubts import find_doubts
 from .evidence import Evidence
-from .exploring import deepest_rank, elsewhere, spaced_ranks
+from .exploring import distinct, elsewhere, spaced_ranks
 from .learner import Lesson, learn
 from .options import Options
 from .pool import Pool
@@ -23,6 +23,7 @@ FIRST_PAGE = 100  # one survey of the pool serves the batch and this many result
 
 _CANDIDATES_PER_PLACE = 3
 _EXPLORED_PER_PLACE, _MOST_EXPLORED = 40, 1000
+_RANK_SAMPLE = 2000
 _MOST_LABELS_REFITTED = 600
 
 
@@ -97,9 +98,19 @@ class Round:
         return np.concatenate([self._spaced(self.concept, askable, size - len(first)), first])
 
     def _spaced(self, concept: Concept, askable: Mask, size: int) -> Rows:
-        depth = deepest_rank(int(np.count_nonzero(askable)), size)
-        rows, _ = self._best(*self._pool.survey(concept, askable, depth), depth)
-        return rows[spaced_ranks(len(rows), size)]
+        count = int(np.count_nonzero(askable))
+        ranks = spaced_ranks(count, len(self._lesson.labels), size)
+        rows, scores = self._pool.survey(concept, askable, FIRST_PAGE)
+        if len(rows) == count:
+            return self._best(rows, scores, count)[0][ranks]
+        # Only the head of a large pool's ranking is known. A sample stands in for the rest.
+        head = self._best(rows, scores, FIRST_PAGE)[0]
+        others = askable.copy()
+        others[head] = False
+        sample = _drawn(others, _RANK_SAMPLE, self._rng(3))
+        sample = self._best(sample, self._pool.scores(concept, sample), len(sample))[0]
+        deep = distinct(ranks[ranks >= len(head)] * (len(sample) - size) // count)
+        return np.concatenate([head[ranks[ranks < len(head)]], sample[deep]])
 
     def _look_elsewhere(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
         """Nothing has matched. A phrase keeps a few places, for its best unlike the rejected."""

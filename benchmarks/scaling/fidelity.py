@@ -1,5 +1,7 @@
 """What the compressed index loses against scoring every vector, and a rival's speed."""
 
+import warnings
+
 import numpy as np
 from sklearn.svm import SVC
 
@@ -50,6 +52,7 @@ def margin_sampling_round(made: Generated) -> float:
     labels = np.full(len(vectors), np.nan)
     for wanted, count in ((True, 20), (False, 41)):
         labels[rng.choice(np.flatnonzero(truth == wanted), count, replace=False)] = wanted
+    warnings.simplefilter("ignore", FutureWarning)  # its margins need SVC's probabilities
     classifier = SklearnClassifier(SVC(probability=True, random_state=0), classes=[0, 1])
     strategy = UncertaintySampling(method="margin_sampling", random_state=0)
     return median_seconds(lambda: strategy.query(vectors, labels, classifier, batch_size=BATCH), 3)

@@ -66,7 +66,7 @@ def test_the_cut_starts_on_the_boundary_and_can_be_moved(tab, taught):
 
     tab.open(taught, "/results")
     expect(tab(ABOVE_THE_CUT)).to_have_count(above(0))
-    tab.page.get_by_label("The cut").press("PageDown")
+    tab.page.get_by_role("slider", name="The cut").press("PageDown")
     expect(tab(".divider")).to_contain_text("Your cut")
     assert taught.state()["cut"] < 0
     expect(tab(ABOVE_THE_CUT)).to_have_count(above(taught.state()["cut"]))
@@ -139,7 +139,9 @@ def test_each_choice_in_the_export_dialog_downloads_what_it_says(tab, taught):
         tab("#export select").select_option(kind)
         return download(tab, tab.button("Download"))
 
-    assert sorted(zipfile.ZipFile(io.BytesIO(export("zip"))).namelist()) == sorted(matches)
+    assert sorted(zipfile.ZipFile(io.BytesIO(export("zip"))).namelist()) == sorted(
+        [*matches, "results.csv"]
+    )
     tab.page.get_by_label("Only those you marked").check()
     assert {row["path"] for row in rows_of(export("csv"))} == {f"red/{n}.jpg" for n in range(4)}
     tab.page.get_by_label("How many").fill("3")

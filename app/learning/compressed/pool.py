@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask, Rows, Vectors
 from ..concept import Concept
+from ..parallel import in_chunks
 from ..space import Points
 from .leads import draw_near_boundary, find_leads
 from .segment import Segment
@@ -14,7 +15,6 @@ from .tangents import Tangents
 # To find the best n rows, this many times n are scored exactly, and some more.
 _LEADS_PER_ROW, _MORE_LEADS = 3, 500
 _NEAR_BOUNDARY, _SPREAD = 300, 100
-_CHUNK = 512
 
 
 class CompressedPool:
@@ -38,11 +38,7 @@ class CompressedPool:
         return rng.choice(usable, min(count, len(usable)), replace=False).astype(np.int64)
 
     def scores(self, concept: Concept, rows: Rows) -> Floats:
-        scores = np.empty(len(rows), np.float32)
-        for start in range(0, len(rows), _CHUNK):
-            part = slice(start, start + _CHUNK)
-            scores[part] = concept.score(self.points(rows[part]))
-        return scores
+        return in_chunks(lambda part: concept.score(self.points(rows[part])), len(rows))
 
     def survey(self, concept: Concept, allowed: Mask, count: int) -> tuple[Rows, Floats]:
         in_scope, wanted = int(np.count_nonzero(allowed)), _LEADS_PER_ROW * count + _MORE_LEADS

@@ -13,11 +13,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ...arrays import Block, Floats, Rows
 from ...errors import ConflictError, InvalidError, describe_faults
 from ...learning.concept import Concept
+from ...learning.parallel import in_chunks
 from ...library.collection import Collection
 from ...library.snapshots import Snapshot
 from ..choices import Text
 from ..search import Search
-from .selection import Selection, above, best_first, score_all
+from .selection import Selection, above, best_first
 
 _VERSION = 1
 _MODEL_FOLDER = "a model folder"  # its place is private, and says nothing on another machine
@@ -80,10 +81,11 @@ class SavedConcept:
 
         def score(rows: Rows) -> Floats:
             # In the space that it was learnt in: this folder's own has another centre and scale.
-            return concept.score(concept.space.project(snapshot.vectors.take(rows)))
+            project, take = concept.space.project, snapshot.vectors.take
+            return in_chunks(lambda part: concept.score(project(take(rows[part]))), len(rows))
 
         rows = np.flatnonzero(snapshot.usable)
-        scored = (rows, score_all(score, rows)) if top else above(self.cut, score, rows)
+        scored = (rows, score(rows)) if top else above(self.cut, score, rows)
         rows, scores = best_first(*scored)
         return Selection(rows[:top], scores[:top], {}, self.cut)
 

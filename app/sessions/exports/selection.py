@@ -14,7 +14,6 @@ from ..search import Search
 Select = Literal["matches", "top", "marked"]
 
 _PAGE = 1000
-_SCORED_AT_ONCE = 8192
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ def select_from(search: Search, select: Select, k: int = 0) -> Selection:
     if select == "top":
         return Selection(*best_first(*search.ranking(k)), search.labels, cut)
     marked = np.sort(search.rows_labelled("relevant"))
-    rows, scores = marked, score_all(search.round.scores, marked)
+    rows, scores = marked, search.round.scores(marked)
     if select == "matches" and cut is not None:
         # Every image is scored: a compressed index could miss some that are just above the cut.
         undecided = search.allowed.copy()
@@ -74,16 +73,8 @@ def select_from(search: Search, select: Select, k: int = 0) -> Selection:
     return Selection(*best_first(rows, scores), search.labels, cut)
 
 
-def score_all(score: Callable[[Rows], Floats], rows: Rows) -> Floats:
-    scores = np.empty(len(rows), np.float32)
-    for start in range(0, len(rows), _SCORED_AT_ONCE):
-        part = slice(start, start + _SCORED_AT_ONCE)
-        scores[part] = score(rows[part])
-    return scores
-
-
 def above(cut: float, score: Callable[[Rows], Floats], rows: Rows) -> tuple[Rows, Floats]:
-    scores = score_all(score, rows)
+    scores = score(rows)
     kept = scores.astype(np.float64) > cut
     return rows[kept], scores[kept]
 

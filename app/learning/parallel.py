@@ -1,0 +1,38 @@
+"""Scoring many rows on every core."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import numpy as np
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+
+from ..arrays import Floats
+
+_CHUNK = 512
+
+
+def in_chunks(score: Callable[[slice], Floats], count: int) -> Floats:
+    """Join the scores of `count` rows, worked out a slice at a time."""
+    scores, threads = np.empty(count, np.float32), _threads()
+    parts = [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
+    # A few at a time, so that a long export does not keep other searches waiting.
+    for start in range(0, len(parts), 2 * _cores()):
+        some = parts[start : start + 2 * _cores()]
+        each = threads.map if len(some) > 1 else map
+        for part, found in zip(some, each(score, some), strict=True):
+            scores[part] = found
+    return scores
+
+
+@cache
+def _cores() -> int:
+    return int(cpu_count())
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    # BLAS's own threads spin between a round's many small products, which made it 3 times slower.
+    threadpool_limits(1, "blas")
+    return ThreadPoolExecutor(_cores())
