@@ -11,6 +11,7 @@ from .commands.backup import backup
 from .commands.evaluate import evaluate
 from .commands.import_vectors import import_vectors
 from .commands.index import index
+from .commands.reproduce import reproduce
 from .commands.saved import export, import_labels, searches
 from .commands.search import apply, search
 from .commands.serve import serve
@@ -28,6 +29,7 @@ for command in (
     import_labels,
     apply,
     evaluate,
+    reproduce,
     backup,
 ):
     app.command()(command)

@@ -1,6 +1,5 @@
 """`morelike evaluate`"""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
 
@@ -8,10 +7,11 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from ..errors import InvalidError, ModelError, StorageError
+from ..errors import InvalidError, ModelError
 from ..settings import MAX_BATCH_SIZE, MAX_SIMULATED_ROUNDS, MAX_SIMULATED_SEARCHES
 from .inputs import choices_from, read_file
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
+from .reports import make_folder, write_files
 from .search import up_to_date
 from .terminal import console, say
 
@@ -95,7 +95,7 @@ def evaluate(
         features = "colour and texture" if snapshot.has("colour") else "imported vectors"
         features += f" with {collection.slot.name}" if collection.slot.name else ""
     # The data folder is free again: a server may start while this runs.
-    _make_folder(output)
+    make_folder(output)
     start = f"the phrase “{text}”" if text else "one example"
     summary = (
         f"{truth.known.sum():,} images in {len(truth.members):,} classes, by {features}. "
@@ -171,24 +171,10 @@ def _simulate(
         return simulate(pool, classes, users, contenders, protocol, advance)
 
 
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise StorageError(f"Cannot make the folder {folder}: {error.strerror}.") from None
-    if not os.access(folder, os.W_OK):
-        raise StorageError(f"Cannot write in {folder}. Name another folder with --output.")
-
-
 def _deliver(findings: "Findings", folder: Path) -> None:
     printer = Console(highlight=False)
     printer.print("\nmAP by round", findings.progress_table())
     printer.print(f"\nAfter round {findings.protocol.rounds}", findings.final_table())
     printer.print("\n± is a 95% confidence interval. The one against the default is paired.")
-    page, sheet = folder / "evaluation.html", folder / "evaluation.csv"
-    try:
-        sheet.write_bytes(findings.to_csv())
-        page.write_text(findings.to_html(), encoding="utf-8", errors="backslashreplace")
-    except OSError as error:
-        raise StorageError(f"Cannot write in {folder}: {error.strerror}.") from None
-    say(f"Wrote {page} and {sheet}.")
+    page = findings.to_html().encode(errors="backslashreplace")
+    write_files(folder, {"evaluation.html": page, "evaluation.csv": findings.to_csv()})

@@ -22,7 +22,7 @@ _PRESUMED_COST, _PRESUMED_PER_MATCH = 0.1, 4.0
 # One that the rest of the SVM scores above this may well be a match, and is dropped.
 _SUSPECT = -0.5
 _AS_ALIKE = 0.9  # with nothing but matches to go on, another is nearly as like them as they are
-_YARDSTICK = 100  # random images that a phrase's scores are measured against
+_YARDSTICK = 100  # random images by which a phrase's scores and the kernel's width are measured
 # Weights are learnt from a few points, under a smoother kernel than the SVM's.
 _WEIGHING_LABELS, _WEIGHING_PRESUMED, _WEIGHING_GAMMA = 80, 40, 0.6
 _LABEL_NOISE, _PRESUMED_NOISE = 0.1, 1.0
@@ -65,7 +65,8 @@ def _learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Gene
     weights = with_model_share(space.blocks, FIRST_MODEL_SHARE)
     if options.learn_weights and len(space.blocks) > 1 and np.count_nonzero(labels > 0) > 1:
         weights = _weigh(space, points, labels, presumed[:_WEIGHING_PRESUMED], rng)
-    gamma = _GAMMA / (options.kernel_width or 1) ** 2
+    remoteness = _remoteness(space, weights, points[labels > 0], others[:_YARDSTICK])
+    gamma = _GAMMA / remoteness / (options.kernel_width or 1) ** 2
     concept = replace(Concept.blank(space, weights), gamma=gamma)
     if 1 in labels and (-1 in labels or len(presumed)):
         concept = _separate(concept, points, labels, presumed, C)
@@ -91,6 +92,13 @@ def _weigh(
         np.concatenate([labels[taken], np.full(len(presumed), -1.0)]),
         np.repeat([_LABEL_NOISE, _PRESUMED_NOISE], counts),
     )
+
+
+def _remoteness(space: Space, weights: Floats, matches: Points, others: Points) -> float:
+    """An upload unlike anything in the collection needs a wider kernel to reach it at all."""
+    if not (len(matches) and len(others)):
+        return 1
+    return max(1, float(np.median(space.distances(others, matches[:_YARDSTICK], weights))))
 
 
 def _separate(blank: Concept, points: Points, labels: Rows, presumed: Points, C: float) -> Concept:

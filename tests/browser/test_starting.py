@@ -84,7 +84,8 @@ def test_a_box_searches_for_that_part_alone(tab, photos, tmp_path):
     tab.button("Use a part of both.png").click()
     drag_box(tab, (0.68, 0.02), (0.99, 0.98))
     tab.button("Find more like this").click()
-    assert best_folders(tab, 3) == {"blue"}
+    expect(tab("#best .tile").first).to_be_visible()
+    assert sum(path.startswith("blue/") for path in tab.paths("#best")[:6]) >= 4
 
 
 def test_a_box_can_be_placed_by_keyboard_on_any_result(tab, photos, taught):

@@ -1,0 +1,50 @@
+"""`morelike reproduce`"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from .reports import make_folder, write_files
+from .terminal import console
+
+
+class Scaling(StrEnum):
+    UNIT = "unit"
+    STANDARD = "standard"
+    RAW = "raw"
+
+
+def reproduce(
+    folder: Annotated[Path, typer.Argument(help="Holds the UCI files.", show_default=False)],
+    scaling: Annotated[
+        Scaling, typer.Option(help="Each feature from 0 to 1, at unit variance, or as it is.")
+    ] = Scaling.UNIT,
+    repeats: Annotated[int, typer.Option(min=2, max=1000, help="Of each experiment.")] = 10,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same figures.")] = 0,
+    output: Annotated[Path, typer.Option(metavar="FOLDER", help="For paper.html.")] = Path(
+        "morelike-evaluation"
+    ),
+) -> None:
+    """Run the experiments of Hu, Lu & Wang (2013) on the UCI data sets."""
+    from threadpoolctl import threadpool_limits
+
+    from ..evaluation.paper.datasets import Uci
+    from ..evaluation.paper.experiments import run_experiments
+    from ..evaluation.report import to_html
+
+    uci, printer, sections = Uci(folder, scaling), Console(highlight=False), []
+    make_folder(output)
+    summary = (
+        f"Features: {scaling}. {repeats} repeats, seed {seed}. ± is a 95% confidence interval, "
+        "and a difference is paired, against informative."
+    )
+    printer.print(summary)
+    with threadpool_limits(1), console.status("Running"):
+        for section in run_experiments(uci, repeats, seed):
+            printer.print(f"\n[bold]{section.heading}[/]\n{section.text}", section.table)
+            sections.append(section)
+    page = to_html("The experiments of Hu, Lu & Wang (2013)", summary, sections)
+    write_files(output, {"paper.html": page.encode()})
