@@ -28,6 +28,8 @@ _BACKGROUND_NICENESS = 10
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+# glibc would hand each file's buffers back to the system, and fault them in again for the next.
+_KEEP_BUFFERS = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _SET_PARENT_DEATH_SIGNAL = 1
 # Linux sends that signal when the thread that started the child ends, so one lasting thread does.
 _STARTER = ThreadPoolExecutor(1, thread_name_prefix="worker starter")
@@ -57,7 +59,10 @@ class WorkerProcess:
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({background})"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=os.environ
+                | _ONE_THREAD
+                | _KEEP_BUFFERS
+                | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 process_group=0,  # out of reach of the terminal's Ctrl-C, even while starting
             ).result()
         except (OSError, RuntimeError) as error:  # the latter: out of threads, or exiting

@@ -44,7 +44,7 @@ def measure_indexing(work: Path) -> None:
 
 
 def measure_rescan(work: Path) -> None:
-    """The files are copies of a few pictures: that shortens the set-up, and not the rescan."""
+    """The files are copies of 10,000 pictures: that shortens the set-up, and not the rescan."""
     folder = work / "many-files"
     if not folder.exists():
         for number in range(_FOLDERS * _FILES_EACH):
@@ -66,7 +66,7 @@ def _write_photo(path: Path) -> None:
     """An enlarged sample image, with the grain that makes a camera's files large."""
     number, samples = int(path.stem), sorted(SAMPLE_IMAGES.rglob("*.jpg"))
     picture = Image.open(samples[number % len(samples)]).convert("RGB").resize(_PHOTO_SIZE)
-    grain = np.random.default_rng(number).integers(-9, 10, (*_PHOTO_SIZE[::-1], 1), np.int16)
+    grain = np.random.default_rng(number).integers(-12, 13, (*_PHOTO_SIZE[::-1], 1), np.int16)
     pixels = (np.asarray(picture) + grain).clip(0, 255).astype(np.uint8)
     Image.fromarray(pixels).save(path, quality=91)
 
