@@ -40,7 +40,7 @@ def measure(folders: list[Path], work: Path, parts: list[str]) -> None:
         _, large = measure_rounds(imported(1_000_000, 768), 100)
         compare("95th percentile at a million", large, "at 100,000", small)
     if "fidelity" in parts:
-        for count, searches in ((100_000, 200), (1_000_000, 40)):
+        for count, searches in ((100_000, 500), (1_000_000, 60)):
             made = imported(count, 768)
             print(f"\nAgainst the exact scan of {count:,}")
             measure_fidelity(made, searches)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from ..wording import counted
 from .options import DataDir, settings_from
 from .terminal import console, say
 
@@ -33,7 +34,7 @@ def import_vectors(
     settings = settings_from(folder=root, data_dir=data_dir)
     with _progress_bar() as report:
         outcome = import_collection(settings, vectors, paths, append, model, report)
-    say(f"Imported {outcome.added:,} images. The collection has {outcome.total:,}.")
+    say(f"Imported {counted(outcome.added, 'image')}. The collection has {outcome.total:,}.")
     if not outcome.files_found:
         say(
             f"Their files are not under {root} now. Searching works without them, "

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from ..wording import counted
+
 if TYPE_CHECKING:
     from ..library.collection import Collection
 
@@ -57,9 +59,9 @@ def follow_indexing(collection: "Collection") -> None:
 def summarise(collection: "Collection") -> None:
     catalog, snapshot = collection.catalog, collection.snapshots.latest
     skipped, videos = catalog.skipped_count(), collection.database.fact("videos", 0)
-    counts = [f"{snapshot.count if snapshot else 0:,} images ready"]
-    counts += [f"{skipped:,} files skipped"] if skipped else []
-    counts += [f"{videos:,} videos passed over"] if videos else []
+    counts = [f"{counted(snapshot.count if snapshot else 0, 'image')} ready"]
+    counts += [f"{counted(skipped, 'file')} skipped"] if skipped else []
+    counts += [f"{counted(videos, 'video')} passed over"] if videos else []
     say(", ".join(counts) + ".")
     for path, reason in catalog.skipped(_SKIPPED_SHOWN, 0):
         say(f"  {path}: {reason}", "dim")

@@ -9,6 +9,7 @@ import zlib
 
 import numpy as np
 
+from .. import wording
 from ..arrays import Rows
 from ..errors import ConflictError
 from ..learning.audit_estimate import Estimate, Marks, counted, estimate_remaining
@@ -93,7 +94,7 @@ class Audits:
 
 def explain(estimate: Estimate) -> str:
     """Say what the estimate rests on, or why it cannot tell and what would help."""
-    audited = _count(estimate.audited, "audited picture")
+    audited = wording.counted(estimate.audited, "audited picture")
     if estimate.high == 0:
         return f"No unmarked match is likely to be left, going by {audited}."
     if estimate.refuted:
@@ -110,20 +111,17 @@ def explain(estimate: Estimate) -> str:
             f"{estimate.high:,} could be left. More audits narrow that."
         )
     if estimate.undecided:
+        pictures = wording.counted(estimate.undecided, "audit picture")
         sentences.append(
-            f"The range allows for either answer on {_count(estimate.undecided, 'audit picture')} "
-            "that you skipped or passed over."
+            f"The range allows for either answer on {pictures} that you skipped or passed over."
         )
     if 10 * estimate.unsampled > width:
+        pictures = wording.counted(estimate.unsampled, "picture")
         sentences.append(
-            f"It allows for {_count(estimate.unsampled, 'picture')} that no audit speaks for, "
+            f"It allows for {pictures} that no audit speaks for, "
             "such as new or skipped ones. Mark the skipped ones, or audit again."
         )
     return " ".join(sentences)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _marks(search: Search) -> Marks:

@@ -5,14 +5,14 @@ import warnings
 import numpy as np
 from sklearn.svm import SVC
 
-from morelike.arrays import Mask, Rows
 from morelike.evaluation.metrics import Estimate, average_precision
 from morelike.learning.options import Options
-from morelike.learning.pool import ExactPool, Pool
-from morelike.learning.round import Evidence, Round
+from morelike.learning.pool import ExactPool
+from morelike.learning.round import Round
 from morelike.library.collection import visit_collection
 from morelike.settings import Settings
 
+from ..classed import evidence_of, teach
 from ..timing import median_seconds
 from .rounds import BATCH
 from .vectors import Generated
@@ -29,7 +29,8 @@ def measure_fidelity(made: Generated, searches: int) -> None:
     for seed in range(searches):
         example = int(np.random.default_rng(seed).integers(len(exact)))
         truth, options = made.kinds == made.kinds[example], Options(batch_size=10, seed=seed)
-        taught = [_teach(pool, example, truth, options) for pool in (snapshot.pool, exact)]
+        marks = [teach(pool, example, truth, options, _ROUNDS) for pool in (snapshot.pool, exact)]
+        taught = list(map(evidence_of, marks))
         rankings = [Round(exact, e, options, everything).ranking(len(exact))[0] for e in taught]
         top = Round(snapshot.pool, taught[0], options, everything).ranking(_TOP)[0]
         overlaps.append(np.isin(top, rankings[0][:_TOP]).mean())
@@ -56,17 +57,3 @@ def margin_sampling_round(made: Generated) -> float:
     classifier = SklearnClassifier(SVC(probability=True, random_state=0), classes=[0, 1])
     strategy = UncertaintySampling(method="margin_sampling", random_state=0)
     return median_seconds(lambda: strategy.query(vectors, labels, classifier, batch_size=BATCH), 3)
-
-
-def _teach(pool: Pool, example: int, truth: Mask, options: Options) -> Evidence:
-    marks = np.zeros(len(truth), np.int64)
-    marks[example] = 1
-    for _ in range(_ROUNDS):
-        batch = Round(pool, _evidence(marks), options, np.ones_like(truth)).batch(marks == 0)
-        marks[batch] = np.where(truth[batch], 1, -1)
-    return _evidence(marks)
-
-
-def _evidence(marks: Rows) -> Evidence:
-    rows = np.flatnonzero(marks)
-    return Evidence(rows, marks[rows])

@@ -9,9 +9,9 @@ import xxhash
 from sklearn.cluster import KMeans
 
 from morelike.arrays import Floats, Rows
-from morelike.commands.index import indexed
 from morelike.features.pretrained import DEFAULT_MODEL
-from morelike.settings import Settings
+
+from ..classed import opened
 
 KINDS = 200
 _CHUNK = 20_000
@@ -21,8 +21,7 @@ def real_embeddings(folders: list[Path], work: Path) -> Floats:
     """Return the default model's vectors of these pictures, which the work folder then keeps."""
     found = []
     for folder in folders:
-        data = work / f"pictures-{folder.name}"
-        with indexed(Settings(folder=folder, data_dir=data, model=DEFAULT_MODEL)) as collection:
+        with opened(folder, work, DEFAULT_MODEL) as collection:
             snapshot = collection.snapshots.current()
             rows, size = np.flatnonzero(snapshot.usable), snapshot.vectors.blocks[-1].size
             found.append(snapshot.vectors.take(rows)[:, -size:])
