@@ -28,10 +28,11 @@ _SUBMIT = """async (button) => {
   const before = shown()[0].dataset.id, began = performance.now();
   const onScreen = (image) => image.getBoundingClientRect().top < innerHeight;
   button.click();
-  while (!shown().length || shown()[0].dataset.id === before) await new Promise(requestAnimationFrame);
+  const frame = () => new Promise(requestAnimationFrame);
+  while (!shown().length || shown()[0].dataset.id === before) await frame();
   const images = shown().map((tile) => tile.querySelector("img")).filter(onScreen);
   await Promise.all(images.map((image) => image.decode()));
-  await new Promise(requestAnimationFrame);
+  await frame();
   return (performance.now() - began) / 1000;
 }"""
 

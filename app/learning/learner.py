@@ -66,7 +66,7 @@ def _learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Gene
     if options.learn_weights and len(space.blocks) > 1 and np.count_nonzero(labels > 0) > 1:
         weights = _weigh(space, points, labels, presumed[:_WEIGHING_PRESUMED], rng)
     remoteness = _remoteness(space, weights, points[labels > 0], others[:_YARDSTICK])
-    gamma = _GAMMA / remoteness / (options.kernel_width or 1) ** 2
+    gamma = _GAMMA / (remoteness * (options.kernel_width or 1)) ** 2
     concept = replace(Concept.blank(space, weights), gamma=gamma)
     if 1 in labels and (-1 in labels or len(presumed)):
         concept = _separate(concept, points, labels, presumed, C)

@@ -38,6 +38,7 @@ def test_the_batch_is_that_of_refitting_every_candidate(seed, case, monkeypatch)
 
     bounds = informative.lower_bounds(Boundary(problem), problem.candidates)
     assert np.all(bounds <= costs * (1 + 1e-4))
+    monkeypatch.setattr("morelike.learning.strategies.diversity.FIRST_LEADERS", 2)
     for few, diversity in itertools.product([0, 60], [1.0, 0.9, 0.3]):
         monkeypatch.setattr(informative, "FEW_CANDIDATES", few)
         batch = select("informative", problem, 6, diversity, None)

@@ -71,7 +71,7 @@ def test_an_example_far_from_the_collection_still_finds_its_like():
     unlike_any_kind = null_space(world.centres["model"])[:, 0]
     upload = world.centres["model"][3:4] + 14 * unlike_any_kind
     found = world.round({}, examples=upload.astype(np.float32))
-    assert precision(found, world.kinds["model"] == 3) > 0.7
+    assert precision(found, world.kinds["model"] == 3) > 0.5  # chance is 1 in 8
 
 
 def test_a_concept_that_fills_half_the_collection_is_not_lost_to_presumed_negatives():

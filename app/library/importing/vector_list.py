@@ -13,6 +13,7 @@ from ...settings import MAX_VECTOR_SIZE
 # Fewer numbers than this are measurements or map coordinates, whose lengths matter.
 _LEAST_EMBEDDING = 16
 _CHUNK_NUMBERS = 1 << 18
+_LONGEST = float(np.finfo(np.float32).max)
 
 
 class BadVectorError(InvalidError):
@@ -56,7 +57,7 @@ class VectorList:
             chunk = np.array(self._array[start : start + step], np.float64, order="C")
             with np.errstate(over="ignore", invalid="ignore"):
                 lengths = np.sqrt(np.vecdot(chunk, chunk))
-            bad = np.flatnonzero(~(lengths < np.finfo(np.float32).max * self.size))
+            bad = np.flatnonzero(~(lengths < _LONGEST))
             if len(bad):
                 fault = "NaN" if np.isnan(chunk[bad[0]]).any() else "an infinite value"
                 raise BadVectorError(start + int(bad[0]), fault)
