@@ -82,3 +82,12 @@ def test_the_second_pick_avoids_a_copy_of_the_first():
     twins = {first, len(doubled) - 1}
     assert set(select("informative", problem, 2, 1.0, None)) == twins
     assert len(twins & set(select("informative", problem, 2, None, None))) == 1
+
+
+@pytest.mark.parametrize(("dimensions", "offset"), [(2, 0), (16, 20), (1400, 0), (1400, 3)])
+def test_the_rough_kernel_stays_within_its_stated_error(dimensions, offset):
+    problem = make_problem(0, 30, 300, dimensions, duplicates=20)
+    labelled, candidates = problem.labelled + offset, problem.candidates + offset
+    boundary = Boundary(Problem(labelled, problem.labels, candidates, problem.gamma, problem.C))
+    ((rough, error),) = boundary.rough_kernels(candidates)
+    assert np.abs(rough - boundary.kernel(candidates)).max() < error

@@ -15,6 +15,7 @@ LEAST_NORM = 1e-6
 # Duplicates make the Gram matrix singular; this much on its diagonal lets it be factorised.
 RIDGE = 1e-8
 CHUNK_VALUES = 1 << 18
+_ROUNDING = 16 * float(np.finfo(np.float32).eps)
 
 
 class Boundary:
@@ -31,12 +32,21 @@ class Boundary:
         """Return the (n, l) kernel with the labelled points, in double precision."""
         return rbf(points, self._labelled, self._gamma)
 
-    def kernels(self, points: Reals) -> Iterator[Reals]:
-        """Yield `kernel` in chunks of rows, so that memory does not grow with the candidates."""
-        rows = max(CHUNK_VALUES // max(self._labelled.shape), 128)
-        for start in range(0, len(points), rows):
-            yield self.kernel(points[start : start + rows])
+    def rough_kernels(self, points: Reals) -> Iterator[tuple[Reals, float]]:
+        """Yield chunks of `kernel` at twice the speed, each with a limit on its values' error."""
+        labelled = self._labelled.astype(np.float32)
+        longest = float(np.vecdot(labelled, labelled).max())
+        # Rounding grows with the points' lengths; a point far longer than these has k near 0.
+        error = _ROUNDING * (1 + self._gamma * longest)
+        for part in self._chunks(points):
+            yield rbf(part, labelled, self._gamma).astype(np.float64), error
 
     def distances(self, points: Reals) -> Reals:
         """Return each point's signed distance from the boundary, f(x)/‖w‖."""
-        return np.concatenate([self.svm.decide(part) for part in self.kernels(points)]) / self.norm
+        values = [self.svm.decide(self.kernel(part)) for part in self._chunks(points)]
+        return np.concatenate(values) / self.norm
+
+    def _chunks(self, points: Reals) -> Iterator[Reals]:
+        """So that memory does not grow with the candidates."""
+        rows = max(CHUNK_VALUES // max(self._labelled.shape), 512)
+        return (points[start : start + rows] for start in range(0, len(points), rows))

@@ -41,10 +41,17 @@ def lower_bounds(boundary: Boundary, candidates: Reals) -> Reals:
     whiten = solve_triangular(factor, np.eye(count), lower=True).T
     ones = whiten.sum(axis=0)
     bounds = []
-    for kernel in boundary.kernels(candidates):
+    for kernel, error in boundary.rough_kernels(candidates):
         white = kernel @ whiten
-        freedom = 1 - np.vecdot(white, white) + (1 - white @ ones) ** 2 / (ones @ ones)
-        bounds.append(_bound(boundary, np.abs(boundary.svm.decide(kernel)), freedom))
+        missing = (1 - white @ ones) / (ones @ ones)
+        freedom = 1 - np.vecdot(white, white) + missing**2 * (ones @ ones)
+        # Both give way by as much as the kernel's rounding could have raised them.
+        mixture = (white + np.outer(missing, ones)) @ whiten.T
+        freedom -= 2 * error * np.abs(mixture).sum(axis=1) + np.square(error * whiten).sum()
+        margin = (
+            np.abs(boundary.svm.decide(kernel)) - error * np.abs(boundary.svm.coefficients).sum()
+        )
+        bounds.append(_bound(boundary, np.maximum(margin, 0), freedom))
     return np.concatenate(bounds)
 
 
