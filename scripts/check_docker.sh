@@ -32,12 +32,14 @@ health=$(configured "config['Healthcheck']['Test'][1:]")
 
 # Like Docker, start each volume as a copy of the image's folder.
 root=$(buildah mount "$container")
-run="buildah run --env MORELIKE_PORT --env MORELIKE_TOKEN"
+run="buildah run"
 for volume in $(configured "config['Volumes']"); do
     cp -a "$root$volume" "$scratch"
     run+=" --volume $scratch$volume:$volume"
 done
-for variable in "${!HF_HUB_@}"; do run+=" --env $variable"; done
+for variable in MORELIKE_PORT MORELIKE_TOKEN "${!HF_HUB_@}"; do
+    run+=" --env $variable=${!variable@Q}"
+done
 
 try() {
     python3 scripts/try_server.py --meanwhile "$run $container $health" "${@:2}" \
@@ -45,7 +47,8 @@ try() {
 }
 own_photos="--user 23456:34567 --volume $scratch/photos:/photos:ro"
 
-test "$($run "$container" id -u)" != 0
+user=$(eval "$run $container id -u")
+test "$user" != 0
 if eval "$run $container $health" 2>/dev/null; then
     echo "The health check passes with no server." >&2
     exit 1

@@ -21,7 +21,7 @@ def reproduce(
     folder: Annotated[Path, typer.Argument(help="Holds the UCI files.", show_default=False)],
     scaling: Annotated[
         Scaling, typer.Option(help="Each feature from 0 to 1, at unit variance, or as it is.")
-    ] = Scaling.UNIT,
+    ] = Scaling.STANDARD,
     repeats: Annotated[int, typer.Option(min=2, max=1000, help="Of each experiment.")] = 10,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same figures.")] = 0,
     output: Annotated[Path, typer.Option(metavar="FOLDER", help="For paper.html.")] = Path(
