@@ -4,14 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
-from rich.console import Console
 from rich.progress import Progress
 
 from ..errors import InvalidError, ModelError
 from ..settings import MAX_BATCH_SIZE, MAX_SIMULATED_ROUNDS, MAX_SIMULATED_SEARCHES
 from .inputs import choices_from, read_file
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
-from .reports import make_folder, write_files
+from .reports import make_folder, table_printer, write_files
 from .search import up_to_date
 from .terminal import console, say
 
@@ -166,13 +165,13 @@ def _simulate(
             bar.advance(task)
             done = int(bar.tasks[0].completed)
             if not console.is_terminal and done * 10 % total < 10:
-                say(f"Searching {done:,} of {total:,}")
+                say(f"Searching {done:,} of {total:,}, over {len(contenders)} strategies")
 
         return simulate(pool, classes, users, contenders, protocol, advance)
 
 
 def _deliver(findings: "Findings", folder: Path) -> None:
-    printer = Console(highlight=False)
+    printer = table_printer()
     printer.print("\nmAP by round", findings.progress_table())
     printer.print(f"\nAfter round {findings.protocol.rounds}", findings.final_table())
     printer.print("\n± is a 95% confidence interval. The one against the default is paired.")

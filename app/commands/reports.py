@@ -1,11 +1,19 @@
-"""Writing the files of an evaluation."""
+"""Printing and writing what an evaluation found."""
 
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from rich.console import Console
+
 from ..errors import StorageError
 from .terminal import say
+
+
+def table_printer() -> Console:
+    """A pipe has no width to fold a table to."""
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 200)
 
 
 def make_folder(folder: Path) -> None:

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
 
-from .reports import make_folder, write_files
+from .reports import make_folder, table_printer, write_files
 from .terminal import console
 
 
@@ -35,7 +34,7 @@ def reproduce(
     from ..evaluation.paper.experiments import run_experiments
     from ..evaluation.report import to_html
 
-    uci, printer, sections = Uci(folder, scaling), Console(highlight=False), []
+    uci, printer, sections = Uci(folder, scaling), table_printer(), []
     make_folder(output)
     summary = (
         f"Features: {scaling}. {repeats} repeats, seed {seed}. ± is a 95% confidence interval, "

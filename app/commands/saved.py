@@ -144,9 +144,10 @@ def _choose(found: "Searches", which: str | None) -> str:
         return fitting[0].id
     if not sessions:
         raise NotFoundError("This folder has no search yet.")
+    how_many = f"{len(fitting)} searches" if fitting else "no search"
     which_ones = f" called {which!r}" if which else ""
     raise NotFoundError(
-        f"This folder has {len(fitting) or 'no'} searches{which_ones}. "
+        f"This folder has {how_many}{which_ones}. "
         "Pass --search with an id from `morelike searches`."
     )
 
