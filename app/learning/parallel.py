@@ -32,7 +32,12 @@ def _cores() -> int:
 
 
 @cache
-def _threads() -> ThreadPoolExecutor:
-    # BLAS's own threads spin between a round's many small products, which made it 3 times slower.
+def keep_blas_to_one_thread() -> None:
+    """Its threads spin between a round's many small products, and their number changes rounding."""
     threadpool_limits(1, "blas")
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    keep_blas_to_one_thread()
     return ThreadPoolExecutor(_cores())

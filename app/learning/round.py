@@ -13,6 +13,7 @@ from .evidence import Evidence
 from .exploring import distinct, elsewhere, spaced_ranks
 from .learner import Lesson, learn
 from .options import Options
+from .parallel import keep_blas_to_one_thread
 from .pool import Pool
 from .strategies import STRATEGIES, Problem, select
 from .weights import is_mixed, with_model_share
@@ -31,6 +32,7 @@ class Round:
     """Deterministic in its arguments, and lazy. `allowed` marks the rows in the search's scope."""
 
     def __init__(self, pool: Pool, evidence: Evidence, options: Options, allowed: Mask) -> None:
+        keep_blas_to_one_thread()
         self._pool = pool
         self._evidence = evidence
         self._options = options

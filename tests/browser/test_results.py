@@ -147,7 +147,8 @@ def test_each_choice_in_the_export_dialog_downloads_what_it_says(tab, taught):
     tab.page.get_by_label("How many").fill("3")
     assert export("paths").decode().splitlines() == [image["path"] for image in ranking[:3]]
     training = download(tab, tab.page.get_by_role("link", name="Training set"))
-    assert len(zipfile.ZipFile(io.BytesIO(training)).namelist()) == 12
+    *pictures, table = zipfile.ZipFile(io.BytesIO(training)).namelist()
+    assert (len(pictures), table) == (12, "labels.csv")
     assert download(tab, tab.page.get_by_role("link", name="Concept"))
 
 
