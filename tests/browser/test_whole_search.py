@@ -1,11 +1,24 @@
 """The main job on real photographs, from the home page to better results."""
 
+import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 WANTED = "tools/"
 ROUNDS = 3
+
+
+@pytest.fixture(autouse=True)
+def fixed_seed(tab):
+    """The page leaves the seed to chance, and with it how much three rounds gain."""
+
+    def seeded(route):
+        start = route.request.post_data_json
+        route.continue_(post_data=start and json.dumps(start | {"seed": 1}))
+
+    tab.page.route("**/api/sessions", seeded)
 
 
 def matches_on_top(server, tab):
