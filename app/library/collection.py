@@ -1,8 +1,7 @@
 """An open collection: a folder of pictures and its data folder."""
 
-import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,10 @@ from ..assets import SAMPLE_IMAGES
 from ..errors import ConflictError, ModelError, NotFoundError, StorageError
 from ..settings import Settings
 from .catalog import Catalog
-from .database import FILE_NAME, Database
+from .database import FILE_NAME, FORMAT_VERSION, Database, peek, stored_format
 from .imported import is_imported
-from .location import data_folder_for
+from .location import data_folder_for, places_of
+from .migration import migrate
 from .parts import Parts
 from .pictures import Pictures
 from .snapshots import Snapshot
@@ -97,22 +97,14 @@ def find_indexed(settings: Settings) -> tuple[Path, Path]:
 @contextmanager
 def own_data_folder(root: Path, directory: Path) -> Iterator[Database]:
     """Open a data folder as the one process that indexes it, and note where its pictures are."""
-    try:
-        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = Database(directory)
-        lock = FileLock(directory / "morelike.lock", blocking=False, thread_local=False)
-        lock.acquire()
-    except Timeout:
-        raise InUseError(f"Another morelike is using the data folder {directory}.") from None
-    except (OSError, sqlite3.Error) as error:
-        raise StorageError(f"Cannot use {directory} as the data folder: {error}.") from error
-    try:
+    with ExitStack() as stack:
+        with _opening(directory):
+            stack.enter_context(_owners_lock(directory))
+            migrate(directory)
+        database = stack.enter_context(closing(Database(directory)))
         others = [place for place in database.fact("places", []) if place != str(root)]
         database.set_fact("places", [str(root), *others][:_PLACES_REMEMBERED])
         yield database
-    finally:
-        database.close()
-        lock.release()
 
 
 @contextmanager
@@ -135,6 +127,7 @@ def open_collection(settings: Settings) -> Iterator[Collection]:
 def visit_collection(settings: Settings) -> Iterator[Collection]:
     """Open a collection as it was last indexed. Works beside a running server."""
     root, directory = find_indexed(settings)
+    _migrate_for_visit(directory)
     collection = Collection(root, settings, Database(directory))
     try:
         collection.load_as_indexed()
@@ -144,11 +137,49 @@ def visit_collection(settings: Settings) -> Iterator[Collection]:
         collection.database.close()
 
 
-def _is_known(root: Path, directory: Path) -> bool:
-    if not (directory / FILE_NAME).exists():
-        return False
-    database = Database(directory)
+def _migrate_for_visit(directory: Path) -> None:
+    if stored_format(directory) == FORMAT_VERSION:
+        return
+    with _opening(directory):
+        if (found := stored_format(directory)) == FORMAT_VERSION:
+            return
+        try:
+            with _owners_lock(directory):
+                migrate(directory)
+        except InUseError:
+            raise ConflictError(
+                f"An older morelike is using the data folder {directory} (format {found}; this "
+                f"one reads {FORMAT_VERSION}). Stop it, and try again."
+            ) from None
+
+
+@contextmanager
+def _opening(directory: Path) -> Iterator[None]:
+    """Take turns, so that a command waits for another's migration instead of being refused."""
     try:
-        return str(root) in database.fact("places", [])
+        stored_format(directory)  # a newer folder is refused before anything is put into it
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(directory / "opening.lock"):
+            yield
+    except OSError as error:
+        raise StorageError(f"Cannot use {directory} as the data folder: {error}.") from error
+
+
+@contextmanager
+def _owners_lock(directory: Path) -> Iterator[None]:
+    lock = FileLock(directory / "morelike.lock", blocking=False, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InUseError(f"Another morelike is using the data folder {directory}.") from None
+    try:
+        yield
     finally:
-        database.close()
+        lock.release()
+
+
+def _is_known(root: Path, directory: Path) -> bool:
+    if not stored_format(directory):
+        return False
+    with peek(directory) as connection:
+        return str(root) in places_of(connection)

@@ -1,11 +1,12 @@
 """A data folder's SQLite file: durable writes, one at a time, and readers that never wait."""
 
 import json
-import os
+import shutil
 import sqlite3
+import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..arrays import Rows
 from ..errors import ConflictError, StorageError
 
 FILE_NAME = "morelike.db"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the last file in schema/
 
 _STORAGE_FAULTS = {
     sqlite3.SQLITE_FULL,
@@ -26,27 +27,75 @@ _STORAGE_FAULTS = {
 }
 
 
+def connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync stops at the cache
+    connection.execute("PRAGMA foreign_keys = ON")
+    return connection
+
+
+@contextmanager
+def peek(directory: Path) -> Iterator[sqlite3.Connection]:
+    """Read a database of any format. Even a plain read-only connection would write beside it."""
+    path = directory.absolute() / FILE_NAME
+    log, log_index = Path(f"{path}-wal"), Path(f"{path}-shm")
+    try:
+        with ExitStack() as stack:
+            if not _holds_anything(log):
+                manner = "immutable=1"
+            elif log_index.exists():  # in use, or left by a crash: the latest is in the log
+                manner = "readonly_shm=1"
+            else:  # SQLite cannot read the log without making its index, so let it do so elsewhere
+                scratch = stack.enter_context(tempfile.TemporaryDirectory())
+                shutil.copy(log, scratch)
+                path, manner = Path(shutil.copy(path, scratch)), ""
+            uri = f"{path.as_uri()}?mode=ro&{manner}"
+            yield stack.enter_context(closing(sqlite3.connect(uri, timeout=30, uri=True)))
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise _unreadable(directory, error) from error
+
+
+def stored_format(directory: Path) -> int:
+    """Return a data folder's format, or 0 if it is new. Refuses a newer one. Writes nothing."""
+    if not _holds_anything(directory / FILE_NAME):
+        return 0
+    with peek(directory) as connection:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise ConflictError(
+            f"{directory} was written by a newer morelike (format {version}; this one "
+            f"reads {FORMAT_VERSION}). Upgrade morelike to open it."
+        )
+    return version
+
+
+def _holds_anything(path: Path) -> bool:
+    try:
+        return path.stat().st_size > 0
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
+def _unreadable(directory: Path, error: Exception) -> StorageError:
+    return StorageError(
+        f"Cannot open {directory / FILE_NAME}: {error}. If it is damaged, restore it from a backup."
+    )
+
+
 class Database:
+    """A database that is already in this version's format: `migration.migrate` sees to that."""
+
     def __init__(self, directory: Path) -> None:
         self.path = directory / FILE_NAME
         self._local = threading.local()
         self._write_lock = threading.RLock()
         try:
-            self._check_format()
             # Held open, so that the write-ahead log is not torn down whenever a thread ends.
             self._first = self._connection()
-            self._first.execute("PRAGMA journal_mode = WAL")
-            if self._check_version(self._first) == 0:
-                self._first.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            self.create_tables(Path(__file__).with_name("schema.sql").read_text())
+            self._first.execute("PRAGMA journal_mode = WAL")  # a backup comes without one
         except sqlite3.DatabaseError as error:
-            raise StorageError(
-                f"Cannot open {self.path}: {error}. If it is damaged, restore it from a backup."
-            ) from error
-
-    def create_tables(self, script: str) -> None:
-        with self._write_lock:
-            self._connection().executescript(script)
+            raise _unreadable(directory, error) from error
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
         """Run a statement. One that writes belongs inside `transaction()`."""
@@ -105,37 +154,11 @@ class Database:
             with self.transaction():
                 self.execute("REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
 
-    def back_up(self, target: Path) -> None:
-        """Write a consistent copy, even while another process is writing."""
-        self.execute("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(target)])
-
     def close(self) -> None:
         self._first.close()
 
     def _connection(self) -> sqlite3.Connection:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection is None:
-            connection = sqlite3.connect(
-                self.path, timeout=30, isolation_level=None, check_same_thread=False
-            )
-            connection.execute("PRAGMA synchronous = FULL")
-            connection.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync stops at the cache
-            connection.execute("PRAGMA foreign_keys = ON")
-            self._local.connection = connection
+            connection = self._local.connection = connect(self.path)
         return connection
-
-    def _check_format(self) -> None:
-        """Look without touching: an ordinary connection would write beside a newer file."""
-        # After a crash the file may make no sense without its log; the second check sees both.
-        uri = f"{self.path.absolute().as_uri()}?immutable=1&mode=ro"
-        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as peek:
-            self._check_version(peek)
-
-    def _check_version(self, connection: sqlite3.Connection) -> int:
-        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > FORMAT_VERSION:
-            raise ConflictError(
-                f"{self.path.parent} was written by a newer morelike (format {version}; this one "
-                f"reads {FORMAT_VERSION}). Upgrade morelike to open it."
-            )
-        return version

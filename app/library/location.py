@@ -1,8 +1,10 @@
 """Finding a folder's data folder, also after the folder has moved."""
 
 import hashlib
+import json
 import os
 import re
+import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -13,7 +15,7 @@ import platformdirs
 
 from ..errors import MorelikeError
 from ..settings import Settings
-from .database import FILE_NAME, Database
+from .database import FILE_NAME, peek
 from .extraction import Job, extract, hash_file
 from .paths import on_disk
 from .walk import Walk
@@ -56,21 +58,31 @@ def data_folder_for(root: Path, settings: Settings) -> Path:
     return _unused_folder(home, root, {collection.directory for collection in known})
 
 
+def places_of(connection: sqlite3.Connection) -> list[str]:
+    """Return every root that a collection has had, the latest first."""
+    stored = connection.execute("SELECT value FROM facts WHERE name = 'places'").fetchone()
+    return list(json.loads(stored[0])) if stored else []
+
+
 def _known_collections(home: Path) -> Iterator[_Known]:
+    """Yield newer ones too, so that they are refused by name, not passed over for an empty one."""
     for path in sorted(home.glob(f"*/{FILE_NAME}")):
-        # One unreadable or newer collection must not keep the others from opening.
-        with suppress(MorelikeError), closing(Database(path.parent)) as database:
-            if places := database.fact("places"):
-                yield _Known(path.parent, places, _sample(database))
+        places, sample = [], []
+        # One unreadable collection must not keep the others from opening.
+        with suppress(MorelikeError, ValueError), peek(path.parent) as connection:
+            places = places_of(connection)
+            sample = _sample(connection)
+        if places:
+            yield _Known(path.parent, places, sample)
 
 
-def _sample(database: Database) -> list[_File]:
-    count = database.value("SELECT coalesce(max(row) + 1, 0) FROM images")
+def _sample(connection: sqlite3.Connection) -> list[_File]:
+    (count,) = connection.execute("SELECT coalesce(max(row) + 1, 0) FROM images").fetchone()
     query = """
         SELECT path, size, hash, pixels FROM images LEFT JOIN contents ON hash = described
         WHERE row >= ? AND present ORDER BY row LIMIT 1
     """
-    found = {database.execute(query, [count * i // _SAMPLE]).fetchone() for i in range(_SAMPLE)}
+    found = {connection.execute(query, [count * i // _SAMPLE]).fetchone() for i in range(_SAMPLE)}
     return [_File(*file) for file in found if file]
 
 

@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from ..errors import NotFoundError
@@ -26,7 +25,6 @@ class Session:
 class SessionStore:
     def __init__(self, database: Database) -> None:
         self._db = database
-        database.create_tables(Path(__file__).with_name("schema.sql").read_text())
 
     def create(self, choices: Choices, pictures: Sequence[bytes] = ()) -> str:
         session_id, now = secrets.token_hex(6), _now()
