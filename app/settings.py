@@ -61,7 +61,7 @@ class Settings(BaseSettings):
     token: str | None = Field(
         default=None,
         pattern=r"^[A-Za-z0-9._~+/=-]+$",
-        description="The access token. Default: a random one, when others can reach the server.",
+        description="An access token that lasts, and that every visitor is asked for.",
     )
     access_log: bool = Field(default=False, description="Print a line for each request.")
     workers: int | None = Field(

@@ -3,13 +3,11 @@
 import errno
 import logging
 import os
-import secrets
 import socket
 import threading
 import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import quote
 
 import typer
 
@@ -59,26 +57,28 @@ def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> Non
     import uvicorn
 
     from ..library.collection import open_collection
-    from ..web.access import needs_token
+    from ..web.access import trusts_own_account
     from ..web.app import create_app
     from ..web.envelope import access_log
+    from ..web.tokens import Tokens
 
-    shown_token = None
-    if settings.token is None and needs_token(settings):
-        settings.token = shown_token = secrets.token_urlsafe(24)
+    tokens, asks_everyone = Tokens(settings.token), not trusts_own_account(settings)
     access_log.setLevel(logging.INFO if settings.access_log else logging.WARNING)
     with open_collection(settings) as collection:
-        app = create_app(collection)
+        app = create_app(collection, tokens)
         collection.upkeep.start(keep_watching=True)
-        links = _links(settings, listener.getsockname()[1], shown_token)
+        links = _links(settings, listener.getsockname()[1])
         say(f"Pictures: {collection.root}", "dim")
         say(f"Labels and index: {collection.directory}", "dim")
         for link in links:
-            say(f"Open {link}", "bold")
-        if settings.token and not shown_token:
-            say("It asks for the token in MORELIKE_TOKEN.", "dim")
+            say(f"Open {link}?token={tokens.printed}", "bold")
+        if settings.token:
+            say("The token in MORELIKE_TOKEN works too, and outlasts a restart.", "dim")
+        elif asks_everyone:
+            say("Scripts need the token too. MORELIKE_TOKEN sets one that lasts.", "dim")
         if open_browser:
-            threading.Thread(target=webbrowser.open, args=[links[0]], daemon=True).start()
+            query = f"?token={tokens.for_one_use()}" if asks_everyone else ""
+            threading.Thread(target=webbrowser.open, args=[links[0] + query], daemon=True).start()
         threading.Thread(target=_report_indexing, args=[collection], daemon=True).start()
         config = uvicorn.Config(
             app,
@@ -106,11 +106,10 @@ def _listen(settings: Settings) -> socket.socket:
     return listener
 
 
-def _links(settings: Settings, port: int, token: str | None) -> list[str]:
+def _links(settings: Settings, port: int) -> list[str]:
     host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
     places = [f"[{host}]:{port}" if ":" in host else f"{host}:{port}", *settings.public_host]
-    query = f"?token={quote(token)}" if token else ""
-    return [f"http://{place}{settings.root_path}/{query}" for place in places]
+    return [f"http://{place}{settings.root_path}/" for place in places]
 
 
 def _report_indexing(collection: "Collection") -> None:

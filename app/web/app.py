@@ -19,11 +19,12 @@ from .api import audits, exports, images, labels, results, sessions, status, upl
 from .api.common import Problem
 from .api_docs import add_api_docs
 from .envelope import BodyLimit, Envelope
+from .tokens import Tokens
 
 _ROUTES = (status, images, uploads, sessions, labels, results, audits, exports)
 
 
-def create_app(collection: Collection) -> ASGIApp:
+def create_app(collection: Collection, tokens: Tokens) -> ASGIApp:
     settings = collection.settings
     app = FastAPI(
         title="morelike",
@@ -61,7 +62,7 @@ def create_app(collection: Collection) -> ASGIApp:
     async def give_up(_: Request, __: ClientDisconnect) -> Response:
         return _problem("The body was cut short.", 400)
 
-    return Envelope(AccessGuard(BodyLimit(app, settings), settings), settings)
+    return Envelope(AccessGuard(BodyLimit(app, settings), settings, tokens), settings)
 
 
 def _problem(detail: str, status_code: int) -> Response:

@@ -17,7 +17,7 @@ def test_without_a_folder_it_serves_the_sample_images(tmp_path):
         status = server.get("/api/status")
         assert status["images"] > 300 and status["skipped"] == 0
         assert len(Search(server).batch()) == 20
-        assert f"Open {server.url}/\n" in server.output()
+        assert f"Open {server.url}/?token=" in server.output()
 
 
 @pytest.mark.parametrize("command", [["serve", "--port", "0"], ["index"]])
