@@ -8,6 +8,11 @@ export class ApiError extends Error {
     super(message);
     this.status = status;
   }
+
+  /** The server said no. After any other failure, it may have done what was asked. */
+  get refused() {
+    return this.status >= 400 && this.status < 500;
+  }
 }
 
 export function apiUrl(path, query = {}) {
@@ -17,6 +22,9 @@ export function apiUrl(path, query = {}) {
 
 export const imageUrl = (id, size) => apiUrl(`/images/${encodeURIComponent(id)}/${size}`);
 export const searchUrl = (id, view) => `${root}/searches/${id}${view ? `/${view}` : ""}`;
+
+/** Makes a request safe to repeat. crypto.randomUUID is missing over plain HTTP, as on a home network. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 async function request(method, url, body, signal) {
   const options = { method, signal, body };

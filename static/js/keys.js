@@ -7,6 +7,17 @@ const scopes = new WeakMap();
 const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type=range])";
 const PRESSABLE = "a, summary, button:not(.face)";
 const REPEATING = /^(Arrow|[-+=]$)/;
+const DOUBLE_PRESS_MS = 500;
+
+/** Listens for presses of a button, without the second half of a double click or a double tap. */
+export function onPress(button, action) {
+  let last = -Infinity;
+  button.addEventListener("click", ({ detail, timeStamp }) => {
+    const again = detail > 1 || (detail && timeStamp - last < DOUBLE_PRESS_MS);
+    if (detail) last = timeStamp;
+    if (!again) action();
+  });
+}
 
 /** `actions` maps `event.key` (letters in lower case) to a function. */
 export function onKeys(scope, actions) {
@@ -31,7 +42,11 @@ document.addEventListener("keydown", (event) => {
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   if (!event.key || (modified && !event.getModifierState("AltGraph"))) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  if (belongsToControl(event.target, key)) return;
+  if (belongsToControl(event.target, key)) {
+    // The browser would press a button again for as long as Enter is held.
+    if (event.repeat && key === "Enter" && !event.target.matches("textarea")) event.preventDefault();
+    return;
+  }
   const dialog = $$("dialog[open]").at(-1);
   if (dialog && key === "Escape") return;
   const action = actionFor(dialog && !event.target.closest("dialog") ? dialog : event.target, key);

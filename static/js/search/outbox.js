@@ -1,22 +1,27 @@
 // Labels on their way to the server. They are stored in the browser first and sent in order, each
 // request with a key, so that a reload or a retry neither loses nor repeats one.
 
-import { post } from "../api.js";
-import { notify } from "../notices.js";
+import { get, newKey, post } from "../api.js";
+import { notify, toast } from "../notices.js";
 import { erase, keysUnder, read, write } from "../storage.js";
-import { accept, refreshSearch, searchId, searchPath } from "./search.js";
+import { count } from "../words.js";
+import { accept, madeRound, searchId } from "./search.js";
 
-const PLACE = `${searchId}:outbox:`;
+const OUTBOX = ":outbox:";
 const TIMEOUT_MS = 30_000;
 const FIRST_RETRY_MS = 300;
 const SLOWEST_RETRY_MS = 5000;
 // No retry can mend these. Anything else may pass: a restart, a full disk, a lapsed token.
 const REFUSALS = [400, 404, 413, 422];
 
-let sending = Promise.resolve();
+/** search id → the sending that is under way */
+const sending = new Map();
+/** What was marked on this page. Another tab may send it first, but the answer is needed here. */
+const own = new Map();
+const leftOver = new Set(keysUnder(searchId + OUTBOX));
 let lastStamp = 0;
 
-const waiting = () => keysUnder(PLACE);
+const waiting = (id) => [...keysUnder(id + OUTBOX), ...(id === searchId ? own.keys() : [])].sort();
 
 function pause(milliseconds) {
   return new Promise((resolve) => {
@@ -25,13 +30,24 @@ function pause(milliseconds) {
   });
 }
 
-async function sendAll() {
+async function deliver(id, place) {
+  const body = own.get(place) ?? read(place);
+  if (!body) return;
+  const answer = await post(`/sessions/${id}/labels`, body, AbortSignal.timeout(TIMEOUT_MS));
+  const { made_round, superseded = [], ...session } = answer;
+  if (own.has(place) || leftOver.has(place)) madeRound(made_round);
+  if (id === searchId) accept(session);
+  if (superseded.length) {
+    toast(`${count(superseded.length, "picture was", "pictures were")} marked again elsewhere, later. The later mark stands.`);
+  }
+}
+
+async function sendAll(id) {
   let delay = FIRST_RETRY_MS;
   let refusal;
-  for (let place; (place = waiting()[0]); ) {
+  for (let place; (place = waiting(id)[0]); ) {
     try {
-      const body = read(place);
-      if (body) accept(await post(`${searchPath}/labels`, body, AbortSignal.timeout(TIMEOUT_MS)));
+      await deliver(id, place);
     } catch (error) {
       if (!REFUSALS.includes(error.status)) {
         notify("outbox", `${error.message} Your marks are kept here and will be sent by themselves.`);
@@ -40,25 +56,36 @@ async function sendAll() {
         continue;
       }
       // This throws if the search is unknown, as when another collection has taken the port.
-      if (error.status === 404) await refreshSearch();
+      if (error.status === 404) await get(`/sessions/${id}`);
       refusal = error;
     }
     erase(place);
+    own.delete(place);
   }
   notify("outbox", null);
   if (refusal) throw refusal;
 }
 
-/** Resolves once the server has every label. */
-export function flush() {
-  sending = sending.then(sendAll, sendAll);
-  return sending;
+/** Resolves once the server has every label of a search, by default the one on show. */
+export function flush(id = searchId) {
+  const next = () => sendAll(id);
+  sending.set(id, (sending.get(id) ?? Promise.resolve()).then(next, next));
+  return sending.get(id);
+}
+
+/** The same for every search. Never rejects. Gives whether anything was waiting. */
+export async function flushAll() {
+  const places = keysUnder("").filter((place) => place.includes(OUTBOX));
+  const ids = new Set(places.map((place) => place.split(OUTBOX)[0]));
+  await Promise.allSettled([...ids].map((id) => flush(id)));
+  return ids.size > 0;
 }
 
 export function send(labels) {
-  // crypto.randomUUID is missing over plain HTTP, as on a home network.
-  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const body = { labels, key: newKey() };
   lastStamp = Math.max(Date.now(), lastStamp + 1);
-  write(`${PLACE}${lastStamp}:${key}`, { labels, key });
+  const place = `${searchId}${OUTBOX}${lastStamp}:${body.key}`;
+  own.set(place, body);
+  write(place, body);
   return flush();
 }

@@ -14,9 +14,12 @@ const otherTabs = new BroadcastChannel(`morelike:${searchId}`);
 /**
  * "data": `search` has new contents.  "settings": they were changed here.
  * "elsewhere": another tab or device changed something.  "gone": it was deleted.
+ * "round": labels given here made a round, whose id the listener is given.
  */
-export const onSearch = (name, listener) => events.addEventListener(name, () => listener());
-const emit = (name) => events.dispatchEvent(new Event(name));
+export const onSearch = (name, listener) => events.addEventListener(name, ({ detail }) => listener(detail ?? undefined));
+const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
+
+export const madeRound = (id) => id && emit("round", id);
 
 /** Takes the server's answer to a change made here. */
 export function accept(changed) {
@@ -54,7 +57,7 @@ export async function undoRound() {
   }
 }
 
-async function catchUp() {
+export async function catchUp() {
   const before = JSON.stringify(search);
   await refreshSearch();
   if (JSON.stringify(search) !== before) emit("elsewhere");
