@@ -1,11 +1,13 @@
 """Indexing on a Dask cluster whose workers see the folder at the same path as this machine."""
 
+import asyncio
 import logging
 import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from itertools import islice
@@ -67,7 +69,7 @@ class ClusterWorkers:
 
     def _map(self, jobs: Iterable[Job], task: Callable[..., list[_T]], *more: Any) -> Iterator[_T]:
         remaining = iter(jobs)
-        pending: deque[tuple[list[Job], list[int | None], Any]] = deque()
+        pending: deque[tuple[list[Job], list[int | None], Future[Any]]] = deque()
         with self._explained():
             self._count_threads()
             self._require_same_version()
@@ -78,7 +80,7 @@ class ClusterWorkers:
                     sizes = [cluster_tasks.readable_size(job) for job in group]
                     arguments = (version("morelike"), task, group, self._decode_seconds, *more)
                     future = self._client.submit(cluster_tasks.run, *arguments, pure=False)
-                    pending.append((group, sizes, future))
+                    pending.append((group, sizes, self._fetch(future)))
                 if not pending:
                     return
                 group, sizes, future = pending.popleft()
@@ -92,11 +94,20 @@ class ClusterWorkers:
                         )
                 yield from outcomes
 
-    def _result(self, future: Any) -> Any:
-        while True:
+    def _fetch(self, task: Any) -> Future[Any]:
+        """Dask's own timeout abandons the transfer, which on a slow link would never end."""
+
+        async def outcome() -> Any:
+            return await task
+
+        return asyncio.run_coroutine_threadsafe(outcome(), self._client.loop.asyncio_loop)
+
+    def _result(self, future: Future[Any]) -> Any:
+        while not future.done():
             with suppress(TimeoutError):
-                return future.result(_POLL_SECONDS)
+                future.exception(_POLL_SECONDS)
             self._count_threads()
+        return future.result()
 
     def _count_threads(self) -> int:
         """Wait for a worker if there is none. They may come and go."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -9,8 +10,9 @@ from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
+from joblib import cpu_count
 
-from ..arrays import Floats
+from ..arrays import Floats, Pixels
 from ..errors import ConflictError, ModelError, UnreadableError
 from ..features import pretrained
 from .extraction import Extract, Job, extract
@@ -19,6 +21,8 @@ from .workers import Workers
 _T = TypeVar("_T")
 _RUNNING_VERSION = version("morelike")  # an upgrade on disk does not change a running worker
 _SHARED = Lock()
+# The model takes one batch at a time, and each thread that ran it would get its own OpenMP team.
+_MODEL_THREAD = ThreadPoolExecutor(1, thread_name_prefix="model")
 
 
 def run(
@@ -48,8 +52,18 @@ def embed_all(
         model = _model(name, revision)
     outcomes = extract_all(decoders, jobs)
     pixels = [o.model_pixels for o in outcomes if isinstance(o, Extract)]
-    vectors = iter(model.embed_images(np.array(pixels)) if pixels else ())
+    embedding = (_embed, model, np.array(pixels), decoders.count)
+    vectors = iter(_MODEL_THREAD.submit(*embedding).result() if pixels else ())
     return [(o.content_hash, next(vectors)) if isinstance(o, Extract) else None for o in outcomes]
+
+
+def _embed(model: pretrained.Model, pixels: Pixels, threads: int) -> Floats:
+    with suppress(ImportError):  # the model says how to install it
+        import torch
+
+        # Dask sets OMP_NUM_THREADS=1, expecting its own threads to run side by side.
+        torch.set_num_threads(min(threads, cpu_count()))
+    return model.embed_images(pixels)
 
 
 def readable_size(job: Job) -> int | None:

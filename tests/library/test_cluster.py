@@ -1,6 +1,7 @@
 """`morelike index --cluster`, with a real scheduler and real workers on loopback."""
 
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -12,19 +13,24 @@ import numpy as np
 import psutil
 import pytest
 from distributed import Client
+from joblib import cpu_count
 
 from tests.models import tiny_clip
 from tests.pictures import write_photos
 from tests.server import COMMAND, environment, free_port, run, wait_for
+from tests.slow_link import slow_link
 
 NO_MODEL = {"MORELIKE_MODEL": "none"}
+MANUAL = (Path(__file__).parents[2] / "docs" / "cluster.md").read_text()
 
 
 @contextmanager
 def dask(*arguments, env=None):
-    command = [sys.executable, "-m", "dask", *map(str, arguments), "--no-dashboard"]
+    """With the options that the manual gives."""
+    documented = re.search(rf"^dask {arguments[0]} .*10\.0\.0\.1\S*([^#\n]*)", MANUAL, re.M)[1]
+    command = [sys.executable, "-m", "dask", *map(str, arguments), *documented.split()]
     process = subprocess.Popen(
-        [*command, "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"],
+        [*command, "--host", "127.0.0.1"],
         env=environment(env),
         cwd=tempfile.gettempdir(),  # away from the checkout's own record of the version
         stderr=subprocess.DEVNULL,
@@ -116,10 +122,21 @@ def test_a_cluster_index_equals_the_local_one_though_a_worker_is_killed_midway(
 
 def test_the_model_runs_on_the_workers_and_gives_the_local_vectors(client, start_workers, tmp_path):
     model = tiny_clip(tmp_path / "model")
-    (worker,) = start_workers(1)
+
+    def note_threads():
+        import torch
+
+        def note(*_):
+            (tmp_path / "threads").write_text(str(torch.get_num_threads()))
+
+        torch.nn.modules.module.register_module_forward_hook(note)
+
+    as_under_a_nanny = {"OMP_NUM_THREADS": 1, "MKL_NUM_THREADS": 1}
+    start_workers(1, "--nthreads", 2, env=as_under_a_nanny)
+    client.run(note_threads)
     result = index_on(client.scheduler.address, tmp_path, "--model", model)
     assert result.returncode == 0, result.stderr
-    assert any("torch" in mapped.path for mapped in psutil.Process(worker.pid).memory_maps())
+    assert int((tmp_path / "threads").read_text()) == min(2, cpu_count())
     run("index", tmp_path / "photos", "--data-dir", tmp_path / "local", "--model", model)
     there, here = (
         np.fromfile(next(tmp_path.glob(f"{data}/vectors/model-*.bin")), np.float16)
@@ -127,6 +144,33 @@ def test_the_model_runs_on_the_workers_and_gives_the_local_vectors(client, start
     )
     assert there.shape == (6 * 8,)
     np.testing.assert_allclose(there, here, atol=0.01)
+
+
+def test_the_manuals_commands_listen_only_where_they_are_told_to(client, start_workers):
+    (worker,) = start_workers(1)
+    for pid in (client.run_on_scheduler(os.getpid), worker.pid):
+        sockets = psutil.Process(pid).net_connections()
+        assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_results_arrive_over_a_slow_link(client, start_workers, tmp_path):
+    start_workers(1)
+    with slow_link(int(client.scheduler.address.rpartition(":")[2]), seconds_each_way=0.3) as port:
+        result = index_on(f"127.0.0.1:{port}", tmp_path)
+    assert (result.returncode, result.stderr.splitlines()[-1]) == (0, "6 images ready.")
+
+
+def test_a_cluster_that_loses_its_last_worker_midway_says_so(client, start_workers, tmp_path):
+    def die_at_the_first_task():
+        from morelike.library import cluster_tasks
+
+        cluster_tasks.readable_size = lambda _: os._exit(1)
+
+    start_workers(1)
+    client.run(die_at_the_first_task)
+    result = index_on(client.scheduler.address, tmp_path, MORELIKE_CLUSTER_SECONDS=2)
+    assert_refused(result, "dask worker")
+    assert "Task" not in result.stderr  # asyncio's complaint about one left behind
 
 
 def test_a_worker_that_sees_another_folder_is_named_and_no_file_is_blamed(
