@@ -19,6 +19,9 @@ MAX_SIMULATED_SEARCHES, MAX_SIMULATED_ROUNDS = 10_000, 200
 MAX_EXAMPLES = 1000
 MAX_QUERY_PICTURES = 20
 MAX_SCOPE_PATHS = 100_000
+MAX_JSON_KEYS = 5 * MAX_LABELS_PER_REQUEST
+MAX_JSON_VALUES = MAX_SCOPE_PATHS + 10_000
+MAX_LARGE_BODIES = 32  # that are arriving, or waiting on disk for their turn
 MAX_TEXT_LENGTH = 500
 MAX_PATH_LENGTH = 4096
 MAX_VECTOR_SIZE = 16_384
@@ -85,6 +88,9 @@ class Settings(BaseSettings):
     )
     max_upload_mb: float = Field(default=100, gt=0, description="The largest upload, in MB.")
     max_body_mb: float = Field(default=16, gt=0, description="The largest JSON body, in MB.")
+    stall_seconds: float = Field(
+        default=10, gt=0, description="Seconds that a request's body may stall."
+    )
     open_searches: int = Field(
         default=16, ge=1, description="Searches whose current ranking is kept in memory."
     )

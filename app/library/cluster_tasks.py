@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.metadata import version
 from threading import Lock
 from typing import Any, TypeVar
@@ -52,8 +52,8 @@ def embed_all(
         model = _model(name, revision)
     outcomes = extract_all(decoders, jobs)
     pixels = [o.model_pixels for o in outcomes if isinstance(o, Extract)]
-    embedding = (_embed, model, np.array(pixels), decoders.count)
-    vectors = iter(_MODEL_THREAD.submit(*embedding).result() if pixels else ())
+    embed = partial(_embed, model, np.array(pixels), decoders.count)
+    vectors = iter(_MODEL_THREAD.submit(embed).result() if pixels else ())
     return [(o.content_hash, next(vectors)) if isinstance(o, Extract) else None for o in outcomes]
 
 

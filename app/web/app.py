@@ -6,7 +6,6 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from ..assets import STATIC
@@ -18,7 +17,8 @@ from .access import AccessGuard
 from .api import audits, exports, images, labels, results, sessions, status, uploads
 from .api.common import Problem
 from .api_docs import add_api_docs
-from .envelope import BodyLimit, Envelope
+from .bodies import BodyGuard
+from .envelope import Envelope
 from .tokens import Tokens
 
 _ROUTES = (status, images, uploads, sessions, labels, results, audits, exports)
@@ -58,11 +58,8 @@ def create_app(collection: Collection, tokens: Tokens) -> ASGIApp:
             return _problem("Send the body as JSON, with 'Content-Type: application/json'.", 422)
         return _problem(describe_faults(error.errors()), 422)
 
-    @app.exception_handler(ClientDisconnect)
-    async def give_up(_: Request, __: ClientDisconnect) -> Response:
-        return _problem("The body was cut short.", 400)
-
-    return Envelope(AccessGuard(BodyLimit(app, settings), settings, tokens), settings)
+    guarded = BodyGuard(app, settings, collection.directory)
+    return Envelope(AccessGuard(guarded, settings, tokens), settings)
 
 
 def _problem(detail: str, status_code: int) -> Response:
