@@ -62,7 +62,7 @@ def measure(both: Path) -> None:
             for _ in range(_ROUNDS):
                 search = mark(apart, search, first.catalog.images(search.batch()), wanted)
             saved = read_concept(write_concept(search, first))
-            applied = saved.apply(second.snapshots.current(), len(second.catalog)).rows
+            applied = saved.apply(second, len(second.catalog)).rows
 
             paths = [f"first/{image.path}" for image in first.catalog.images(search.labels)]
             labelled = whole.catalog.images(whole.catalog.rows_at(paths).values())

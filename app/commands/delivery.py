@@ -117,21 +117,26 @@ class Delivery:
 
     def send_results(self, selection: "Selection", collection: "Collection") -> None:
         from ..sessions.exports.bundles import picture_bundle
+        from ..sessions.exports.failures import name_missing
         from ..sessions.exports.sidecars import write_sidecars
         from ..sessions.exports.streams import stream_results
 
         if not len(selection.rows):
             say("No image matches.", "yellow")
         with self._writing():
+            if not (self._fills_folder or self.form is Format.ZIP):  # those name them themselves
+                name_missing(selection.missing, self._leave_out)
             if self.keyword is not None:
                 written = write_sidecars(selection, self.keyword, collection, self._leave_out)
                 say(f"Sidecars written: {written:,}.")
             elif self._fills_folder:
-                self._fill(picture_bundle(selection, collection.catalog), self.form, collection)
+                self._fill(picture_bundle(selection), self.form, collection)
             else:
                 form = cast("ResultFormat", self.form.value)
                 root = None if self.relative else collection.root
                 self._write(stream_results(selection, form, collection, root, self._leave_out))
+            if companions := selection.files.companions:
+                say(f"Images: {len(selection.rows):,}. RAW files with them: {companions:,}.", "dim")
 
     def send_teaching(self, search: "Search", collection: "Collection") -> None:
         from ..sessions.exports.bundles import training_bundle
@@ -144,7 +149,7 @@ class Delivery:
             elif self.form is Format.LABELS:
                 self._write(stream_labels(search, "labels", collection))
             elif self._fills_folder:
-                self._fill(training_bundle(search, collection.catalog), Format.COPIES, collection)
+                self._fill(training_bundle(search, collection), Format.COPIES, collection)
             else:
                 self._write(stream_labels(search, "training", collection, self._leave_out))
 

@@ -82,7 +82,8 @@ def export(
             delivery.send_teaching(search, found.collection)
         else:
             select: Select = "top" if top else "marked" if marked else "matches"
-            delivery.send_results(select_from(search, select, top or 0), found.collection)
+            selection = select_from(search, found.collection, select, top or 0)
+            delivery.send_results(selection, found.collection)
 
 
 def import_labels(
@@ -109,7 +110,7 @@ def import_labels(
         sheet = label_import.read_labels(found.collection, data)
         with found.collection.database.transaction():
             session_id = session_id or found.store.create(choices_from(name=new))
-            changed = found.labels.apply(session_id, sheet.marks)
+            changed = found.labels.apply(session_id, sheet.marks, source="import").changed
     say(
         f"Labels imported into search {session_id}: {len(sheet.marks):,} ({changed:,} changed). "
         f"Rows without a label: {sheet.blank:,}. "

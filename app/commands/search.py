@@ -71,7 +71,7 @@ def search(
     settings = settings_from(folder=folder, data_dir=data_dir, model=model, exclude=exclude)
     with up_to_date(settings, check) as collection:
         found = one_off_search(collection, examples, choices)
-        delivery.send_results(select_from(found, "top", top), collection)
+        delivery.send_results(select_from(found, collection, "top", top), collection)
 
 
 def apply(
@@ -97,7 +97,7 @@ def apply(
     settings = settings_from(folder=folder, data_dir=data_dir, model=model, exclude=exclude)
     saved = read_concept(read_file(concept, settings.max_upload_mb, "MORELIKE_MAX_UPLOAD_MB"))
     with up_to_date(settings, saved.check_model) as collection:
-        delivery.send_results(saved.apply(collection.snapshots.current(), top), collection)
+        delivery.send_results(saved.apply(collection, top), collection)
 
 
 def _delivery(

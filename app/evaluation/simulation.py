@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Mask
+from ..learning.cut import Cut
 from ..learning.options import Options
 from ..learning.pool import Pool
 from ..learning.round import Evidence, Round
@@ -81,11 +82,11 @@ def _search(
     for _ in range(protocol.rounds + 1):
         began, rows = time.perf_counter(), np.flatnonzero(marks)
         current = Round(pool, Evidence(rows, marks[rows], phrase=user.phrase), options, known)
-        ranked, ranked_scores = current.ranking(total)
+        ranked, _ = current.ranking(total)
         batch = current.batch(known & (marks == 0))
         milliseconds = 1000 * (time.perf_counter() - began)
-        matches = marks > 0
-        matches[ranked[ranked_scores > 0]] = True
+        matches = np.zeros_like(known)
+        matches[current.matches(Cut())[0]] = True
         hits = truth[ranked[np.argsort(-marks[ranked], kind="stable")]]
         scores.append([*_measure(hits, matches[known], truth[known], protocol.k), milliseconds])
         marks[batch] = answers[batch]

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Mask, Rows
 from ..settings import MAX_CANDIDATES
 from .concept import Concept
+from .cut import Cut, best_first
 from .doubts import find_doubts
 from .evidence import Evidence
 from .exploring import distinct, elsewhere, spaced_ranks
@@ -61,6 +62,23 @@ class Round:
         marked = marked[self._allowed[marked]]
         rows, scores = np.append(rows, marked), np.append(scores, self.scores(marked))
         return self._best(rows, scores, count)
+
+    def above(self, cut: Cut) -> tuple[Rows, Floats]:
+        """Return the rows in scope that are above the cut and not marked irrelevant."""
+        listed = self._allowed & self.concept.trained
+        listed[self._evidence.rows[self._evidence.labels < 0]] = False
+        # All are scored: a compressed index could miss some that are just above the cut.
+        rows = cut.may_be_above(np.flatnonzero(listed))
+        scores = self.scores(rows)
+        kept = cut.above(rows, scores)
+        return self._best(rows[kept], scores[kept], len(rows))
+
+    def matches(self, cut: Cut) -> tuple[Rows, Floats]:
+        """Return what the search has found: all in scope marked relevant, or above the cut."""
+        rows, scores = self.above(cut)
+        marked = self._evidence.rows[self._evidence.labels > 0]
+        below = np.setdiff1d(marked[self._allowed[marked]], rows)
+        return best_first(np.append(rows, below), np.append(scores, self.scores(below)))
 
     def scores(self, rows: Rows) -> Floats:
         return self._pool.scores(self.concept, rows)

@@ -1,8 +1,8 @@
 """Questions about which images a collection has, and where their files are."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,18 @@ class Image:
     taken_at: str | None
     copies: list[str] = field(default_factory=list)
     companions: list[str] = field(default_factory=list)
+
+    def having(self, wanted: Callable[[str], bool]) -> "Image | None":
+        """Return the image with only some of its files: itself if all, and None if none."""
+        pictures = list(filter(wanted, [self.path, *self.copies]))
+        companions = list(filter(wanted, self.companions))
+        if len(pictures) > len(self.copies) and companions == self.companions:
+            return self
+        if not pictures:
+            pictures, companions = companions, []
+        if not pictures:
+            return None
+        return replace(self, path=pictures[0], copies=pictures[1:], companions=companions)
 
 
 class Catalog:
@@ -98,6 +110,10 @@ class Catalog:
 
     def rows_under(self, folder: str) -> Rows:
         return self._db.integers(f"{_BY_MAIN_FILE} UNION ALL {_BY_COPY}", span(folder))
+
+    def rows_missing_from(self, folder: str) -> Rows:
+        query = f"SELECT row FROM images WHERE NOT present AND {_IN_SPAN}"
+        return self._db.integers(query, span(folder))
 
     def rows_taken(self, first_day: str, last_day: str) -> Rows:
         query = "SELECT row FROM images WHERE taken_at >= ? AND taken_at <= ?"

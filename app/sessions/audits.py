@@ -23,7 +23,7 @@ class Audits:
     def __init__(self, database: Database, store: SessionStore) -> None:
         self._db, self._store = database, store
 
-    def start(self, search: Search, size: int) -> Rows:
+    def start(self, search: Search, size: int, key: str | None = None) -> Rows:
         """Draw a new audit. It takes the place of what is still unanswered of earlier ones."""
         session, unlabelled = search.session, search.unlabelled()
         if not unlabelled.any():
@@ -36,15 +36,17 @@ class Audits:
         ]
         sample = draw_sample(search.round, unlabelled, size, np.random.default_rng(entropy))
         strata = zlib.compress(sample.strata.tobytes(), 1)
-        with self._db.transaction():
-            self._store.revision(session.id)  # raises if it was deleted meanwhile
+
+        def store() -> dict[str, list[int]]:
             number = self._db.value(query, [session.id])
             self._close_earlier(search)
             self._db.execute(
                 "INSERT INTO audits VALUES (?, ?, ?, ?)",
                 [session.id, number, strata, json.dumps(sample.drawn.tolist())],
             )
-        return sample.drawn
+            return {"drawn": sample.drawn.tolist()}
+
+        return np.array(self._store.once(session.id, key, store, "audit")["drawn"], np.int64)
 
     def progress(self, search: Search) -> tuple[list[int], int]:
         """Return the rows that wait for an answer, in order, and how many answers count."""

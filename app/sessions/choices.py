@@ -13,6 +13,10 @@ from ..settings import MAX_BATCH_SIZE, MAX_PATH_LENGTH, MAX_SCOPE_PATHS, MAX_TEX
 Label = Literal["relevant", "irrelevant", "skip"]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_LENGTH)]
 PathText = Annotated[str, StringConstraints(max_length=MAX_PATH_LENGTH)]
+Key = Annotated[
+    Annotated[str, StringConstraints(max_length=100)] | None,
+    Field(description="A request that repeats a key does nothing, however late it is."),
+]
 ImageId = Annotated[str, StringConstraints(max_length=64)]
 
 
@@ -50,6 +54,7 @@ class Choices(Input):
     seed: int = Field(default_factory=lambda: secrets.randbits(31), ge=-(2**63), lt=2**64)
     cut: float = Field(default=0, description="Scores above this count as matches.")
     scope: Scope | None = None
+    bursts: bool = Field(default=True, description="Group near-identical shots.")
     diversity: float | None = Field(
         default=None, ge=0, le=1, description="λ of angular diversity; 1 turns it off."
     )

@@ -18,10 +18,10 @@ _COLUMNS = {
     "id": ("id", "image id"),
 }
 _WORDS: dict[Label, tuple[str, ...]] = {
-    "relevant": ("relevant", "match", "yes", "y", "true", "1", "positive", "accept"),
+    "relevant": ("relevant", "match", "matches", "yes", "y", "true", "1", "positive", "accept"),
     "irrelevant": (
-        *("irrelevant", "not relevant", "not a match", "no", "n", "false", "0", "-1"),
-        *("negative", "reject"),
+        *("irrelevant", "not relevant", "not a match", "no match", "no", "n", "false", "0", "-1"),
+        *("negative", "reject", "nomatch", "non match"),
     ),
     "skip": ("skip", "skipped", "ignore"),
 }

@@ -1,6 +1,7 @@
 """Finding the images that the rows of someone's table mean."""
 
 import json
+import os
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -32,12 +33,13 @@ class Named:
 class Match:
     image: str | None
     reason: str = ""
+    path: str = ""  # the file that was named
 
 
 def find_named(collection: Collection, rows: Sequence[Named]) -> list[Match]:
     """An exact path decides. An id follows a renamed file. A loose spelling must fit one image."""
     database = collection.database
-    places = [escape(place) for place in database.fact("places", [str(collection.root)])]
+    places = _places(collection)
     paths = [_under_root(read_back(row.path), places) for row in rows]
     by_path = _at_paths(database, paths)
     query = f"SELECT id, path FROM images WHERE id IN {_EACH}"
@@ -51,17 +53,40 @@ def find_named(collection: Collection, rows: Sequence[Named]) -> list[Match]:
         if known and there not in (None, known) and path_of[known] != path:
             matches.append(Match(None, "Its path and its id belong to different images."))
         else:
-            matches.append(Match(known or there) if known or there else None)
+            matches.append(Match(known or there, path=path) if known or there else None)
 
     roots = {_folded(PurePath(place).name) for place in places}
     guesses = {
-        at: _loose_spellings(paths[at], roots) for at, match in enumerate(matches) if not match
+        at: _loose_spellings(_under_root(paths[at].strip(), places), roots)
+        for at, match in enumerate(matches)
+        if not match
     }
     fitting = _fitting(database, {key for keys in guesses.values() for key in keys})
     return [
         match or _only([fitting[key] for key in guesses[at] if key in fitting], paths[at])
         for at, match in enumerate(matches)
     ]
+
+
+def find_folders(collection: Collection, typed: str) -> list[str]:
+    """Return the folders that fit: just one if it is spelt exactly, and "" for the whole."""
+    places, database = _places(collection), collection.database
+    for spelling in (typed, typed.strip()):
+        folder = _under_root(f"{read_back(spelling)}/", places).strip("/")
+        if folder in ("", "."):
+            return [""]
+        if database.value("SELECT 1 FROM folders WHERE path = ?", [folder]):
+            return [folder]
+    wanted = _loose_spellings(folder, set())[0]
+    folders = database.execute("SELECT path FROM folders ORDER BY path")
+    return [path for (path,) in folders if _loose_spellings(path, set())[0] == wanted]
+
+
+def _places(collection: Collection) -> list[str]:
+    """Every spelling of the collection's own folder, past and present."""
+    places = collection.database.fact("places", [str(collection.root)])
+    given = collection.settings.folder
+    return [escape(p) for p in [*places, *([os.path.abspath(given.expanduser())] if given else [])]]
 
 
 def _under_root(path: str, places: list[str]) -> str:
@@ -85,30 +110,32 @@ def _at_paths(database: Database, paths: list[str]) -> dict[str, str]:
 def _loose_spellings(path: str, roots: set[str]) -> list[str]:
     """The path as given, and what follows the collection's own folder in it."""
     # Other programs put an apostrophe before a name that looks like a formula.
-    steps = [step for step in _folded(path.removeprefix("'")).split("/") if step not in ("", ".")]
+    steps = [step.strip() for step in _folded(path.removeprefix("'")).split("/")]
+    steps = [step for step in steps if step not in ("", ".")]
     starts = [0, *(at + 1 for at, step in enumerate(steps[:-1]) if step in roots)]
     return ["/".join(steps[start:]) for start in starts]
 
 
-def _fitting(database: Database, wanted: set[str]) -> dict[str, set[str]]:
-    """Map each loose spelling to the images with such a path or such a file name."""
+def _fitting(database: Database, wanted: set[str]) -> dict[str, dict[str, str]]:
+    """Map each loose spelling to the images with such a path or such a file name, and to it."""
     query = """
         SELECT path, id FROM images WHERE present
         UNION ALL SELECT files.path, id FROM files JOIN images ON row = image WHERE spare
     """
-    fitting: dict[str, set[str]] = {}
+    fitting: dict[str, dict[str, str]] = {}
     for path, image in database.execute(query) if wanted else ():
         folded = _folded(path)
         for key in (folded, folded.rpartition("/")[2]):
             if key in wanted:
-                fitting.setdefault(key, set()).add(image)
+                fitting.setdefault(key, {}).setdefault(image, path)
     return fitting
 
 
-def _only(candidates: list[set[str]], path: str) -> Match:
-    images = set[str]().union(*candidates)
+def _only(candidates: list[dict[str, str]], path: str) -> Match:
+    images = {image: file for fitting in candidates for image, file in fitting.items()}
     if len(images) == 1:
-        return Match(images.pop())
+        image, file = images.popitem()
+        return Match(image, path=file)
     if images:
         return Match(None, f"{len(images):,} images have this name. Give the exact path.")
     return Match(None, "No image has this path." if path else "The row has no path.")

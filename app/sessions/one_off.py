@@ -10,6 +10,7 @@ from ..library.collection import Collection
 from ..library.paths import escape
 from .choices import Choices
 from .labels import Labelled
+from .limits import Limit
 from .queries import Query
 from .search import Search
 from .store import Session
@@ -41,7 +42,7 @@ def one_off_search(collection: Collection, pictures: list[Path], choices: Choice
     )
     session = Session("", "", "", 0, 0, len(outside), choices)
     labelled = [Labelled(row, "relevant", 0) for row in sorted(rows)]
-    return Search(session, snapshot, labelled, snapshot.usable, lambda: query)
+    return Search(session, snapshot, labelled, lambda: query, collection.catalog, Limit())
 
 
 def _row_of(picture: Path, collection: Collection) -> int | None:

@@ -3,22 +3,22 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
-from datetime import date
 from functools import cache, partial
 
 import numpy as np
 
-from ..arrays import Mask, Rows
-from ..errors import ModelError
+from ..errors import ConflictError, ModelError
 from ..library.collection import Collection
 from ..library.snapshots import Snapshot
 from .audits import Audits
 from .choices import Choices, Scope
-from .exports.spelling import read_back
 from .labels import Labels
+from .limits import checked, limit_of
+from .lines import Lines
 from .queries import Queries
+from .results import Listing
 from .search import Search
-from .store import Session, SessionStore
+from .store import Session, SessionStore, new_id
 from .uploads import Box, Uploads
 
 _MODEL_WAIT_SECONDS = 5
@@ -30,26 +30,70 @@ class Searches:
         self.store = SessionStore(collection.database)
         self.labels = Labels(collection.database, self.store)
         self.audits = Audits(collection.database, self.store)
+        self.lines = Lines(collection.database)
         self.uploads = Uploads(collection)
         self.queries = Queries(collection, self.store)
         self._open: OrderedDict[str, Search] = OrderedDict()
         self._lock = threading.Lock()
 
     def create(
-        self, choices: Choices, examples: Sequence[str] = (), pictures: Sequence[str | Box] = ()
+        self,
+        choices: Choices,
+        examples: Sequence[str] = (),
+        pictures: Sequence[str | Box] = (),
+        key: str | None = None,
     ) -> Search:
         """Start a search from image ids, and from boxes and upload ids."""
         self._check_phrase(choices.text)
+        choices = choices.model_copy(update={"scope": checked(choices.scope, self.collection)})
         kept = [self.uploads.query_picture(source) for source in pictures]
+        session_id = new_id(key)
         with self.collection.database.transaction():
-            session_id = self.store.create(choices, kept)
-            self.labels.start_with(session_id, examples)
+            if not self.store.exists(session_id):
+                self.store.create(choices, kept, session_id)
+                self.labels.start_with(session_id, examples)
         return self.open(session_id)
 
     def update(self, session_id: str, changes: dict[str, object]) -> Search:
-        if changes.get("text") not in (None, self.store.get(session_id).choices.text):
-            self._check_phrase(str(changes["text"]))
-        self.store.update(session_id, changes)
+        self._change(session_id, self._checked(session_id, changes))
+        return self.open(session_id)
+
+    def copy(self, session_id: str, changes: dict[str, object], key: str | None = None) -> Search:
+        """The changes go to the copy alone."""
+        changes, copy_id = self._checked(session_id, changes), new_id(key and session_id + key)
+        with self.collection.database.transaction():
+            if not self.store.exists(copy_id):
+                self.store.copy(session_id, copy_id)
+                self._change(copy_id, changes)
+        return self.open(copy_id)
+
+    def draw_line(
+        self,
+        session_id: str,
+        place: float | str,
+        one_per_burst: bool = False,
+        revision: int | None = None,
+        key: str | None = None,
+    ) -> Search:
+        """Cut at a score, or after an image, in the results as they were at a revision."""
+        if self.store.has_seen(session_id, key, "line"):
+            return self.open(session_id)
+        search = self._as_of(self.open(session_id), revision)
+        search.require_trained()
+        listing = Listing(search, one_per_burst)
+        if isinstance(place, str):
+            above, cut = listing.down_to_image(self.collection.catalog.image(place).row)
+        else:
+            above, cut = listing.down_to_score(place), place
+        rejected = self.open(session_id).rows_labelled("irrelevant")
+        images = len(np.setdiff1d(above, rejected))
+
+        def draw() -> dict[str, object]:
+            drawn_at = self.store.update(session_id, {"cut": cut})
+            self.lines.add(session_id, drawn_at, above, search.allowed, images)
+            return {}
+
+        self.store.once(session_id, key, draw, "line")
         return self.open(session_id)
 
     def delete(self, session_id: str) -> None:
@@ -79,6 +123,31 @@ class Searches:
                     self._open.popitem(last=False)
         return search
 
+    def _checked(self, session_id: str, changes: dict[str, object]) -> dict[str, object]:
+        if changes.get("text") not in (None, self.store.get(session_id).choices.text):
+            self._check_phrase(str(changes["text"]))
+        if changes.get("scope") is not None:
+            scope = checked(Scope.model_validate(changes["scope"]), self.collection)
+            changes = changes | {"scope": scope}
+        return changes
+
+    def _change(self, session_id: str, changes: dict[str, object]) -> None:
+        with self.collection.database.transaction():
+            self.store.update(session_id, changes)
+            if "cut" in changes:
+                self.lines.erase(session_id)
+
+    def _as_of(self, search: Search, revision: int | None) -> Search:
+        session = search.session
+        if revision is None or revision >= session.revision:
+            return search
+        if revision < session.rewritten:
+            raise ConflictError("The search has changed since these results. Rank again.")
+        labelled, line = self.labels.at(session.id, revision), self.lines.at(session.id, revision)
+        query = partial(self.queries.of, session, search.snapshot)
+        catalog = self.collection.catalog
+        return Search(session, search.snapshot, labelled, query, catalog, search.limit, line)
+
     def _snapshot_for(self, session: Session) -> Snapshot:
         snapshots = self.collection.snapshots
         return snapshots.for_phrases() if session.choices.text else snapshots.current()
@@ -87,33 +156,14 @@ class Searches:
         with self.collection.database.reading():
             session = self.store.get(session_id)
             labelled = self.labels.current(session_id)
+            line = self.lines.at(session_id, session.revision)
         scope, snapshot = session.choices.scope, self._snapshot_for(session)
         if before and before.snapshot is snapshot and before.session.choices.scope == scope:
-            allowed = before.allowed
+            limit = before.limit
         else:
-            allowed = self._rows_in(scope, snapshot)
+            limit = limit_of(scope, self.collection)
         query = cache(partial(self.queries.of, session, snapshot))
-        return Search(session, snapshot, labelled, allowed, query)
-
-    def _rows_in(self, scope: Scope | None, snapshot: Snapshot) -> Mask:
-        if scope is None:
-            return snapshot.usable
-        catalog = self.collection.catalog
-        conditions: list[Rows] = []
-        if scope.folder and scope.folder.strip("/"):
-            conditions.append(catalog.rows_under(scope.folder))
-        if scope.taken_from or scope.taken_to:
-            days = (scope.taken_from or date.min, scope.taken_to or date.max)
-            conditions.append(catalog.rows_taken(*map(date.isoformat, days)))
-        if scope.paths is not None:
-            found = catalog.rows_at([read_back(path) for path in scope.paths])
-            conditions.append(np.fromiter(found.values(), dtype=np.int64))
-        allowed = snapshot.usable
-        for rows in conditions:
-            meets = np.zeros(len(allowed), dtype=bool)
-            meets[rows[rows < len(allowed)]] = True
-            allowed = allowed & meets
-        return allowed
+        return Search(session, snapshot, labelled, query, self.collection.catalog, limit, line)
 
     def _check_phrase(self, text: str | None) -> None:
         slot = self.collection.slot

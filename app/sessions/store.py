@@ -1,7 +1,9 @@
 """Sessions and their settings, on disk."""
 
+import hashlib
+import json
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -20,20 +22,25 @@ class Session:
     round: int
     pictures: int
     choices: Choices
+    round_id: int | None = None  # what an undo would take back
+    redo_id: int | None = None
+    rewritten: int = 0  # the revision of the last undo, redo or change of settings
 
 
 class SessionStore:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def create(self, choices: Choices, pictures: Sequence[bytes] = ()) -> str:
-        session_id, now = secrets.token_hex(6), _now()
+    def create(
+        self, choices: Choices, pictures: Sequence[bytes] = (), session_id: str | None = None
+    ) -> str:
+        session_id, now = session_id or new_id(), _now()
         with self._db.transaction():
             self._db.execute(
-                "INSERT INTO sessions VALUES (?, ?, ?, 0, ?)",
+                "INSERT INTO sessions (id, created_at, updated_at, settings) VALUES (?, ?, ?, ?)",
                 [session_id, now, now, _as_json(choices)],
             )
-            self._db.execute("INSERT INTO rounds VALUES (?, 0, NULL)", [session_id])
+            self._db.execute("INSERT INTO rounds (session, round) VALUES (?, 0)", [session_id])
             self._db.execute_many(
                 "INSERT INTO query_pictures VALUES (?, ?, ?)",
                 [(session_id, number, png) for number, png in enumerate(pictures)],
@@ -43,15 +50,42 @@ class SessionStore:
     def get(self, session_id: str) -> Session:
         query = """
             SELECT id, created_at, updated_at, revision,
-                (SELECT max(round) FROM rounds WHERE session = id),
-                (SELECT count(*) FROM query_pictures WHERE session = id), settings
-            FROM sessions WHERE id = ?
+                (SELECT max(round) FROM rounds WHERE session = ?1),
+                (SELECT count(*) FROM query_pictures WHERE session = ?1), settings,
+                coalesce(empty_round, (SELECT max(id) FROM rounds WHERE session = ?1 AND round)),
+                (SELECT min(id) FROM undone_rounds WHERE session = ?1), rewritten
+            FROM sessions WHERE id = ?1
         """
         row = self._db.execute(query, [session_id]).fetchone()
         if row is None:
             raise _not_found(session_id)
-        fields: list[Any] = [*row[:-1], Choices.model_validate_json(row[-1])]
+        fields: list[Any] = [*row[:6], Choices.model_validate_json(row[6]), *row[7:]]
         return Session(*fields)
+
+    def exists(self, session_id: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM sessions WHERE id = ?", [session_id]))
+
+    def once(
+        self, session_id: str, key: str | None, change: Callable[[], dict[str, Any]], kind: str = ""
+    ) -> dict[str, Any]:
+        """Make a change in one transaction, unless its key has had one. Returns its outcome."""
+        with self._db.transaction():
+            self.revision(session_id)  # raises if there is no such search
+            if key is None:
+                return change()
+            outcome = self._outcome(session_id, key, kind)
+            if outcome is None:
+                outcome = json.dumps(change())
+                place = [session_id, _of_kind(key, kind)]
+                self._db.execute("INSERT INTO request_keys VALUES (?, ?, ?)", [*place, outcome])
+            return dict(json.loads(outcome))
+
+    def has_seen(self, session_id: str, key: str | None, kind: str) -> bool:
+        return key is not None and self._outcome(session_id, key, kind) is not None
+
+    def _outcome(self, session_id: str, key: str, kind: str) -> Any:
+        query = "SELECT outcome FROM request_keys WHERE session = ? AND key = ?"
+        return self._db.value(query, [session_id, _of_kind(key, kind)])
 
     def revision(self, session_id: str) -> int:
         revision = self._db.value("SELECT revision FROM sessions WHERE id = ?", [session_id])
@@ -65,26 +99,33 @@ class SessionStore:
         ids = [session_id for (session_id,) in self._db.execute(query, [limit, offset])]
         return ids, self._db.value("SELECT count(*) FROM sessions")
 
-    def update(self, session_id: str, changes: dict[str, object]) -> None:
+    def update(self, session_id: str, changes: dict[str, object]) -> int:
+        """Returns the new revision."""
         with self._db.transaction():
             choices = Choices.model_validate(self.get(session_id).choices.model_dump() | changes)
             query = "UPDATE sessions SET settings = ? WHERE id = ?"
             self._db.execute(query, [_as_json(choices), session_id])
-            self.touch(session_id)
+            return self.touch(session_id, rewrites=not changes.keys() <= {"cut", "name"})
 
-    def touch(self, session_id: str) -> None:
-        """Note a change, inside the transaction that makes it."""
+    def touch(self, session_id: str, rewrites: bool = False) -> int:
+        """Note a change, inside the transaction that makes it. Returns the new revision."""
         query = "UPDATE sessions SET revision = revision + 1, updated_at = ? WHERE id = ?"
         self._db.execute(query, [_now(), session_id])
+        if rewrites:
+            self._db.execute("UPDATE sessions SET rewritten = revision WHERE id = ?", [session_id])
+        return self.revision(session_id)
 
-    def copy(self, session_id: str) -> str:
+    def copy(self, session_id: str, copy_id: str) -> None:
         with self._db.transaction():
-            choices = self.get(session_id).choices
-            name = f"{(choices.name or choices.text or 'Search')[:200]} (copy)"
-            copy_id = self.create(choices.model_copy(update={"name": name}))
+            session = self.get(session_id)
+            name = f"{(session.choices.name or session.choices.text or 'Search')[:200]} (copy)"
+            self.create(session.choices.model_copy(update={"name": name}), (), copy_id)
+            query = "UPDATE sessions SET revision = ? WHERE id = ?"
+            self._db.execute(query, [session.revision, copy_id])
             for table, columns in (
-                ("rounds", "round, top"),
-                ("marks", "image, round, label"),
+                ("rounds", "round, top, id, source"),
+                ("marks", "image, round, label, made_at, confirmed"),
+                ("lines", "revision, images, sides"),
                 ("audits", "number, strata, drawn"),
                 ("query_pictures", "number, png"),
                 ("query_vectors", "features, part, vector"),
@@ -94,7 +135,6 @@ class SessionStore:
                     f"SELECT ?, {columns} FROM {table} WHERE session = ?",
                     [copy_id, session_id],
                 )
-        return copy_id
 
     def delete(self, session_id: str) -> None:
         with self._db.transaction():
@@ -107,6 +147,15 @@ class SessionStore:
         if png is None:
             raise NotFoundError(f"This search has no picture number {number}.")
         return png
+
+
+def new_id(key: str | None = None) -> str:
+    """A request that repeats a key names the same search, and so cannot make a second."""
+    return secrets.token_hex(6) if key is None else hashlib.sha256(key.encode()).hexdigest()[:12]
+
+
+def _of_kind(key: str, kind: str) -> str:
+    return f"{kind}\n{key}" if kind else key
 
 
 def _as_json(choices: Choices) -> str:

@@ -36,10 +36,12 @@ class Histogram:
 @dataclass(frozen=True)
 class Trends:
     rounds: list[RoundTrend]
-    histogram: Histogram  # of the unmarked images' scores
+    histogram: Histogram  # of the unmarked images' scores; of all the results' if none is left
     cut: float
-    above_cut: int
-    sampled: bool
+    marked: int
+    above_cut: int  # the matches that are not marked, skipped images among them
+    matches: int
+    sampled: bool  # the last two are estimates
     weights: dict[str, float]
     trained: bool
     suggest_collecting: bool
@@ -48,9 +50,9 @@ class Trends:
 def trends_of(searches: Searches, search: Search) -> Trends:
     concept, choices, pools = search.round.concept, search.session.choices, search.pools
     histogram, above_cut, sampled = Histogram([], []), 0, False
-    if concept.trained and pools["unlabelled"]:
+    if concept.trained and search.total:
         histogram, above_cut, sampled = _spread(search)
-    compared = min(max(above_cut + pools["relevant"], _LEAST_TOP_COMPARED), _TOP_KEPT)
+    compared = min(max(above_cut + search.marked, _LEAST_TOP_COMPARED), _TOP_KEPT)
     rounds = _rounds(searches, search, compared)
     settled = (
         search.session.round >= _LEAST_ROUNDS
@@ -62,7 +64,9 @@ def trends_of(searches: Searches, search: Search) -> Trends:
         rounds,
         histogram,
         choices.cut,
+        search.marked,
         above_cut,
+        search.marked + above_cut,
         sampled,
         {str(f): float(weight) for f, weight in concept.weights.items() if search.snapshot.has(f)},
         concept.trained,
@@ -71,22 +75,28 @@ def trends_of(searches: Searches, search: Search) -> Trends:
 
 
 def _spread(search: Search) -> tuple[Histogram, int, bool]:
-    cut, rows = search.session.choices.cut, np.flatnonzero(search.unlabelled())
+    marked, undecided = search.rows_labelled("relevant"), search.listed()
+    undecided[marked] = False
+    rows = np.flatnonzero(undecided) if undecided.any() else marked
     scale = max(1, len(rows) / _HISTOGRAM_SAMPLE)
     if scale > 1:
         rows = np.sort(np.random.default_rng(0).choice(rows, _HISTOGRAM_SAMPLE, replace=False))
-    scores = search.round.scores(rows).astype(np.float64)
-    above_cut = round(np.count_nonzero(scores > cut) * scale)
-    low, high = min(scores.min(), 0.0), max(scores.max(), 0.0)
+    scores = search.round.scores(rows)
+    low, high = min(float(scores.min()), 0.0), max(float(scores.max()), 0.0)
+    above_cut = round(np.count_nonzero(search.above_cut(rows, scores) & undecided[rows]) * scale)
+    sampled = scale > 1 and search.cut.sides is None
     if scale > 1:  # a sample misses rare matches, which the head of the ranking holds
-        best, best_scores = search.ranking(_COUNTED_EXACTLY + len(search.labels))
-        best_scores = best_scores[~np.isin(best, list(search.labels))]
-        high = max(high, float(best_scores[0]))
-        counted = int(np.count_nonzero(best_scores > cut))
-        above_cut = counted if counted < len(best_scores) else max(counted, above_cut)
-    counts, edges = np.histogram(scores, _HISTOGRAM_BINS, (low, max(high, low + 1e-6)))
+        best, best_scores = search.ranking(_COUNTED_EXACTLY + len(marked))
+        high = max(high, float(best_scores.max()))
+        above = search.above_cut(best, best_scores)
+        counted = int(np.count_nonzero(above & undecided[best]))
+        above_cut = max(counted, above_cut) if above.all() else counted
+        if not sampled:
+            above_cut = len(search.matches[0]) - len(search.scored_marks()[0])
+    span = (low, max(high, low + 1e-6))
+    counts, edges = np.histogram(scores.astype(np.float64), _HISTOGRAM_BINS, span)
     histogram = Histogram(edges.tolist(), np.rint(counts * scale).astype(int).tolist())
-    return histogram, above_cut, scale > 1
+    return histogram, above_cut, sampled
 
 
 def _rounds(searches: Searches, search: Search, compared: int) -> list[RoundTrend]:

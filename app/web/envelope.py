@@ -6,6 +6,7 @@ from urllib.parse import quote
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..sessions.labels import clock
 from ..settings import Settings
 
 _HEADERS = {
@@ -37,6 +38,7 @@ class Envelope:
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
+                headers["Morelike-Time"] = f"{clock():.3f}"
                 # Never the query, which may hold the token.
                 access_log.info("%s %s %s", scope["method"], quote(path), message["status"])
             await send(message)

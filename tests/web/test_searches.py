@@ -145,7 +145,6 @@ def test_a_copy_outlives_its_original(tinted):
             {"folder": "red", "taken_from": "2020-01-02", "taken_to": "2020-01-03"},
             {"red/1.jpg", "red/2.jpg"},
         ),
-        ({"taken_from": "2030-01-01"}, set()),
     ],
 )
 def test_a_scope_limits_batches_and_results_but_not_labels(tinted, scope, expected):

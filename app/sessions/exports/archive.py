@@ -9,7 +9,7 @@ from tempfile import SpooledTemporaryFile
 from ...library.paths import unescape
 from ...library.pictures import Pictures
 from .bundles import Bundle
-from .failures import LeftOut, unless_it_fails
+from .failures import LeftOut, name_missing, unless_it_fails
 from .spelling import as_cell
 from .zip_stream import ZipStream
 
@@ -38,6 +38,7 @@ def _entries(bundle: Bundle, pictures: Pictures, left_out: LeftOut | None) -> It
             if left_out:
                 left_out(path, reason)
 
+        name_missing(bundle.missing, note)
         archive = ZipStream(directory)
         for member in bundle.members:
             name = _WINDOWS_ESCAPE.sub(lambda m: f"%{ord(m[0]):02X}", unescape(member.name))

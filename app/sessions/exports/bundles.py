@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from itertools import count
 from os.path import splitext
 
-from ...library.catalog import Catalog, Image
+import numpy as np
+
+from ...library.catalog import Image
+from ...library.collection import Collection
 from ..choices import Label
+from ..labels import Labelled
 from ..search import Search
 from .listings import as_csv, results_csv
-from .selection import Selection, labelled_images
+from .selection import Selection, training_images
 from .spelling import as_cell
 
 
@@ -26,33 +30,38 @@ class Bundle:
     members: Iterable[Member]
     table_name: str
     table: Iterable[bytes]
+    missing: list[str]  # the paths of images that would belong, had their files not gone
 
 
-def picture_bundle(selection: Selection, catalog: Catalog) -> Bundle:
+def picture_bundle(selection: Selection) -> Bundle:
     """The selected files, in the folders that they have in the collection."""
     members = (
-        Member(path, found.image, path) for found in selection.each(catalog) for path in found.paths
+        Member(path, found.image, path) for found in selection.each() for path in found.paths
     )
-    return Bundle(members, "results.csv", results_csv(selection, catalog))
+    return Bundle(members, "results.csv", results_csv(selection), selection.missing)
 
 
-def training_bundle(search: Search, catalog: Catalog) -> Bundle:
+def training_bundle(search: Search, collection: Collection) -> Bundle:
     """A flat folder for each class, since some loaders take a file's own folder for its class."""
-    placed = list(_in_class_folders(search, catalog))
+    entries, files = training_images(search, collection)
+    images = files.images(np.array([entry.row for entry in entries], np.int64))
+    placed = list(_in_class_folders(zip(entries, images, strict=True)))
     rows = (
         (number, as_cell(member.path), label, as_cell(member.name), member.image.taken_at)
         for member, label, number in placed
     )
     members = (member for member, _, _ in placed)
-    return Bundle(members, "labels.csv", as_csv("round,path,label,stored_as,taken_at", rows))
+    table = as_csv("round,path,label,stored_as,taken_at", rows)
+    return Bundle(members, "labels.csv", table, sorted(files.missing.values()))
 
 
-def _in_class_folders(search: Search, catalog: Catalog) -> Iterator[tuple[Member, Label, int]]:
+def _in_class_folders(
+    labelled: Iterable[tuple[Labelled, Image]],
+) -> Iterator[tuple[Member, Label, int]]:
     taken: set[str] = set()
     repeats: dict[str, Iterator[int]] = {}
-    for image, label, number in labelled_images(search, catalog):
-        if label == "skip":
-            continue
+    for entry, image in labelled:
+        label, number = entry.label, entry.round
         # Copies of a RAW in other folders are companions too; one of each name is enough.
         files = {path.rpartition("/")[2]: path for path in [*image.companions[::-1], image.path]}
         parts = [splitext(f"{label}/{name}") for name in files]

@@ -13,12 +13,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ...arrays import Block, Floats, Rows
 from ...errors import ConflictError, InvalidError, describe_faults
 from ...learning.concept import Concept
+from ...learning.cut import Cut, best_first
 from ...learning.parallel import in_chunks
 from ...library.collection import Collection
-from ...library.snapshots import Snapshot
 from ..choices import Text
+from ..limits import Limit
 from ..search import Search
-from .selection import Selection, above, best_first
+from .presence import Presence
+from .selection import Selection
 
 _VERSION = 1
 _MODEL_FOLDER = "a model folder"  # its place is private, and says nothing on another machine
@@ -69,9 +71,9 @@ class SavedConcept:
                 f"described with {model or 'no model'}. Pass --model {wanted}."
             )
 
-    def apply(self, snapshot: Snapshot, top: int | None) -> Selection:
+    def apply(self, collection: Collection, top: int | None) -> Selection:
         """Select the best `top` images, or else all above the concept's cut."""
-        concept = self.concept
+        concept, snapshot = self.concept, collection.snapshots.current()
         if (self.features, concept.space.blocks) != (snapshot.features, snapshot.vectors.blocks):
             raise ConflictError(
                 f"The concept was learnt on other features ({self.features}) than this folder "
@@ -84,16 +86,15 @@ class SavedConcept:
             project, take = concept.space.project, snapshot.vectors.take
             return in_chunks(lambda part: concept.score(project(take(rows[part]))), len(rows))
 
-        rows = np.flatnonzero(snapshot.usable)
-        scored = (rows, score(rows)) if top else above(self.cut, score, rows)
-        rows, scores = best_first(*scored)
-        return Selection(rows[:top], scores[:top], {}, self.cut)
+        rows, cut = np.flatnonzero(snapshot.usable), Cut(self.cut)
+        rows, scores = best_first(rows, score(rows))
+        count = top or int(np.count_nonzero(cut.above(rows, scores)))
+        return Selection.of((rows[:count], scores[:count]), {}, cut, Presence(collection, Limit()))
 
 
 def write_concept(search: Search, collection: Collection) -> bytes:
     concept, snapshot, choices = search.round.concept, search.snapshot, search.session.choices
-    if not concept.trained:
-        raise ConflictError("This search has learnt nothing yet. Mark a relevant picture first.")
+    search.require_trained()
     contents = _Contents(
         format="morelike concept",
         version=_VERSION,

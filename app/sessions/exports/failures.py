@@ -1,6 +1,6 @@
 """What happens when one file of many cannot be exported."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from errno import EDQUOT, ENOSPC
 
@@ -8,6 +8,11 @@ from ...errors import NotFoundError, StorageError
 
 LeftOut = Callable[[str, str], None]
 """Is told the path of each file that was not exported, and why."""
+
+
+def name_missing(paths: Iterable[str], left_out: LeftOut) -> None:
+    for path in paths:
+        left_out(path, "it is missing")
 
 
 @contextmanager

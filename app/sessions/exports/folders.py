@@ -11,7 +11,7 @@ from ...errors import ConflictError
 from ...library.paths import on_disk
 from ...library.pictures import Pictures
 from .bundles import Bundle
-from .failures import LeftOut, unless_it_fails
+from .failures import LeftOut, name_missing, unless_it_fails
 
 Placing = Literal["copies", "symlinks", "hardlinks"]
 
@@ -29,6 +29,7 @@ def fill_folder(
     """Return the number of files placed."""
     require_unused(folder)
     folder.mkdir(parents=True, exist_ok=True)
+    name_missing(bundle.missing, left_out)
     placed = 0
     for member in bundle.members:
         with unless_it_fails(member.path, left_out):

@@ -29,12 +29,12 @@ def as_csv(header: str, rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
         yield text.getvalue().encode()
 
 
-def results_csv(selection: Selection, catalog: Catalog) -> Iterator[bytes]:
+def results_csv(selection: Selection) -> Iterator[bytes]:
     rows = (
         (
             found.rank,
             as_cell(found.image.path),
-            f"{found.score:.{_DECIMALS}f}",
+            "" if found.score is None else f"{found.score:.{_DECIMALS}f}",
             found.label,
             found.prediction,
             found.image.taken_at,
@@ -42,21 +42,22 @@ def results_csv(selection: Selection, catalog: Catalog) -> Iterator[bytes]:
             as_list_cell(found.image.copies),
             found.image.id,
         )
-        for found in selection.each(catalog)
+        for found in selection.each()
     )
     return as_csv("rank,path,score,label,prediction,taken_at,companions,copies,id", rows)
 
 
-def results_json(selection: Selection, catalog: Catalog) -> Iterator[bytes]:
-    total, cut = len(selection.rows), json.dumps(selection.cut)
-    yield f'{{"total": {total}, "cut": {cut}, "items": ['.encode()
+def results_json(selection: Selection) -> Iterator[bytes]:
+    head = {"total": len(selection.rows), "cut": selection.cut.score if selection.cut else None}
+    missing = {"missing": selection.missing} if selection.missing else {}
+    yield f'{json.dumps(head | missing)[:-1]}, "items": ['.encode()
     separator = "\n"
-    for page in selection.pages(catalog):
+    for page in selection.pages():
         items = (
             {
                 "rank": found.rank,
                 "path": found.image.path,
-                "score": round(found.score, _DECIMALS),
+                "score": found.score and round(found.score, _DECIMALS),
                 "label": found.label,
                 "prediction": found.prediction,
                 "taken_at": found.image.taken_at,
@@ -71,17 +72,17 @@ def results_json(selection: Selection, catalog: Catalog) -> Iterator[bytes]:
     yield b"\n]}\n"
 
 
-def path_lines(selection: Selection, catalog: Catalog, root: Path | None) -> Iterator[bytes]:
+def path_lines(selection: Selection, root: Path | None) -> Iterator[bytes]:
     """Under a root, paths keep their bytes for local programs. Without one, they are UTF-8."""
-    for paths in _paths(selection, catalog):
+    for paths in _paths(selection):
         if root:
             yield os.fsencode("".join(f"{on_one_line(_located(p, root))}\n" for p in paths))
         else:
             yield "".join(f"{as_cell(path)}\n" for path in paths).encode()
 
 
-def path_records(selection: Selection, catalog: Catalog, root: Path | None) -> Iterator[bytes]:
-    for paths in _paths(selection, catalog):
+def path_records(selection: Selection, root: Path | None) -> Iterator[bytes]:
+    for paths in _paths(selection):
         yield os.fsencode("".join(f"{_located(path, root)}\0" for path in paths))
 
 
@@ -93,8 +94,8 @@ def labels_csv(search: Search, catalog: Catalog) -> Iterator[bytes]:
     return as_csv("round,path,label,taken_at,id", rows)
 
 
-def _paths(selection: Selection, catalog: Catalog) -> Iterator[list[str]]:
-    for page in selection.pages(catalog):
+def _paths(selection: Selection) -> Iterator[list[str]]:
+    for page in selection.pages():
         yield [path for found in page for path in found.paths]
 
 

@@ -1,15 +1,21 @@
 """Which images an export holds, and what is known of each."""
 
-from collections.abc import Callable, Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from ...arrays import Floats, Rows
+from ...learning.cut import Cut, best_first
 from ...library.catalog import Catalog, Image
+from ...library.collection import Collection
 from ..choices import Label
+from ..labels import Labelled
 from ..search import Search
+from .presence import Presence
 
 Select = Literal["matches", "top", "marked"]
 
@@ -20,7 +26,7 @@ _PAGE = 1000
 class Found:
     rank: int
     image: Image
-    score: float
+    score: float | None  # None for a marked image that has no vectors yet
     label: Label | None  # a person's
     prediction: Label | None  # the learner's; None while it has nothing to go on
 
@@ -37,51 +43,70 @@ class Selection:
     rows: Rows
     scores: Floats
     labels: Mapping[int, Label]
-    cut: float | None  # None while nothing is predicted
+    cut: Cut | None  # None while nothing is predicted
+    files: Presence
 
-    def pages(self, catalog: Catalog) -> Iterator[list[Found]]:
-        for start in range(0, len(self.rows), _PAGE):
-            images = catalog.images(self.rows[start : start + _PAGE].tolist())
-            scores = self.scores[start : start + _PAGE].tolist()
-            yield [
-                Found(rank, image, score, self.labels.get(image.row), self._predict(score))
-                for rank, (image, score) in enumerate(zip(images, scores, strict=True), start + 1)
-            ]
+    @classmethod
+    def of(
+        cls,
+        ranked: tuple[Rows, Floats],
+        labels: Mapping[int, Label],
+        cut: Cut | None,
+        files: Presence,
+    ) -> "Selection":
+        rows, scores = ranked
+        kept = files.keep(rows)
+        return cls(rows[kept], scores[kept], labels, cut, files)
 
-    def each(self, catalog: Catalog) -> Iterator[Found]:
-        for page in self.pages(catalog):
-            yield from page
+    @property
+    def missing(self) -> list[str]:
+        """The paths of the images that it would hold, had their files not gone."""
+        return sorted(self.files.missing.values())
 
-    def _predict(self, score: float) -> Label | None:
-        if self.cut is None:
-            return None
-        return "relevant" if score > self.cut else "irrelevant"
+    def pages(self) -> Iterator[list[Found]]:
+        found = self.each()
+        while page := list(islice(found, _PAGE)):
+            yield page
+
+    def each(self) -> Iterator[Found]:
+        scored = ~np.isnan(self.scores)
+        above = np.zeros(len(self.rows), dtype=bool)
+        if self.cut:
+            above[scored] = self.cut.above(self.rows[scored], self.scores[scored])
+        for at, image in enumerate(self.files.images(self.rows)):
+            score = float(self.scores[at])
+            prediction: Label = "relevant" if above[at] else "irrelevant"
+            yield Found(
+                at + 1,
+                image,
+                None if math.isnan(score) else score,
+                self.labels.get(image.row),
+                prediction if self.cut and scored[at] else None,
+            )
 
 
-def select_from(search: Search, select: Select, k: int = 0) -> Selection:
-    cut = search.session.choices.cut if search.round.concept.trained else None
+def select_from(search: Search, collection: Collection, select: Select, k: int = 0) -> Selection:
+    cut = search.cut if search.round.concept.trained else None
     if select == "top":
-        return Selection(*best_first(*search.ranking(k)), search.labels, cut)
-    marked = np.sort(search.rows_labelled("relevant"))
-    rows, scores = marked, search.round.scores(marked)
-    if select == "matches" and cut is not None:
-        # Every image is scored: a compressed index could miss some that are just above the cut.
-        undecided = search.allowed.copy()
-        undecided[search.rows_labelled("relevant", "irrelevant")] = False
-        more, more_scores = above(cut, search.round.scores, np.flatnonzero(undecided))
-        rows, scores = np.concatenate([rows, more]), np.concatenate([scores, more_scores])
-    return Selection(*best_first(rows, scores), search.labels, cut)
+        search.require_trained()
+        rows, scores = search.ranking(k)
+        # The best k that exist: a file that has just gone gives its place to the next.
+        while True:
+            files = Presence(collection, search.limit)
+            top = Selection.of(best_first(rows, scores), search.labels, cut, files)
+            if len(top.rows) >= k or len(rows) >= search.total:
+                return top
+            rows, scores = search.ranking(len(rows) + k - len(top.rows))
+    ranked = search.matches if select == "matches" else search.scored_marks()
+    return Selection.of(ranked, search.labels, cut, Presence(collection, search.limit))
 
 
-def above(cut: float, score: Callable[[Rows], Floats], rows: Rows) -> tuple[Rows, Floats]:
-    scores = score(rows)
-    kept = scores.astype(np.float64) > cut
-    return rows[kept], scores[kept]
-
-
-def best_first(rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
-    order = np.argsort(-scores, kind="stable")
-    return rows[order], scores[order]
+def training_images(search: Search, collection: Collection) -> tuple[list[Labelled], Presence]:
+    """Return the labels of either class whose images have files, the oldest first."""
+    entries = [entry for entry in search.labelled[::-1] if entry.label != "skip"]
+    files = Presence(collection, search.limit)
+    kept = files.keep(np.array([entry.row for entry in entries], np.int64))
+    return [entries[at] for at in kept], files
 
 
 def labelled_images(search: Search, catalog: Catalog) -> Iterator[tuple[Image, Label, int]]:
@@ -90,4 +115,4 @@ def labelled_images(search: Search, catalog: Catalog) -> Iterator[tuple[Image, L
     for start in range(0, len(entries), _PAGE):
         page = entries[start : start + _PAGE]
         for entry, image in zip(page, catalog.images(e.row for e in page), strict=True):
-            yield image, entry.label, entry.round
+            yield search.limit.shown(image), entry.label, entry.round

@@ -22,7 +22,7 @@ def write_sidecars(
 ) -> int:
     """Return the number written. A file that has a sidecar is left out."""
     written = 0
-    for found in selection.each(collection.catalog):
+    for found in selection.each():
         for path in found.paths:
             with unless_it_fails(path, left_out):
                 picture = collection.pictures.location(found.image, path)

@@ -24,18 +24,17 @@ def stream_results(
     left_out: LeftOut | None = None,
 ) -> Iterator[bytes]:
     """Lists of paths begin with `root`, if it is given."""
-    catalog = collection.catalog
     match form:
         case "csv":
-            return listings.results_csv(selection, catalog)
+            return listings.results_csv(selection)
         case "json":
-            return listings.results_json(selection, catalog)
+            return listings.results_json(selection)
         case "paths":
-            return listings.path_lines(selection, catalog, root)
+            return listings.path_lines(selection, root)
         case "paths0":
-            return listings.path_records(selection, catalog, root)
+            return listings.path_records(selection, root)
         case "zip":
-            return as_zip(picture_bundle(selection, catalog), collection.pictures, left_out)
+            return as_zip(picture_bundle(selection), collection.pictures, left_out)
     assert_never(form)
 
 
@@ -44,4 +43,4 @@ def stream_labels(
 ) -> Iterator[bytes]:
     if form == "labels":
         return listings.labels_csv(search, collection.catalog)
-    return as_zip(training_bundle(search, collection.catalog), collection.pictures, left_out)
+    return as_zip(training_bundle(search, collection), collection.pictures, left_out)

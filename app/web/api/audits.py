@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from ...sessions.audits import explain
-from ...sessions.choices import Input
+from ...sessions.choices import Input, Key
 from ...settings import AUDIT_SIZE, MAX_AUDIT_SIZE
 from .common import AllSearches, Image
 
@@ -15,6 +15,7 @@ _AUDITED = Field(description="The answers to all audits that count towards the e
 
 class NewAudit(Input):
     size: int = Field(default=AUDIT_SIZE, ge=1, le=MAX_AUDIT_SIZE)
+    key: Key = None
 
 
 class Audit(BaseModel):
@@ -41,15 +42,18 @@ class Estimate(BaseModel):
 @router.post("/audit")
 def start_audit(searches: AllSearches, session_id: str, body: NewAudit | None = None) -> Audit:
     """Draw unlabelled images by chance. They replace any that an earlier audit still waits for."""
-    rows = searches.audits.start(searches.open(session_id), (body or NewAudit()).size)
-    return Audit(items=[Image.of(image) for image in searches.collection.catalog.images(rows)])
+    body = body or NewAudit()
+    search = searches.open(session_id)
+    rows = searches.audits.start(search, body.size, body.key)
+    return Audit(items=[Image.of(image) for image in search.images(rows)])
 
 
 @router.get("/audit")
 def get_audit(searches: AllSearches, session_id: str) -> AuditProgress:
     """The audit images that still wait for a label."""
-    rows, audited = searches.audits.progress(searches.open(session_id))
-    images = searches.collection.catalog.images(rows)
+    search = searches.open(session_id)
+    rows, audited = searches.audits.progress(search)
+    images = search.images(rows)
     return AuditProgress(items=[Image.of(image) for image in images], audited=audited)
 
 

@@ -10,7 +10,9 @@ from pydantic import BaseModel, Field
 
 from ...errors import InvalidError
 from ...sessions import label_import
+from ...sessions.choices import Key
 from ...sessions.exports.concept_file import write_concept
+from ...sessions.exports.counts import Counts, count_exports
 from ...sessions.exports.selection import Select, select_from
 from ...sessions.exports.streams import LabelFormat, ResultFormat, stream_labels, stream_results
 from ...sessions.search import Search
@@ -32,13 +34,22 @@ _FILES: dict[Format, tuple[str, str]] = {
 }
 _NAME_LENGTH = 50
 
+HowMany = Annotated[int | None, Query(ge=1, le=10**12, description="How many, for `top`.")]
+
 
 class Imported(BaseModel):
     imported: int = Field(description="Images that now have the file's label.")
     changed: int = Field(description="Those of them that had another label before, or none.")
+    made_round: int | None = Field(description="The id by which to undo the import.")
     blank: int = Field(description="Rows without a label, which change nothing.")
     unmatched: list[label_import.Unmatched] = Field(description=f"The first {MAX_PAGE_SIZE:,}.")
     unmatched_total: int
+
+
+@router.get("/counts")
+def get_counts(searches: AllSearches, session_id: str, k: HowMany = None) -> Counts:
+    """Exactly how many images each export would hold now, and the matches whose files are gone."""
+    return count_exports(searches.open(session_id), searches.collection, k)
 
 
 @router.get(
@@ -53,7 +64,7 @@ def export(
     select: Annotated[
         Select | None, Query(description="Default: `top` if `k` is given, else `matches`.")
     ] = None,
-    k: Annotated[int | None, Query(ge=1, le=10**12, description="How many, for `top`.")] = None,
+    k: HowMany = None,
 ) -> Response:
     """The results as a file: by default those marked relevant or above the cut.
 
@@ -68,19 +79,23 @@ def export(
         select = select or ("top" if k else "matches")
         if (select == "top") != (k is not None):
             raise InvalidError("select=top needs k, and k goes with select=top only.")
-        pieces = stream_results(select_from(search, select, k or 0), form, collection)
+        pieces = stream_results(select_from(search, collection, select, k or 0), form, collection)
     ending, media_type = _FILES[form]
     return StreamingResponse(pieces, media_type=media_type, headers=_saved_as(search, ending))
 
 
 @router.post("/labels/import", openapi_extra=TAKES_A_FILE)
-def import_labels(searches: AllSearches, session_id: str, data: FileBody) -> Imported:
+def import_labels(
+    searches: AllSearches, session_id: str, data: FileBody, key: Key = None
+) -> Imported:
     """Take a CSV file with the columns `path` and `label` as the body. It is one round, to undo."""
     searches.store.revision(session_id)  # raises if there is no such search
     sheet = label_import.read_labels(searches.collection, data)
+    applied = searches.labels.apply(session_id, sheet.marks, key, "import")
     return Imported(
         imported=len(sheet.marks),
-        changed=searches.labels.apply(session_id, sheet.marks),
+        changed=applied.changed,
+        made_round=applied.made_round,
         blank=sheet.blank,
         unmatched=sheet.unmatched[:MAX_PAGE_SIZE],
         unmatched_total=len(sheet.unmatched),

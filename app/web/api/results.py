@@ -3,10 +3,12 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from ...sessions.choices import Label
-from ...sessions.exports.selection import best_first
+from ...errors import InvalidError
+from ...sessions.choices import ImageId, Input, Key, Label
+from ...sessions.results import Listing
 from ...sessions.trends import Trends, trends_of
 from .common import AllSearches, Image, Page, Paging
+from .sessions import Session
 
 router = APIRouter(prefix="/sessions/{session_id}", tags=["Results"])
 
@@ -17,12 +19,27 @@ class Shot(Image):
 
 class Result(Shot):
     score: float = Field(description="Signed distance from the boundary; above 0 is relevant.")
+    above_cut: bool
     burst_size: int = Field(description="1, or the number of shots in its burst.")
     burst: list[Shot] = Field(description="With `one_per_burst`, the shots that it stands for.")
 
 
 class Results(Page[Result]):
     cut: float
+    cut_at: int | None = Field(description="Where among the items the cut falls, if it does.")
+    round_id: int = Field(description="The search's, for drawing a line through these results.")
+
+
+class NewLine(Input):
+    """Give `cut` or `after`."""
+
+    cut: float | None = None
+    after: ImageId | None = Field(default=None, description="The last image above it.")
+    one_per_burst: bool = False
+    round_id: int | None = Field(
+        default=None, ge=0, description="That of the results in which it was drawn."
+    )
+    key: Key = None
 
 
 @router.get("/results")
@@ -30,27 +47,36 @@ def list_results(
     searches: AllSearches, session_id: str, window: Paging, one_per_burst: bool = False
 ) -> Results:
     """Every image that is not marked irrelevant, best first, on past the boundary."""
-    search, catalog = searches.open(session_id), searches.collection.catalog
-    depth = window.end if window.offset < search.total else 0
-    if one_per_burst:
-        rows, scores, total = search.ranking_of_bursts(depth)
-    else:
-        (rows, scores), total = search.ranking(depth), search.total
-    rows, scores = best_first(rows[window.offset :], scores[window.offset :])
-    items = []
-    for image, score in zip(catalog.images(rows), scores.tolist(), strict=True):
-        others = search.other_shots(image.row)
-        shots = catalog.images(others) if one_per_burst else []
-        items.append(
-            Result.of(
-                image,
-                score=score,
-                label=search.labels.get(image.row),
-                burst_size=len(others) + 1,
-                burst=[Shot.of(shot, label=search.labels.get(shot.row)) for shot in shots],
-            )
+    search = searches.open(session_id)
+    page, labels = Listing(search, one_per_burst).page(window.offset, window.limit), search.labels
+    items = [
+        Result.of(
+            image,
+            score=tile.score,
+            above_cut=tile.above_cut,
+            label=labels.get(tile.row),
+            burst_size=len(search.other_shots(tile.row)) + 1,
+            burst=[Shot.of(shot, label=labels.get(shot.row)) for shot in search.images(tile.shots)],
         )
-    return Results(items=items, total=total, cut=search.session.choices.cut)
+        for tile, image in zip(page.tiles, search.images(t.row for t in page.tiles), strict=True)
+    ]
+    return Results(
+        items=items,
+        total=page.total,
+        cut=search.cut.score,
+        cut_at=page.cut_at,
+        round_id=search.session.revision,
+    )
+
+
+@router.post("/line")
+def draw_line(searches: AllSearches, session_id: str, body: NewLine) -> Session:
+    """Set the cut, and keep the images above it there until the next batch or import."""
+    place = body.after if body.cut is None else body.cut
+    if place is None or (body.cut is not None and body.after is not None):
+        raise InvalidError("Give either cut or after.")
+    search = searches.draw_line(session_id, place, body.one_per_burst, body.round_id, body.key)
+    return Session.of(searches, search)
 
 
 @router.get("/progress")

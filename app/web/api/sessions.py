@@ -1,13 +1,13 @@
 """Starting, changing, copying and deleting searches."""
 
 from contextlib import suppress
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Path, Response
 from pydantic import BaseModel, Field
 
 from ...errors import NotFoundError
-from ...sessions.choices import Choices, ImageId
+from ...sessions.choices import Choices, ImageId, Key
 from ...sessions.search import Search
 from ...sessions.searches import Searches
 from ...sessions.uploads import Box
@@ -17,6 +17,7 @@ from .common import AllSearches, Page, Paging, answers_with
 router = APIRouter(tags=["Searches"])
 
 _COVERS = 4
+_UNMATCHED_SHOWN = 20
 
 
 class Start(Choices):
@@ -27,6 +28,13 @@ class Start(Choices):
     )
     uploads: list[ImageId] = Field(default=[], max_length=MAX_QUERY_PICTURES)
     boxes: list[Box] = Field(default=[], max_length=MAX_QUERY_PICTURES)
+    key: Key = None
+
+
+class Copy(Choices):
+    """Settings in which the copy differs."""
+
+    key: Key = None
 
 
 class Pools(BaseModel):
@@ -36,38 +44,80 @@ class Pools(BaseModel):
     unlabelled: int
 
 
+class Limit(BaseModel):
+    """What the `scope` leaves."""
+
+    images: int
+    of: int = Field(description="The images in the whole collection.")
+    outside: int = Field(description="Images marked relevant that it leaves out.")
+    unmatched_total: int = Field(description="Lines of `paths` that name no image.")
+    unmatched: list[str] = Field(description=f"The first {_UNMATCHED_SHOWN}.")
+
+
+class Line(BaseModel):
+    held: bool = Field(
+        description="It keeps its images. After a batch or an import, `cut` decides."
+    )
+    images: int = Field(description="How many were above it when it was drawn.")
+
+
 class Session(Choices):
     id: str
     created_at: str
     updated_at: str
-    round: int
+    revision: int = Field(description="Grows with every change.")
+    round: int = Field(description="How many rounds stand.")
+    round_id: int | None = Field(description="What an undo would take back. Never used again.")
+    redo_id: int | None = Field(description="What a redo would bring back.")
     pools: Pools
+    marked: int = Field(description="Images marked relevant, in scope and not missing.")
+    limit: Limit | None
+    line: Line | None
     covers: list[str] = Field(description="The ids of a few images marked relevant.")
     pictures: int = Field(description="How many uploads and boxes it started from.")
     notice: str | None = None
 
     @classmethod
-    def of(cls, searches: Searches, search: Search) -> Self:
-        session = search.session
+    def of(cls, searches: Searches, search: Search, **more: Any) -> Self:
+        session, line = search.session, search.line
         covers = searches.collection.catalog.images(search.rows_labelled("relevant")[-_COVERS:])
         return cls(
             **dict(session.choices),
             id=session.id,
             created_at=session.created_at,
             updated_at=session.updated_at,
+            **more,
+            revision=session.revision,
             round=session.round,
+            round_id=session.round_id,
+            redo_id=session.redo_id,
             pools=Pools(**search.pools),
+            marked=search.marked,
+            limit=_limit(search),
+            line=Line(held=line.held, images=line.images) if line else None,
             covers=[image.id for image in reversed(covers)],
             pictures=session.pictures,
             notice=searches.queries.notice(session, search.snapshot),
         )
 
 
+def _limit(search: Search) -> Limit | None:
+    if search.limit.covered is None:
+        return None
+    return Limit(
+        images=int(search.allowed.sum()),
+        of=search.snapshot.count,
+        outside=search.marked_outside,
+        unmatched_total=len(search.limit.unmatched),
+        unmatched=search.limit.unmatched[:_UNMATCHED_SHOWN],
+    )
+
+
 @router.post("/sessions", status_code=201)
 def create_session(searches: AllSearches, start: Start | None = None) -> Session:
     """Start a search."""
     start = start or Start()
-    search = searches.create(start, start.examples, [*start.uploads, *start.boxes])
+    search = searches.create(start, start.examples, [*start.uploads, *start.boxes], start.key)
     return Session.of(searches, search)
 
 
@@ -102,9 +152,11 @@ def delete_session(searches: AllSearches, session_id: str) -> None:
 
 
 @router.post("/sessions/{session_id}/copy", status_code=201)
-def copy_session(searches: AllSearches, session_id: str) -> Session:
+def copy_session(searches: AllSearches, session_id: str, body: Copy | None = None) -> Session:
     """Start a new search with the same settings and labels."""
-    return Session.of(searches, searches.open(searches.store.copy(session_id)))
+    body = body or Copy()
+    changes = body.model_dump(include=body.model_fields_set - {"key"})
+    return Session.of(searches, searches.copy(session_id, changes, body.key))
 
 
 @router.get(
