@@ -71,7 +71,7 @@ def test_results_keep_to_the_scope_but_labels_do_not(reds):
 def test_a_search_that_has_learnt_nothing_predicts_nothing(album):
     search = Search(album.server, cut=-1)
     assert download(search, "json").json() == {"total": 0, "cut": None, "items": []}
-    assert {row["prediction"] for row in rows(search, k=3)} == {""}
+    assert search.server.http.get(f"{search.url}/export", params={"k": 3}).status_code == 409
     assert search.server.http.get(f"{search.url}/concept").status_code == 409
 
 
