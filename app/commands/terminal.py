@@ -18,6 +18,7 @@ console = Console(stderr=True, highlight=False, soft_wrap=True)
 _STAGES = {
     "scanning": "Looking for pictures",
     "reading": "Reading colour and texture",
+    "comparing": "Comparing shots for bursts",
     "downloading": "Downloading the model, in MB",
     "model": "Running the model",
     "optimising": "Preparing the index",

@@ -26,6 +26,7 @@ from .workers import Workers
 _T = TypeVar("_T")
 _COMMIT_FILES, _COMMIT_SECONDS = 128, 0.5
 _MODEL_WAIT_SECONDS = 3
+_COMPARING_SECONDS, _COMPARING_IN_WALKS = 60, 30
 
 
 class OfflineError(Exception):
@@ -36,30 +37,42 @@ class Indexer:
     def __init__(self, parts: Parts) -> None:
         self._root, self._settings, self._db = parts.root, parts.settings, parts.database
         self._stores, self._slot, self._snapshots = parts.stores, parts.slot, parts.snapshots
-        self._spool, self._stop = parts.spool, parts.stop
+        self._parts, self._spool, self._stop = parts, parts.spool, parts.stop
         self._catalog, self._matcher = Catalog(self._db), Matcher(self._db)
         self.progress: Progress | None = None
         self.busy = False  # the scan found work
         self.walk_seconds = 0.0
+        self._unpublished = False
 
     def run(self, retry_skipped: bool, then: Callable[[], None]) -> None:
-        """Call `then` at the end, while still busy.
+        """Call `then` once the vectors are up to date, while still busy, and before the bursts.
 
         Raises OfflineError having erased nothing, and InterruptedError when told to stop.
         """
         try:
             self._reconsider_skipped(retry_skipped)
-            changes = self._scan()
-            if changes.fresh or changes.gone or self._undescribed():
-                self.busy = True
-                self._apply(changes)
-            if self._db.fact("bursts_due"):
-                bursts.regroup(self._db, self._stores.signatures.array())
-                self._db.set_fact("bursts_due", False)
-                self._snapshots.publish()
-            then()
+            while True:
+                self._catch_up()
+                then()
+                # Comparing may take hours, and new files should not wait that long.
+                seconds = max(_COMPARING_SECONDS, _COMPARING_IN_WALKS * self.walk_seconds)
+                due = self._db.fact("bursts_due")
+                if not (due and bursts.regroup(self._parts, seconds, self._show)):
+                    return
         finally:
             self.progress, self.busy = None, False
+
+    def _catch_up(self) -> None:
+        changes = self._scan()
+        if changes.fresh or changes.gone or self._undescribed():
+            self.busy = self._unpublished = True
+            self._apply(changes)
+        if self._unpublished:  # perhaps by a pass that failed midway
+            self._snapshots.publish()
+            self._unpublished = False
+
+    def _show(self, progress: Progress) -> None:
+        self.progress, self.busy = progress, True
 
     def _reconsider_skipped(self, anyway: bool) -> None:
         settings = self._settings

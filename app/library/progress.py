@@ -3,7 +3,7 @@
 import time
 from typing import Literal
 
-Stage = Literal["scanning", "reading", "downloading", "model", "optimising"]
+Stage = Literal["scanning", "reading", "comparing", "downloading", "model", "optimising"]
 
 
 class Progress:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Mask
 from ..features import appearance
-from .bursts import SIGNATURE_SIZE, sketch_of
+from .burst_candidates import SIGNATURE_SIZE, sketch_of
 from .database import Database
 from .extraction import Extract
 from .vector_file import VectorFile

@@ -50,3 +50,11 @@ CREATE TABLE lines (
 
 -- The revision of the last undo, redo or change of settings. Earlier rankings cannot be had again.
 ALTER TABLE sessions ADD COLUMN rewritten INTEGER NOT NULL DEFAULT 0;
+
+-- Whether two files show the same thing, so that no pair of a burst is decoded twice.
+CREATE TABLE verdicts (
+    first BLOB NOT NULL,                -- the lesser of the two hashes in `contents`
+    second BLOB NOT NULL,
+    same INTEGER NOT NULL,
+    PRIMARY KEY (first, second)
+) WITHOUT ROWID;
