@@ -9,16 +9,20 @@ import typer
 
 from .commands.backup import backup
 from .commands.evaluate import evaluate
+from .commands.flags import Command, Group
 from .commands.import_vectors import import_vectors
 from .commands.index import index
 from .commands.reproduce import reproduce
 from .commands.saved import export, import_labels, searches
 from .commands.search import apply, search
 from .commands.serve import serve
-from .commands.terminal import say
+from .commands.stopping import unwinding_on_sigterm
+from .commands.terminal import escape_what_cannot_be_printed, say
 from .errors import MorelikeError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 for command in (
     serve,
     index,
@@ -32,7 +36,7 @@ for command in (
     reproduce,
     backup,
 ):
-    app.command()(command)
+    app.command(cls=Command)(command)
 
 
 def _print_version(asked: bool) -> None:
@@ -52,8 +56,10 @@ def _about(
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
+    escape_what_cannot_be_printed()
     try:
-        app(prog_name="morelike")
+        with unwinding_on_sigterm():
+            app(prog_name="morelike")
     except MorelikeError as error:
         say(f"morelike: {error}", "red")
         sys.exit(1)

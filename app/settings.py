@@ -105,6 +105,13 @@ class Settings(BaseSettings):
             return [part.strip() for part in value.split(",") if part.strip()]
         return value
 
+    @field_validator("port", mode="before")
+    @classmethod
+    def _ignore_a_service_link(cls, value: object) -> object:
+        """Kubernetes sets MORELIKE_PORT=tcp://... for a service named morelike."""
+        is_link = isinstance(value, str) and value.startswith(("tcp://", "udp://", "sctp://"))
+        return cls.model_fields["port"].default if is_link else value
+
     @field_validator("root_path")
     @classmethod
     def _drop_last_slash(cls, value: str) -> str:

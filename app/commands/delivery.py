@@ -1,7 +1,6 @@
 """Where and in what form a command's results go."""
 
 import os
-import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from ..errors import ConflictError, InvalidError, StorageError
-from .terminal import say
+from .terminal import CLOSED_PIPE_STATUS, is_closed_pipe, say
 
 if TYPE_CHECKING:
     from ..library.collection import Collection
@@ -199,6 +198,6 @@ def print_bytes(pieces: Iterable[bytes]) -> None:
     except OSError as error:
         # Or Python would complain again on leaving, when it flushes what is left.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            raise typer.Exit(128 + signal.SIGPIPE) from None
+        if is_closed_pipe(error):
+            raise typer.Exit(CLOSED_PIPE_STATUS) from None
         raise

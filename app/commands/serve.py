@@ -4,8 +4,10 @@ import errno
 import logging
 import os
 import socket
+import sqlite3
 import threading
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -88,7 +90,17 @@ def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> Non
             server_header=False,
             timeout_graceful_shutdown=3,
         )
-        uvicorn.Server(config).run([listener])
+        try:
+            uvicorn.Server(config).run([listener])
+        finally:
+            _settle(collection)
+
+
+def _settle(collection: "Collection") -> None:
+    """Move the log into the database file. SQLite would not while any thread has it open."""
+    collection.upkeep.close()
+    with suppress(sqlite3.Error):  # on a full disk, the log stays and nothing is lost
+        collection.database.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _listen(settings: Settings) -> socket.socket:

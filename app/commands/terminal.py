@@ -1,6 +1,9 @@
 """What commands tell a person. It all goes to standard error, leaving the output to pipes."""
 
+import errno
+import io
 import re
+import sys
 import time
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -15,6 +18,8 @@ if TYPE_CHECKING:
 
 console = Console(stderr=True, highlight=False, soft_wrap=True)
 
+CLOSED_PIPE_STATUS = 141  # what a shell reports for SIGPIPE, which Windows does not have
+
 _STAGES = {
     "scanning": "Looking for pictures",
     "reading": "Reading colour and texture",
@@ -26,6 +31,17 @@ _STAGES = {
 _SKIPPED_SHOWN = 10
 _LOG_SECONDS = 10
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def escape_what_cannot_be_printed() -> None:
+    """On Windows, output to a file or a pipe is in a code page, which may have no "λ"."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def say(text: str, style: str | None = None) -> None:

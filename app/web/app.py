@@ -1,5 +1,6 @@
 """Putting the web application together."""
 
+import mimetypes
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
@@ -22,6 +23,8 @@ from .envelope import Envelope
 from .tokens import Tokens
 
 _ROUTES = (status, images, uploads, sessions, labels, results, audits, exports)
+# Python asks Windows's registry, which may say text/plain. A browser then runs no script.
+_STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(collection: Collection, tokens: Tokens) -> ASGIApp:
@@ -41,6 +44,8 @@ def create_app(collection: Collection, tokens: Tokens) -> ASGIApp:
     for module in _ROUTES:
         app.include_router(module.router, prefix="/api", responses={"4XX": refused})
     app.include_router(pages.router)
+    for extension, media_type in _STATIC_TYPES.items():
+        mimetypes.add_type(media_type, extension)
     app.mount("/static", StaticFiles(directory=STATIC))
     add_api_docs(app)
 
