@@ -140,7 +140,7 @@ def test_deep_colour_in_the_low_bits_of_a_png_is_visible():
     )
 
 
-def test_data_of_many_bands_shows_the_first_three():
+def test_blank_bands_after_a_colour_picture_leave_it_as_it_is():
     bands = np.dstack([deep(card()), np.zeros((128, 192, 4), np.uint16)])
     assert_shows(by_tifffile(bands, photometric="minisblack", planarconfig="contig"))
 

@@ -8,11 +8,9 @@ from PIL import Image, ImageCms
 
 from .coding import Coding
 
-_BACKGROUND = (255, 255, 255)
 
-
-def to_srgb(image: Image.Image, profile: bytes | Coding | None) -> Image.Image:
-    """Convert through the profile, if it is sound, and lay transparent parts on white."""
+def to_srgb(image: Image.Image, profile: bytes | Coding | None, backdrop: int) -> Image.Image:
+    """Convert through the profile, if it is sound, and lay transparent parts on a grey level."""
     alpha = None
     if image.mode in ("LA", "RGBA"):
         alpha = image.getchannel("A")
@@ -25,7 +23,7 @@ def to_srgb(image: Image.Image, profile: bytes | Coding | None) -> Image.Image:
     elif image.mode != "RGB":
         image = image.convert("RGB")
     if alpha:
-        image = Image.composite(image, Image.new("RGB", image.size, _BACKGROUND), alpha)
+        image = Image.composite(image, Image.new("RGB", image.size, (backdrop,) * 3), alpha)
     image.info = {}
     return image
 

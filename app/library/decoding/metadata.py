@@ -30,6 +30,7 @@ class Metadata:
     orientation: int = 1  # as in EXIF
     taken_at: str | None = None
     adobe_rgb: bool = False  # cameras say so in EXIF, and embed no profile
+    size: tuple[object, object] = (None, None)  # before any turn, as EXIF has it
 
     def upright_size(self, size: tuple[int, int]) -> tuple[int, int]:
         return (size[1], size[0]) if self.orientation >= 5 else size
@@ -64,6 +65,7 @@ def interpret(tags: Mapping[int, Any], xmp: bytes | str | None) -> Metadata:
         orientation=next((n for n in _TURNS if orientation in (n, str(n))), 1),
         taken_at=next(filter(None, map(_moment, times)), None),
         adobe_rgb=tags.get(_INTEROPERABILITY) == "R03",
+        size=(tags.get(Base.ExifImageWidth), tags.get(Base.ExifImageHeight)),
     )
 
 

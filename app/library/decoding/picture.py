@@ -14,6 +14,7 @@ Size = tuple[int, int]
 Box = tuple[float, float, float, float]
 
 CUT_SHORT = "The file ends before most of its picture. Copy or download it again."
+_CHANNELS_TO_A_PIXEL = 5  # CMYK and alpha; more count towards the limit as further pixels
 
 # Pillow's own limit is global and refuses 200-megapixel photos. Request.admit stands in for it.
 Image.MAX_IMAGE_PIXELS = None
@@ -34,9 +35,22 @@ class Request:
             raise UnreadableError("The file's header is damaged: its picture has no size.")
         if width * height > self.max_pixels:
             raise UnreadableError(
-                f"The picture is {width:,} × {height:,} pixels, over the limit of "
-                f"{self.max_pixels / 1e6:g} megapixels. Raise MORELIKE_MAX_MEGAPIXELS to use it."
+                f"The picture is {width:,} × {height:,} pixels, {self.over_the_limit}"
             )
+
+    def admit_layers(self, width: int, height: int, layers: int) -> None:
+        """For bands or slices that are all decoded at once."""
+        if width * height * layers > _CHANNELS_TO_A_PIXEL * self.max_pixels:
+            raise UnreadableError(
+                f"The picture's {layers:,} bands or slices together are {self.over_the_limit}"
+            )
+
+    @property
+    def over_the_limit(self) -> str:
+        return (
+            f"over the limit of {self.max_pixels / 1e6:g} megapixels. "
+            "Raise MORELIKE_MAX_MEGAPIXELS to use it."
+        )
 
     def reduction(self, upright: Size) -> int:
         """How many times smaller a picture of this size may be made."""
@@ -50,6 +64,7 @@ class Raster:
 
     size: Size
     band: Callable[[int, int], Image.Image]  # from row, to row: L, LA, RGB, RGBA, CMYK or LAB
+    unscaled: bool = False  # the bands hold the file's own eight-bit values
 
 
 @dataclass(frozen=True)
@@ -61,3 +76,4 @@ class Stored:
     identity: Iterable[Bytes]  # lazy: what the file holds of the picture, without its metadata
     metadata: Metadata = field(default_factory=Metadata)
     profile: bytes | Coding | None = None  # bytes are an ICC profile
+    pixel_shape: float = 1  # a pixel's height over its width

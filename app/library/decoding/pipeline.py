@@ -3,31 +3,21 @@
 import errno
 import importlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
 from PIL import Image
 
 from ...errors import UnreadableError
+from .backdrop import backdrop_for
 from .colour import to_srgb
-from .kinds import HEAD_SIZE, Format, explain_unknown, format_of, kind_of
+from .kinds import HEAD_SIZE, RAW, TIFF, explain_unknown, format_of, kind_of
 from .picture import Box, Request, Stored
-from .rasters import shrink
+from .rasters import revealing_classes, shrink
+from .resolution import squared
 
-# Imported at first use: most folders need one or two, and some take longer to load than to run.
-_READERS: dict[Format, str] = {
-    "JPEG": "jpeg",
-    "PNG": "png",
-    "GIF": "gif",
-    "WebP": "webp",
-    "BMP": "bmp",
-    "TIFF": "tiff",
-    "HEIF": "heif",
-    "AVIF": "avif",
-    "JPEG XL": "jpeg_xl",
-    "RAW": "raw",
-}
+_PHOTOGRAPHIC = ("JPEG", "HEIF", "AVIF", "RAW")  # a dark picture in these is never a class mask
 
 
 @dataclass(frozen=True)
@@ -44,11 +34,14 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
     if found is None:
         raise UnreadableError(explain_unknown(head))
     try:
-        if found == "TIFF" and _is_raw(file):
-            found = "RAW"
+        if found is TIFF and _is_raw(file):
+            found = RAW
         file.seek(0)
-        reader = importlib.import_module(f".formats.{_READERS[found]}", __package__)
+        # Imported at first use: most folders need one or two, and some are slow to load.
+        reader = importlib.import_module(f".formats.{found.reader}", __package__)
         stored: Stored = reader.read(file, request)
+        raster = stored.raster if found.name in _PHOTOGRAPHIC else revealing_classes(stored.raster)
+        stored = replace(stored, raster=raster, size=squared(stored.size, stored.pixel_shape))
         return Decoded(_finish(stored, request), stored)
     except (UnreadableError, MemoryError, ImportError):
         raise
@@ -56,7 +49,7 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise  # EINVAL is a seek to a damaged offset; any other is the drive's fault
         raise UnreadableError(
-            f"This {found} file is damaged, incomplete or of a kind that cannot be decoded. "
+            f"This {found.name} file is damaged, incomplete or of a kind that cannot be decoded. "
             "Copy it again or, if another program opens it, save it anew from there."
         ) from error
 
@@ -69,11 +62,16 @@ def _is_raw(file: BinaryIO) -> bool:
 
 
 def _finish(stored: Stored, request: Request) -> Image.Image:
-    factor = request.reduction(stored.metadata.upright_size(stored.raster.size))
-    image = stored.metadata.upright(shrink(stored.raster, min(factor, *stored.raster.size)))
+    raster, metadata = stored.raster, stored.metadata
+    factor = min(request.reduction(metadata.upright_size(raster.size)), *raster.size)
+    image = shrink(raster, factor)
+    backdrop = backdrop_for(raster, image, factor)
+    if stored.pixel_shape != 1:
+        image = image.resize(squared(image.size, stored.pixel_shape), Image.Resampling.BICUBIC)
+    image = metadata.upright(image)
     if request.box:
         image = _crop(image, request.box)
-    return to_srgb(image, stored.profile)
+    return to_srgb(image, stored.profile, backdrop)
 
 
 def _crop(image: Image.Image, box: Box) -> Image.Image:

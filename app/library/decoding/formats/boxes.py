@@ -42,6 +42,30 @@ def coded_pictures(file: bytes) -> list[memoryview]:
     return parts if metadata or meta else [*parts, find(data, b"mdat")]
 
 
+def is_turned(file: bytes) -> bool:
+    """Whether the container rotates or mirrors its primary picture."""
+    meta = find(memoryview(file), b"meta")[4:]
+    primary, tables = int.from_bytes(find(meta, b"pitm")[4:]), find(meta, b"iprp")
+    turns = {
+        number
+        for number, (kind, body) in enumerate(boxes(find(tables, b"ipco")), 1)
+        if kind == b"imir" or (kind == b"irot" and int.from_bytes(body[:1]) & 3)
+    }
+    associations = (body for kind, body in boxes(tables) if kind == b"ipma")
+    return any(turns.intersection(_properties(table, primary)) for table in associations)
+
+
+def _properties(table: memoryview, item: int) -> Iterator[int]:
+    id_size, size = 4 if table[0] else 2, 1 + (table[3] & 1)
+    position = 8
+    while (start := position + id_size + 1) <= len(table):
+        end = start + table[start - 1] * size
+        if int.from_bytes(table[position : start - 1]) == item:
+            for at in range(start, end, size):  # the top bit marks a property as essential
+                yield int.from_bytes(table[at : at + size]) % (1 << 8 * size - 1)
+        position = end
+
+
 def _extents(data: memoryview) -> Iterator[tuple[bytes, int, int]]:
     position = 0
     while position + 8 <= len(data):

@@ -10,7 +10,7 @@ from PIL import Image
 from ..coding import Coding
 from ..metadata import read_metadata
 from ..picture import Raster, Request, Stored
-from .boxes import coded_pictures, completed
+from .boxes import coded_pictures, completed, is_turned
 
 pi_heif.options.DECODE_THREADS = 1
 pi_heif.options.DEPTH_IMAGES = pi_heif.options.AUX_IMAGES = pi_heif.options.THUMBNAILS = False
@@ -34,14 +34,18 @@ def read(file: BinaryIO, request: Request) -> Stored:
             return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         return image.convert(image.mode.upper())
 
-    # libheif has applied the container's rotation. The EXIF tag only repeats it.
     metadata = read_metadata(picture.info.get("exif"), picture.info.get("xmp"))
+    # libheif applies the container's turn, which EXIF should only repeat. But some writers set
+    # EXIF alone, and some turn the pixels and leave EXIF as it was, with the old size in it.
+    pixels_turned = width != height and metadata.size == (height, width)
+    if is_turned(data) or (metadata.orientation >= 5 and pixels_turned):
+        metadata = replace(metadata, orientation=1)
     named = picture.info.get("nclx_profile")
     coding = named and Coding.numbered(named["color_primaries"], named["transfer_characteristics"])
     return Stored(
         Raster((width, height), band),
         (width, height),
         coded_pictures(data),
-        replace(metadata, orientation=1),
+        metadata,
         picture.info.get("icc_profile") or coding,
     )

@@ -13,6 +13,7 @@ from ..files import Bytes
 from ..metadata import read_metadata
 from ..picture import CUT_SHORT, Request, Stored
 from ..rasters import from_image, from_samples, plain_mode, require_enough
+from ..resolution import fax_pixel_shape, jfif_resolution
 
 _MARKER = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])(..)", re.DOTALL)
 _END = re.compile(rb"\xff\xd9")
@@ -53,7 +54,8 @@ def read(file: BinaryIO, request: Request) -> Stored:
         raster = from_samples(samples, plain_mode(samples.shape[2]), white=2**bits - 1)
     identity: list[Bytes] = [body for marker, body in segments if marker < _FIRST_OF_METADATA]
     named = ADOBE_RGB if metadata.adobe_rgb else None
-    return Stored(raster, size, [*identity, coded], metadata, profile or named)
+    shape = fax_pixel_shape(jfif_resolution(data), size)
+    return Stored(raster, size, [*identity, coded], metadata, profile or named, shape)
 
 
 def is_ordinary(data: bytes) -> bool:

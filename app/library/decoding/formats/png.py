@@ -14,8 +14,9 @@ from ....errors import UnreadableError
 from ..coding import Coding
 from ..files import Bytes
 from ..metadata import Metadata, read_metadata
-from ..picture import CUT_SHORT, Raster, Request, Stored
+from ..picture import CUT_SHORT, Raster, Request, Size, Stored
 from ..rasters import every_pixel, every_sample, from_image, from_samples, plain_mode
+from ..resolution import pixel_shape
 from .partial import load_what_is_there
 
 Chunks = list[tuple[bytes, memoryview]]
@@ -38,7 +39,9 @@ def read(file: BinaryIO, request: Request) -> Stored:
     stream = b"".join([header[:8], *(whole for kind, whole in chunks if kind in _OF_THE_PICTURE)])
     raster, pixels = (bits == 16 and _deep(stream, bool(profile))) or _ordinary(stream)
     later_frames = (body[4:] for body in _bodies(chunks, b"fdAT"))
-    return Stored(raster, (width, height), chain(pixels, later_frames), _metadata(chunks), profile)
+    shape = _pixel_shape(chunks, raster.size)
+    identity = chain(pixels, later_frames)
+    return Stored(raster, raster.size, identity, _metadata(chunks), profile, shape)
 
 
 def _ordinary(stream: bytes) -> tuple[Raster, Iterator[Bytes]]:
@@ -93,6 +96,13 @@ def _profile(chunks: Chunks) -> bytes | Coding | None:
     for body in _all(chunks, b"iCCP"):
         return _inflate(body.partition(b"\0")[2][1:])
     return None
+
+
+def _pixel_shape(chunks: Chunks, size: Size) -> float:
+    for body in _all(chunks, b"pHYs"):
+        if body[8:] == b"\1":  # measured in metres, as a scan is
+            return pixel_shape(int.from_bytes(body[:4]), int.from_bytes(body[4:8]), size)
+    return 1
 
 
 def _metadata(chunks: Chunks) -> Metadata:

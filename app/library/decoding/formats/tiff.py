@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, BinaryIO
@@ -10,25 +11,31 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import TiffImageFile
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffFrame, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffPage
 
 from ....errors import UnreadableError
+from ..channels import composite, from_channels, is_blank
+from ..levels import full_range
 from ..metadata import Metadata, interpret
 from ..picture import CUT_SHORT, Raster, Request, Stored
 from ..rasters import every_sample, from_image, from_samples
+from ..resolution import pixel_shape
 from .partial import load_what_is_there
+from .tiff_pages import channel_pages, each_page, open_tiff
 
 _PAGES_SEARCHED = 8
 _SENSOR_DATA = (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW)
 _LAB = (PHOTOMETRIC.CIELAB, PHOTOMETRIC.ICCLAB)
 _LOSSY = ("JPEG", "WEBP", "APERIO")
-_CHANNELS_TO_A_PIXEL = 5  # CMYK and alpha; more count towards the limit as further pixels
+_IN_COLOUR = (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR)
+_LEAST_OPACITY = 0.25
+_PHOTOSHOP = 34377
 _CHUNK_SIZE = 1 << 22
 
 
 def holds_sensor_data(file: BinaryIO, named_raw: bool) -> bool:
     """Whether a file that begins as a TIFF is a camera's RAW."""
-    with _open(file) as tiff:
+    with open_tiff(file) as tiff:
         first = tiff.pages.first
         # Some makers hide the data in structures of their own, which leaves only the name.
         if "DNGVersion" in first.tags or (named_raw and "Make" in first.tags):
@@ -38,46 +45,67 @@ def holds_sensor_data(file: BinaryIO, named_raw: bool) -> bool:
 
 
 def read(file: BinaryIO, request: Request) -> Stored:
-    with _open(file) as tiff:
-        pages = (page.aspage() for page in islice(tiff.pages, _PAGES_SEARCHED))
+    with open_tiff(file) as tiff:
+        pages = islice(each_page(tiff), _PAGES_SEARCHED)
         page = next((page for page in pages if not page.is_reduced), tiff.pages.first)
         if page.photometric in _SENSOR_DATA:
             raise ValueError("the sensor's data is not a picture")
         _admit(page, request)
         metadata, profile = _metadata(page), page.tags.valueof("InterColorProfile")
-        coded = _coded(file, page)
+        coded, shape = _coded(file, page), _pixel_shape(page)
         if page.compression == COMPRESSION.OJPEG or (
             page.photometric == PHOTOMETRIC.YCBCR and page.compression != COMPRESSION.JPEG
         ):
             raster, identity = _read_with_pillow(file, page.index), coded
+            shape = 1 / shape if metadata.orientation >= 5 else shape
             metadata = replace(metadata, orientation=1)
         else:
             samples = _samples(file, page)
-            raster = _raster(samples, page, for_display=bool(profile))
+            channels = [each for each in channel_pages(tiff) if each.shaped == page.shaped]
+            if len(channels) > 1:
+                raster = composite(
+                    _planes(file, channels, request), len(channels), samples.shape[:2]
+                )
+                profile = None
+            else:
+                raster = _raster(samples, page, for_display=bool(profile))
             lossy = any(name in COMPRESSION(page.compression).name for name in _LOSSY)
             identity = coded if lossy else every_sample(samples)  # type: ignore[assignment]
         palette = np.asarray(page.tags.valueof("ColorMap", 0)).tobytes()
     # Two documents may share a cover sheet, and two stacks a blank first slice.
-    others = _other_pages(file, page.index)
-    return Stored(raster, raster.size, chain(identity, [palette], others), metadata, profile)
-
-
-def _open(file: BinaryIO) -> TiffFile:
-    file.seek(0)
-    # Left to itself, tifffile would act on the file's name and on makers' extensions.
-    return TiffFile(file, name="", is_ome=False, is_lsm=False, is_ndpi=False, is_scanimage=False)
+    everything = chain(identity, [palette], _other_pages(file, page.index))
+    return Stored(raster, raster.size, everything, metadata, profile, shape)
 
 
 def _admit(page: TiffPage, request: Request) -> None:
     request.admit(page.imagewidth, page.imagelength)
     if page.is_tiled:
         request.admit(page.tilewidth, page.tilelength)
-    layers = page.imagedepth * page.samplesperpixel
-    if page.imagewidth * page.imagelength * layers > _CHANNELS_TO_A_PIXEL * request.max_pixels:
-        raise UnreadableError(
-            f"The picture's {layers:,} bands or slices together are over the limit of "
-            f"{request.max_pixels / 1e6:g} megapixels. Raise MORELIKE_MAX_MEGAPIXELS to use it."
+    request.admit_layers(page.imagewidth, page.imagelength, page.imagedepth * page.samplesperpixel)
+
+
+def _pixel_shape(page: TiffPage) -> float:
+    try:
+        (x, x_unit), (y, y_unit) = (
+            page.tags[name].value for name in ("XResolution", "YResolution")
         )
+        return pixel_shape(x / x_unit, y / y_unit, (page.imagewidth, page.imagelength))
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+        return 1
+
+
+def _planes(file: BinaryIO, pages: list[TiffPage], request: Request) -> Iterator[NDArray[Any]]:
+    """One at a time, as there may be hundreds. A file that is cut short has fewer."""
+    for page in pages:
+        _admit(page, request)
+        with suppress(UnreadableError):
+            yield _real(_samples(file, page)).max(axis=2)
+
+
+def _real(samples: NDArray[Any]) -> NDArray[Any]:
+    if samples.dtype.kind == "b":
+        return samples.view(np.uint8)
+    return np.abs(samples) if samples.dtype.kind == "c" else samples
 
 
 def _metadata(page: TiffPage) -> Metadata:
@@ -116,8 +144,7 @@ def _require_most(present: int, total: int) -> None:
 
 
 def _raster(samples: NDArray[Any], page: TiffPage, for_display: bool) -> Raster:
-    if samples.dtype.kind in "bc":
-        samples = samples.view(np.uint8) if samples.dtype.kind == "b" else np.abs(samples)
+    samples = _real(samples)
     if page.photometric == PHOTOMETRIC.PALETTE:
         return _through_palette(samples, page)
     white = 2**page.bitspersample - 1 if samples.dtype.kind == "u" else None
@@ -129,7 +156,9 @@ def _raster(samples: NDArray[Any], page: TiffPage, for_display: bool) -> Raster:
     if page.photometric == PHOTOMETRIC.SEPARATED and samples.shape[2] >= 4:
         return from_samples(_inks(samples, page, white), "CMYK", white=white, for_display=True)
 
-    has_alpha = _has_alpha(page)
+    has_alpha = _has_alpha(samples, page, white)
+    if not has_alpha and _holds_measurements(samples, page):
+        return from_channels(samples, white)
     colours = 3 if samples.shape[2] - has_alpha >= 3 else 1
     mode = "RGB" if colours == 3 else "L"
     if has_alpha and samples.shape[2] - len(page.extrasamples) == colours:
@@ -142,8 +171,26 @@ def _raster(samples: NDArray[Any], page: TiffPage, for_display: bool) -> Raster:
     return raster
 
 
-def _has_alpha(page: TiffPage) -> bool:
-    return bool(page.extrasamples) and page.extrasamples[0] != EXTRASAMPLE.UNSPECIFIED
+def _has_alpha(samples: NDArray[Any], page: TiffPage, white: int | None) -> bool:
+    if not page.extrasamples or page.extrasamples[0] == EXTRASAMPLE.UNSPECIFIED:
+        return False
+    if samples.dtype == np.uint8:
+        return True
+    # Writers call any fourth channel alpha. Deep data that is nowhere near opaque is not.
+    peak = samples[..., -len(page.extrasamples)].max() / (white or full_range(samples.dtype))
+    return bool(_LEAST_OPACITY < peak < 1 / _LEAST_OPACITY)
+
+
+def _holds_measurements(samples: NDArray[Any], page: TiffPage) -> bool:
+    """Whether its samples are channels of their own standing, rather than a colour's parts."""
+    if samples.shape[2] <= 2:
+        return bool(samples.shape[2] == 2)
+    # An array of three planes is called RGB, whatever it holds.
+    deep_planes = page.planarconfig == PLANARCONFIG.SEPARATE and samples.itemsize > 1
+    if page.photometric not in _IN_COLOUR or deep_planes:
+        return "InterColorProfile" not in page.tags
+    # Photoshop keeps saved selections as further samples.
+    return _PHOTOSHOP not in page.tags and not is_blank(samples[..., 3:])
 
 
 def _inks(samples: NDArray[Any], page: TiffPage, white: int | None) -> NDArray[Any]:
@@ -164,7 +211,7 @@ def _through_palette(samples: NDArray[Any], page: TiffPage) -> Raster:
         rows = colours.take(samples[top:bottom, :, 0], axis=0, mode="clip")
         return from_samples(rows, "RGB").band(0, len(rows))
 
-    return Raster((samples.shape[1], samples.shape[0]), band)
+    return Raster((samples.shape[1], samples.shape[0]), band, unscaled=True)
 
 
 def _read_with_pillow(file: BinaryIO, index: int) -> Raster:
@@ -176,7 +223,7 @@ def _read_with_pillow(file: BinaryIO, index: int) -> Raster:
     return from_image(image)
 
 
-def _coded(file: BinaryIO, page: TiffPage | TiffFrame) -> Iterator[bytes]:
+def _coded(file: BinaryIO, page: TiffPage) -> Iterator[bytes]:
     for start, count in zip(page.dataoffsets, page.databytecounts, strict=False):
         file.seek(start)
         while count > 0 and (chunk := file.read(min(count, _CHUNK_SIZE))):
@@ -185,10 +232,8 @@ def _coded(file: BinaryIO, page: TiffPage | TiffFrame) -> Iterator[bytes]:
 
 
 def _other_pages(file: BinaryIO, shown: int) -> Iterator[bytes]:
-    with _open(file) as tiff:
-        try:
-            for page in tiff.pages:
-                if page.index != shown and not page.aspage().is_reduced:
+    with open_tiff(file) as tiff:
+        for page in each_page(tiff):
+            if page.index != shown and not page.is_reduced:
+                with suppress(Exception):  # a damaged page must not cost the one that is shown
                     yield from _coded(file, page)
-        except Exception:  # the pages before a damaged one still tell the file from others
-            return
