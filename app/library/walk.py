@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .database import FILE_NAME
-from .decoding.kinds import kind_of
+from .decoding.kinds import kind_of, may_be_picture
+from .packages import holds_only_previews, towards_originals
 from .paths import escape
 
 _LITTER = {
@@ -31,7 +32,6 @@ _LITTER = {
     "recycler",
     "system volume information",
 }
-_PREVIEW_CACHES = (".lrdata", ".cocatalog")
 
 
 class File(NamedTuple):
@@ -55,8 +55,7 @@ def stamp_of(status: os.stat_result) -> int:
 
 
 def is_litter(name: str) -> bool:
-    lower = name.lower()
-    return name[0] == "." or lower in _LITTER or lower.endswith(_PREVIEW_CACHES)
+    return name[0] == "." or name.lower() in _LITTER or holds_only_previews(name)
 
 
 class Walk:
@@ -70,7 +69,7 @@ class Walk:
     def __iter__(self) -> Iterator[Listing]:
         """Yield a listing for each folder. Raises OSError if the root itself cannot be read."""
         trees = [self._root.resolve()]
-        pending = [(str(self._root), "")]
+        pending = [(str(trees[0]), "")]
         links: deque[tuple[str, str]] = deque()
         while pending or links:
             if not pending:
@@ -78,7 +77,7 @@ class Walk:
                 target = Path(location).resolve()
                 if not any(target.is_relative_to(t) or t.is_relative_to(target) for t in trees):
                     trees.append(target)
-                    pending.append((location, folder))
+                    pending.append((str(target), folder))
                 continue
             location, folder = pending.pop()
             try:
@@ -92,7 +91,7 @@ class Walk:
                 continue
             if folder and any(entry.name == FILE_NAME for entry in entries):
                 continue
-            listing, subfolders = self._sort_out(folder, entries)
+            listing, subfolders = self._sort_out(folder, towards_originals(location, entries))
             links += [(entry.path, path) for entry, path in subfolders if entry.is_symlink()]
             pending += [(e.path, path) for e, path in reversed(subfolders) if not e.is_symlink()]
             yield listing
@@ -115,7 +114,7 @@ class Walk:
                         subfolders.append((entry, path))
                 elif kind == "video":
                     listing.videos += 1
-                elif kind or "." not in name:
+                elif kind or may_be_picture(name):
                     status = entry.stat()
                     if stat.S_ISREG(status.st_mode):
                         listing.files.append(File(path, status.st_size, stamp_of(status)))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...errors import InvalidError
 from ...library.collection import Collection
+from ...library.packages import package_around
 from ...settings import MAX_TEXT_LENGTH
 from .failures import LeftOut, unless_it_fails
 from .folders import write_new
@@ -20,12 +21,17 @@ def check_keyword(keyword: str) -> None:
 def write_sidecars(
     selection: Selection, keyword: str, collection: Collection, left_out: LeftOut
 ) -> int:
-    """Return the number written. A file that has a sidecar is left out."""
+    """Return the number written. A file with a sidecar, or in a library package, is left out."""
     written = 0
     for found in selection.each():
         for path in found.paths:
             with unless_it_fails(path, left_out):
                 picture = collection.pictures.location(found.image, path)
+                if package := package_around(picture):
+                    left_out(
+                        path, f"it is inside {package.name}, which only its program may change"
+                    )
+                    continue
                 if _has_sidecar(picture):
                     left_out(path, "it has a sidecar, which was left alone")
                     continue
