@@ -20,6 +20,7 @@ from .matching import Content, Matcher
 from .parts import Parts
 from .paths import on_disk
 from .progress import Progress
+from .rereading import outdated_rows
 from .walk import File, Listing, Walk
 from .workers import Workers
 
@@ -157,6 +158,7 @@ class Indexer:
             np.flatnonzero(present & ~self._stores.valid(len(present))),
             self._db.integers("SELECT row FROM images WHERE stale"),
         )
+        rows = np.union1d(rows, outdated_rows(self._db, self._root, self._stop))
         query = """
             SELECT path, size, coalesce(stamp, 0) FROM images JOIN files USING (path)
             JOIN contents ON hash = content WHERE row = ?

@@ -33,3 +33,7 @@ def span(folder: str) -> tuple[str, str]:
     """Return (low, high) such that low <= path < high for just the paths under `folder`."""
     folder = folder.strip("/")
     return (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
+
+
+def thumbnail_file(data_folder: Path, name: str) -> Path:
+    return data_folder / "thumbnails" / name[:2] / f"{name}.thumb"

@@ -12,7 +12,7 @@ from .catalog import Image
 from .decoding.kinds import media_type
 from .extraction import Extract, Job, extract, hash_file
 from .parts import Parts
-from .paths import on_disk
+from .paths import on_disk, thumbnail_file
 from .rendering import Rendered, RenderJob, render
 from .walk import stamp_of
 from .workers import Workers
@@ -88,4 +88,4 @@ class Pictures:
         database = self._parts.database
         content = database.value("SELECT described FROM images WHERE row = ?", [image.row])
         name = content.hex() if content else xxhash.xxh3_128_hexdigest(image.id.encode())
-        return database.path.parent / "thumbnails" / name[:2] / f"{name}.thumb"
+        return thumbnail_file(database.path.parent, name)

@@ -9,6 +9,7 @@ from ..features import appearance
 from .burst_candidates import SIGNATURE_SIZE, sketch_of
 from .database import Database
 from .extraction import Extract
+from .rereading import mended_rows
 from .vector_file import VectorFile
 
 
@@ -40,6 +41,7 @@ class Stores:
         every model, no longer count.
         """
         changed = [row for row, extract in extracts if self._looks_different(row, extract)]
+        changed = sorted({*changed, *mended_rows(self._db, self.appearance, extracts)})
         stores = [path.stem for path in self._db.path.parent.glob("vectors/model-*.bin")]
         self._db.execute_many(
             "DELETE FROM checksums WHERE store = ? AND row = ?",

@@ -58,3 +58,9 @@ CREATE TABLE verdicts (
     same INTEGER NOT NULL,
     PRIMARY KEY (first, second)
 ) WITHOUT ROWID;
+
+-- Read by decoders that have since been mended: see rereading.py. More formats are known, too.
+ALTER TABLE images ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
+UPDATE images SET outdated = 1 WHERE described IS NOT NULL;
+CREATE INDEX images_outdated ON images (row) WHERE outdated;
+UPDATE files SET stamp = NULL WHERE image IS NULL;
