@@ -1,6 +1,7 @@
 """The `morelike` command."""
 
 import logging
+import os
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -57,6 +58,9 @@ def _about(
 def main() -> None:
     logging.basicConfig(format="%(message)s")
     escape_what_cannot_be_printed()
+    if sys.platform != "linux":
+        # There faiss and PyTorch each bring an OpenMP, and the second to start would abort.
+        os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
     try:
         with unwinding_on_sigterm():
             app(prog_name="morelike")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from .errors import InvalidError
 
@@ -30,7 +30,7 @@ def read_table(
     `columns` maps each name to the lower-case headings that stand for it, best first.
     """
     text = as_text(data)
-    if text is None or "\0" in text:
+    if "\0" in text:
         raise InvalidError("This is not a CSV file. In a spreadsheet, save it as “CSV UTF-8”.")
     for number, line in enumerate(islice(_LINE.finditer(text), _LINES_ABOVE_HEADER), 1):
         heading = line[0][: csv.field_size_limit()]
@@ -43,20 +43,20 @@ def read_table(
     raise InvalidError(f"The table needs a header row with the columns {wanted}.")
 
 
-def as_text(data: bytes) -> str | None:
-    # File names look like noise to the library: it must refuse none, nor doubt valid UTF-8.
-    readings = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
-    )
-    best = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    return None if best is None else str(best)
+def as_text(data: bytes) -> str:
+    """A byte order mark decides; then the first of these that fits, so that nothing is guessed."""
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Yield each line with its ending. Unlike `splitlines`, this leaves odd file names whole."""
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def _rows(text: str, delimiter: str, lines_before: int) -> Iterator[tuple[int, list[str]]]:
     """Yield each row that is not empty, with the line on which it starts."""
     # Strict, or a quote that is never closed would swallow the rows after it.
-    lines = (line[0] for line in _LINE.finditer(text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines_of(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = lines_before + 1
     try:
         for row in reader:

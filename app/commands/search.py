@@ -132,6 +132,9 @@ def up_to_date(settings: Settings, check: Callable[["Collection"], None]) -> Ite
                 "dim",
             )
         else:
+            # A model named for one search becomes the collection's own only if it has none yet.
+            if collection.database.fact("model") or not collection.slot.name:
+                collection.slot.remember = False
             check(collection)
             bring_up_to_date(collection)
         yield collection

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from ..arrays import Mask, Rows
 from ..errors import InvalidError
 from ..library.collection import Collection
-from ..sessions.naming import PATH_HEADINGS, Named, find_named
+from ..sessions.naming import NAMING_COLUMNS, Named, find_named
 from ..tables import read_table
 
 _COLUMNS = {
-    "path": PATH_HEADINGS,
+    **NAMING_COLUMNS,
     "class": ("class", "class name", "classes", "category", "label", "tag", "keyword"),
 }
 
@@ -52,14 +52,14 @@ def from_folders(collection: Collection, usable: Mask) -> Classes:
 
 def from_table(collection: Collection, usable: Mask, data: bytes) -> tuple[Classes, list[str]]:
     """Also returns a sentence for each row that names no image."""
-    records = list(read_table(data, _COLUMNS, required=_COLUMNS))
+    records = list(read_table(data, _COLUMNS, required=("path", "class")))
     if broken := next((record for record in records if record.surplus), None):
         raise InvalidError(
             f"Line {broken.line} has more cells than the header. Put quotes around a name "
             "with a comma in it, and give each of an image's classes a row of its own."
         )
     records = [record for record in records if record.cells["class"]]
-    matches = find_named(collection, [Named(record.cells["path"], "") for record in records])
+    matches = find_named(collection, [Named.in_row(record.cells) for record in records])
     rows = collection.catalog.rows_of([match.image for match in matches if match.image])
     groups: dict[str, list[int]] = {}
     unmatched = []

@@ -50,6 +50,8 @@ class Embedder:
         """
         slot = self._slot
         slot.settled.wait()
+        if self._stop.is_set():
+            raise InterruptedError
         slot.retry_if_asked()
         try:
             rows = self._waiting() if slot.source and not slot.failure else []
@@ -77,7 +79,10 @@ class Embedder:
     def _embed_here(self, count: int) -> None:
         model, settings = self._slot.model(), self._settings
         self._progress = Progress("model", count)
-        store = self._slot.store_for(model.vector_size())
+        size = model.vector_size()
+        if self._stop.is_set():
+            raise InterruptedError
+        store = self._slot.store_for(size)
         # Asked again, since the store of a model that was moved is not empty. The clock starts
         # again too: loading the model says nothing of the time left.
         rows = self._waiting()

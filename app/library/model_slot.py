@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import ConflictError, ModelError
 from ..features import pretrained
 from .database import Database
+from .imported import Imported
 from .progress import Progress
 from .vector_file import VectorFile
 
@@ -23,8 +24,10 @@ class ModelSlot:
     def __init__(self, database: Database, requested: str | None) -> None:
         self._db = database
         self._requested = requested
-        self.name = _choose(requested or database.fact("model"))
-        self.remember = True  # False tries the model without making it the collection's own
+        self._imported = imported = Imported.of(database)
+        stored = database.fact("model")
+        self.name = _maker_of(imported, requested) if imported else _choose(requested or stored)
+        self.remember = not imported  # False tries the model without making it the collection's own
         self.failure: str | None = None
         self.store: VectorFile | None = None
         self.settled = threading.Event()  # `locate` has ended, one way or the other
@@ -57,6 +60,11 @@ class ModelSlot:
             return self.failure
         if self.has_text or (self.name and not self.settled.is_set()):
             return None
+        if self._imported:
+            return (
+                "Searching by phrase needs the model that made this collection's vectors, and one "
+                "that reads text. Name it with --model."
+            )
         if not pretrained.is_installed():
             return f"Searching by phrase needs a text model. {pretrained.INSTALL_HINT}"
         return (
@@ -159,6 +167,17 @@ def _choose(name: str | None) -> str | None:
     if name is None:
         return pretrained.DEFAULT_MODEL if pretrained.is_installed() else None
     return full_name(name)
+
+
+def _maker_of(imported: Imported, requested: str | None) -> str | None:
+    """Never a default: another model's phrases and uploads would rank these vectors by chance."""
+    name = imported.model if requested is None else full_name(requested)
+    if name and imported.model and name != imported.model:
+        raise ConflictError(
+            f"This collection's vectors were made by {imported.model}, so {name} cannot search "
+            "them. Leave out --model and MORELIKE_MODEL."
+        )
+    return name
 
 
 def full_name(name: str) -> str | None:

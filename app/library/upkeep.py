@@ -17,6 +17,7 @@ from .watcher import watch
 State = Literal["indexing", "ready", "offline"]
 
 _RETRY_SECONDS = 15
+_CLOSING_SECONDS = 60
 _PAUSE_IN_WALKS = 30
 _log = logging.getLogger(__name__)
 
@@ -104,6 +105,9 @@ class Upkeep:
         self._embeddings.ask(awaited=False)
         for thread in self._threads:
             thread.join(3)
+            # The model ends its batch. A download cannot be stopped, and stores nothing after it.
+            if self._parts.slot.settled.is_set() and not self._parts.slot.download:
+                thread.join(_CLOSING_SECONDS)
 
     def _watch(self) -> None:
         parts, scan_quietly = self._parts, partial(self._scans.ask, awaited=False)
@@ -139,17 +143,20 @@ class Upkeep:
             parts.stores.verify()
             parts.slot.open_store()
         parts.snapshots.publish()
-        threading.Thread(target=self._get_model, daemon=True).start()
+        (getting := threading.Thread(target=self._get_model, daemon=True)).start()
+        self._threads.append(getting)
         parts.stores.drop_outdated_features()
 
     def _get_model(self) -> None:
         slot, snapshots = self._parts.slot, self._parts.snapshots
         store = slot.store
         slot.locate()
+        if self._parts.stop.is_set():
+            return
         if slot.store is not store:  # the model's folder holds other weights now
             snapshots.publish()
         slot.fetch()
-        if slot.failure:
+        if slot.failure and not self._parts.stop.is_set():
             self._parts.spool.clear()
             snapshots.publish()  # images that were waiting for the model must not stay hidden
 

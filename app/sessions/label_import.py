@@ -10,12 +10,11 @@ from ..settings import MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
 from ..tables import read_table
 from .choices import Label
 from .labels import Mark
-from .naming import PATH_HEADINGS, Named, find_named
+from .naming import NAMING_COLUMNS, Named, find_named
 
 _COLUMNS = {
-    "path": PATH_HEADINGS,
+    **NAMING_COLUMNS,
     "label": ("label", "labels", "relevant", "relevance", "mark", "answer", "choice", "class"),
-    "id": ("id", "image id"),
 }
 _WORDS: dict[Label, tuple[str, ...]] = {
     "relevant": ("relevant", "match", "matches", "yes", "y", "true", "1", "positive", "accept"),
@@ -103,4 +102,4 @@ def _read(data: bytes) -> Iterator[_Row]:
                 f"Line {first_lines['0']} has the label 0 and line {first_lines['-1']} has -1, so "
                 "either could mean unlabelled. Use just one of them, for irrelevant."
             )
-        yield _Row(line, Named(cells["path"], cells.get("id", "")), _LABELS.get(word))
+        yield _Row(line, Named.in_row(cells), _LABELS.get(word))

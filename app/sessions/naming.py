@@ -4,7 +4,7 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from urllib.parse import unquote
@@ -14,10 +14,29 @@ from ..library.database import Database
 from ..library.paths import escape
 from .exports.spelling import read_back
 
-PATH_HEADINGS = (
-    *("path", "file path", "filepath", "image path", "relative path", "source file"),
-    *("sourcefile", "file", "file name", "filename", "image", "image name", "photo"),
-    *("picture", "name", "image id", "id"),
+_FILE_HEADINGS = (
+    "file",
+    "file name",
+    "filename",
+    "image",
+    "image name",
+    "photo",
+    "picture",
+    "name",
+)
+NAMING_COLUMNS = {
+    "path": (
+        *("path", "file path", "filepath", "image path", "relative path", "relativepath"),
+        *("source file", "sourcefile", *_FILE_HEADINGS, "image id", "id"),
+    ),
+    "file": _FILE_HEADINGS,
+    "folder": ("relative path", "relativepath", "subfolder", "folder", "directory"),
+    "id": ("id", "image id"),
+}
+"""The columns of a table by which `Named.in_row` finds an image."""
+
+_LABEL_STUDIO = re.compile(
+    r"(?:https?://[^/]+)?/data/(?:local-files/?\?d=|upload/\d+/[0-9a-f]{8}-)(.+)"
 )
 _EACH = "(SELECT value FROM json_each(?1))"
 _SEPARATORS = re.compile(r"[\\/]+")
@@ -27,6 +46,22 @@ _SEPARATORS = re.compile(r"[\\/]+")
 class Named:
     path: str
     id: str
+
+    @classmethod
+    def in_row(cls, cells: Mapping[str, str]) -> "Named":
+        path, file, folder = cells["path"], cells.get("file"), cells.get("folder")
+        if served := _LABEL_STUDIO.fullmatch(path):
+            path = escape(unquote(served[1], errors="surrogateescape"))
+        elif file and folder is not None and path in (file, folder):
+            # Timelapse keeps the folder in a column of its own, which others fill with the path.
+            steps = [step for step in _SEPARATORS.split(folder) if step]
+            if steps[-1:] == [file]:
+                path = folder
+            elif steps and not _SEPARATORS.search(file):
+                path = f"{_SEPARATORS.sub('/', folder).rstrip('/')}/{file}"
+            else:
+                path = file
+        return cls(path, cells.get("id", ""))
 
 
 @dataclass(frozen=True)

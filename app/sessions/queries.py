@@ -24,6 +24,7 @@ class Queries:
     def __init__(self, collection: Collection, store: SessionStore) -> None:
         self._collection, self._store = collection, store
         self._db = collection.database
+        self._phrase_faults: dict[str, str] = {}  # by search
 
     def of(self, session: Session, snapshot: Snapshot) -> Query:
         """What needs a model that is not at hand is left out, and `notice` says so."""
@@ -35,6 +36,7 @@ class Queries:
         known = [vector for vector in examples if vector is not None]
         phrase, text = None, session.choices.text
         if text and snapshot.has("model"):
+            self._phrase_faults.pop(session.id, None)
             embed = partial(self._collection.embed_phrase, text, snapshot)
             phrase = remembered(f"text {text}", embed)
         return Query(np.stack(known) if known else None, phrase)
@@ -44,6 +46,8 @@ class Queries:
         if text and not self._is_stored(session.id, snapshot.features, f"text {text}"):
             if slot.text_remedy:
                 return f"The phrase is not in use. {slot.text_remedy}"
+            if fault := self._phrase_faults.get(session.id):
+                return f"The phrase is not in use. {fault}"
             if not snapshot.has("model"):
                 return "The phrase takes effect as soon as the model has seen some pictures."
         if snapshot.partial:
@@ -79,8 +83,10 @@ class Queries:
         try:
             vector = compute().astype(np.float32)
         except ModelError as error:
-            if slot.has_text or part.startswith("picture"):
+            if part.startswith("picture"):
                 slot.failure = str(error)
+            else:  # the model goes on seeing pictures, and other phrases may work
+                self._phrase_faults[session_id] = str(error)
             return None
         with suppress(StorageError), self._db.transaction():
             self._db.execute(

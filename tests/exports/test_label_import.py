@@ -45,6 +45,13 @@ def test_predictions_in_exported_results_do_not_become_labels(album, reds, fresh
         b"path;label\nred\\1.JPG;1,0\n.\\Blue\\1.jpg;0,0\n",
         b"path,label\nC:\\Users\\me\\photos\\red\\1.jpg,yes\n/mnt/photos/blue/1.jpg,no\n",
         b"path,label\n1.DNG,y\npath,label\nblue/1.jpg,not relevant\nblue/1.jpg,n\nblue/2.jpg,\n",
+        b"path,label\nred/1.jpg,Match\nblue/1.jpg,No match\n",
+        b"File,RelativePath,DeleteFlag,Label\n1.jpg,red,false,true\n1.jpg,blue\\,false,false\n",
+        b"Folder,File name,Label\nred,1.jpg,yes\nphotos\\blue,1.jpg,no\n",
+        b"file,relative path,label\n1.jpg,red/1.jpg,yes\n1.jpg,blue/1.jpg,no\n",
+        b"choice,id,image\nYes,1,/data/local-files/?d=photos/red/1.jpg\n"
+        b"No,2,http://localhost:8080/data/local-files/?d=blue%2F1.jpg\n",
+        b"choice,id,image\nYes,1,/data/upload/3/0a1b2c3d-1.DNG\nNo,2,blue/1.jpg\n",
         "path\tlabel\r\nred/1.jpg\tyes\r\nblue/1.jpg\tno\r\n".encode("utf-16"),
         "path,label,café\nred/1.jpg,yes,ÉÈÀÇ\nblue/1.jpg,no,\n".encode("cp1252"),
     ],

@@ -2,12 +2,13 @@
 
 import csv
 import io
+import os
 
 import numpy as np
 import pytest
 
-from morelike.errors import MorelikeError
-from morelike.library.collection import visit_collection
+from morelike.errors import ConflictError, MorelikeError
+from morelike.library.collection import open_collection, visit_collection
 from morelike.library.importing.job import import_collection
 from morelike.settings import Settings
 from tests.learning.worlds import BLOCKS, World
@@ -47,11 +48,12 @@ def stored(folder):
     [
         "\r\n".join(PATHS).encode("utf-8-sig"),
         "\r\n".join(PATHS).encode("utf-16"),
+        "\r\n".join(PATHS).encode("cp1252"),
         "\n".join(["path", *PATHS, "", ""]).encode(),
         "\n".join(f"./{path}" for path in PATHS).encode(),
         "\n".join(f'"{path}"' for path in PATHS).replace("/", "\\").encode(),
     ],
-    ids=["notepad", "powershell", "header", "find", "explorer"],
+    ids=["notepad", "powershell", "excel", "header", "find", "explorer"],
 )
 def test_lists_as_people_save_them_give_the_same_collection(tmp_path, listed):
     imports(tmp_path, paths=listed)
@@ -136,3 +138,26 @@ def test_an_audit_counts_what_is_left(large):
     )
     left = large.get("/api/images", folder="3")["total"] - search.state()["pools"]["relevant"]
     assert large.get(f"{search.url}/estimate")["remaining"]["best"] == pytest.approx(left, rel=0.3)
+
+
+def test_one_name_in_an_old_encoding_does_not_garble_the_others(tmp_path):
+    names = [b"caf\xe9.jpg", "é.jpg".encode(), b"plain.jpg"]
+    (tmp_path / "photos").mkdir()
+    for name in names:
+        (tmp_path / "photos" / os.fsdecode(name)).touch()
+    imports(tmp_path, paths=b"\n".join(names))
+    assert stored(tmp_path)[0] == ["caf\\xe9.jpg", "é.jpg", "plain.jpg"]
+
+
+def test_imported_vectors_are_searched_only_by_the_model_that_made_them(tmp_path):
+    def model_of(folder, **given):
+        with open_collection(settings(folder).model_copy(update=given)) as collection:
+            return collection.slot.name
+
+    imports(tmp_path)
+    assert model_of(tmp_path) is None
+    (named := tmp_path / "named").mkdir()
+    import_collection(settings(named), *write(named, VECTORS, PATHS), False, "a/b", lambda *_: None)
+    assert model_of(named) == "a/b"
+    with pytest.raises(ConflictError, match="made by a/b"):
+        model_of(named, model="c/d")

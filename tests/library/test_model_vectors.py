@@ -11,10 +11,12 @@ from morelike.errors import ConflictError, ModelError
 from morelike.features.pretrained import Model, locate
 from morelike.library import spool
 from morelike.library.collection import open_collection
+from morelike.sessions.choices import Choices
+from morelike.sessions.searches import Searches
 from morelike.settings import Settings
 from tests.models import stored_vectors, tiny_clip
 from tests.pictures import picture, save, write_photos
-from tests.server import wait_for
+from tests.server import run, wait_for
 
 PICTURES = 24
 
@@ -155,3 +157,37 @@ def test_a_few_new_pictures_wait_for_the_model_and_a_flood_does_not(photos, clip
 
         assert add_and_look(collection, 2) == [(True, PICTURES), (True, PICTURES + 2)]
         assert add_and_look(collection, 30) == [(False, PICTURES + 32), (True, PICTURES + 32)]
+
+
+def test_closing_waits_for_the_model_to_end_its_batch(photos, clip, shown):
+    shown.may_run.clear()
+    before = set(threading.enumerate())
+    with running(photos, clip):
+        wait_for(lambda: shown.count)
+        threading.Timer(4, shown.may_run.set).start()
+    assert shown.may_run.is_set() and shown.count < PICTURES
+    assert not [t for t in set(threading.enumerate()) - before if "repeat" in t.name]
+
+
+def test_a_phrase_that_fails_leaves_the_model_at_work(photos, clip, shown):
+    (clip / "tokenizer.json").write_text("{")
+    with running(photos, clip) as collection:
+        finish(collection)
+        searches = Searches(collection)
+        search = searches.create(Choices(text="red"))
+        search.batch()
+        assert "The phrase is not in use" in searches.queries.notice(
+            search.session, search.snapshot
+        )
+        save(photos / "new.jpg", picture(77))
+        collection.upkeep.rescan()
+        snapshot = finish(collection)
+    assert (snapshot.has("model"), snapshot.count) == (True, PICTURES + 1)
+
+
+def test_a_one_off_search_leaves_the_collection_its_model(photos, clip):
+    indexed(photos, clip)
+    place = (photos, "--data-dir", photos.parent / "data")
+    assert run("search", *place, "--like", photos / "red/0.jpg", "--model", "none").returncode == 0
+    with running(photos, None) as collection:
+        assert collection.slot.name == str(clip)

@@ -14,6 +14,7 @@ EXTRAS = PROJECT["optional-dependencies"]
 
 DISTRIBUTIONS = {
     "PIL": "pillow",
+    "bs4": "beautifulsoup4",
     "faiss": "faiss-cpu",
     "sklearn": "scikit-learn",
 }

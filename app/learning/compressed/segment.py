@@ -1,5 +1,6 @@
 """Some of a collection's rows, clustered into cells and compressed. Never changed once built."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, BinaryIO
@@ -44,6 +45,8 @@ class Segment:
     ) -> "Segment":
         """Needs at least 16 rows. `report` is told how many are done, and of how many."""
         report(0, len(rows))
+        if sys.platform != "linux":  # there faiss crashes on threads of PyTorch's own OpenMP
+            faiss.omp_set_num_threads(1)
         rng = np.random.default_rng(0)
         cells = max(1, round(len(rows) ** 0.5 / 4))
         count = min(len(rows), max(cells * _TRAINING_ROWS_PER_CELL, _CODE_TRAINING_ROWS))

@@ -1,6 +1,5 @@
 """Reading a list of paths, one to a line, as `find`, scripts, Windows and spreadsheets write it."""
 
-import json
 import os
 import posixpath
 import re
@@ -10,12 +9,12 @@ from urllib.parse import unquote
 
 from ...errors import InvalidError
 from ...settings import MAX_PATH_LENGTH
+from ...tables import as_text, lines_of
 from ..paths import escape
 
 _HEADING = re.compile(r"(?i)((image|file|full)[ _]?)?(path|name)s?|files?|images?")
 # Whatever keeps a line from being a catalog's path as it stands.
-_UNUSUAL = re.compile(r"""[\\:\0\ufeff\udc80-\udcff]|/[./]|^[\s"'./]|[\s"'/,;]$""")
-_NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
+_UNUSUAL = re.compile(r"""[\\:\0\x80-\U0010ffff]|/[./]|^[\s"'./]|[\s"'/,;]$""")
 _ELSEWHERE = re.compile(r"[A-Za-z]:/|[A-Za-z][A-Za-z0-9+.-]*://")
 
 
@@ -45,26 +44,23 @@ class PathList:
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         try:
-            with self.file.open(errors="surrogateescape") as text:
-                head = text.buffer.peek(4)  # type: ignore[attr-defined]
-                text.reconfigure(encoding=json.detect_encoding(head[:4]), errors="surrogateescape")
-                lines = iter(lambda: text.readline(MAX_PATH_LENGTH + 1), "")
-                for number, line in enumerate(lines, 1):
-                    if len(line := line.rstrip("\n")) > MAX_PATH_LENGTH:
-                        raise self.refuse(number, "it is too long. Put one path on each line.")
-                    yield number, line
+            text = as_text(self.file.read_bytes())
         except OSError as error:
             raise InvalidError(f"Cannot read {self.file}: {error.strerror}.") from error
-        except UnicodeError as error:
-            raise InvalidError(f"{self.file} is not a text file. Save it in UTF-8.") from error
+        for number, line in enumerate(lines_of(text), 1):
+            if len(line := line.rstrip("\r\n")) > MAX_PATH_LENGTH:
+                raise self.refuse(number, "it is too long. Put one path on each line.")
+            yield number, line
 
     def _tidy(self, number: int, line: str) -> str:
         """Undo what saving does to a path, unless a file really has that odd name."""
         if "\0" in line:
             raise self.refuse(number, "it is not text. Put one path on each line.")
         text = line.strip().strip("\ufeff").rstrip(",;")
-        if _NOT_UTF8.search(text):
-            text = text.encode(errors="surrogateescape").decode("cp1252", "surrogateescape")
+        if not text.isascii() and not os.path.lexists(self._root / text):
+            # `find` writes each name's own bytes, and one old name makes all the list Windows-1252.
+            own_bytes = os.fsdecode(text.encode("cp1252", "replace"))
+            text = own_bytes if os.path.lexists(self._root / own_bytes) else text
         if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
             text = text[1:-1].replace('""', '"')
         if text.startswith("file:///"):

@@ -1,6 +1,8 @@
 """A bundle as copies or links in a new folder."""
 
+import errno
 import os
+import secrets
 import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -14,6 +16,8 @@ from .bundles import Bundle
 from .failures import LeftOut, name_missing, unless_it_fails
 
 Placing = Literal["copies", "symlinks", "hardlinks"]
+
+UNFINISHED_NAME = "UNFINISHED.txt"
 
 _CHUNK = 1 << 20
 
@@ -29,6 +33,7 @@ def fill_folder(
     """Return the number of files placed."""
     require_unused(folder)
     folder.mkdir(parents=True, exist_ok=True)
+    (folder / UNFINISHED_NAME).write_text("This export has not finished, so files are lacking.\n")
     name_missing(bundle.missing, left_out)
     placed = 0
     for member in bundle.members:
@@ -39,18 +44,21 @@ def fill_folder(
             _PLACE[placing](source, target)
             placed += 1
     write_new(folder / bundle.table_name, bundle.table)
+    (folder / UNFINISHED_NAME).unlink()
     return placed
 
 
 def write_new(path: Path, pieces: Iterable[bytes]) -> None:
-    """Write a file that does not exist yet, and leave no half of one behind."""
-    file = path.open("xb")
+    """Write a file that does not exist yet. It gets its name only once it is whole."""
+    scratch = path.with_name(f".morelike-{secrets.token_hex(6)}.part")
     try:
-        with file:
+        with scratch.open("xb") as file:
             file.writelines(pieces)
-    except BaseException:
-        path.unlink()
-        raise
+        if os.path.lexists(path):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+        scratch.rename(path)
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 def _copy(source: Path, target: Path) -> None:
