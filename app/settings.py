@@ -49,7 +49,10 @@ class Settings(BaseSettings):
         "alone. Default: the collection's last model, else SigLIP 2 if the extra is installed.",
     )
     exclude: Annotated[list[str], NoDecode] = Field(
-        default=[], description="Pass over files and folders that match this pattern."
+        default=[], description="Keep what matches this name, path or pattern out, from now on."
+    )
+    unexclude: Annotated[list[str], NoDecode] = Field(
+        default=[], description="Lift an earlier --exclude."
     )
     host: str = Field(default="127.0.0.1", description="The address to listen on.")
     port: int = Field(default=8000, ge=0, le=65535, description="The port to listen on.")
@@ -98,7 +101,7 @@ class Settings(BaseSettings):
         default=20_000, ge=1, description="Larger collections are searched by a compressed index."
     )
 
-    @field_validator("exclude", "public_host", mode="before")
+    @field_validator("exclude", "unexclude", "public_host", mode="before")
     @classmethod
     def _split_on_commas(cls, value: object) -> object:
         if isinstance(value, str):

@@ -12,6 +12,7 @@ from .options import (
     Folder,
     MaxMegapixels,
     ModelName,
+    Unexclude,
     WorkerCount,
     option,
     settings_from,
@@ -27,6 +28,7 @@ def index(
     data_dir: DataDir = None,
     model: ModelName = None,
     exclude: Exclude = None,
+    unexclude: Unexclude = None,
     workers: WorkerCount = None,
     max_megapixels: MaxMegapixels = None,
     cluster: Annotated[str | None, option("cluster", metavar="ADDRESS")] = None,
@@ -37,6 +39,7 @@ def index(
         data_dir=data_dir,
         model=model,
         exclude=exclude,
+        unexclude=unexclude,
         workers=workers,
         max_megapixels=max_megapixels,
         cluster=cluster,
@@ -56,6 +59,7 @@ def indexed(settings: Settings) -> Iterator["Collection"]:
 
 
 def bring_up_to_date(collection: "Collection") -> None:
+    collection.pictures.update_exclusions()
     upkeep = collection.upkeep
     upkeep.start(keep_watching=False)
     follow_indexing(collection)

@@ -22,6 +22,7 @@ Folder = Annotated[Path, typer.Argument(help="The folder of pictures.", show_def
 DataDir = Annotated[Path | None, option("data_dir", metavar="FOLDER")]
 ModelName = Annotated[str | None, option("model", metavar="NAME|none")]
 Exclude = Annotated[list[str] | None, option("exclude", metavar="PATTERN")]
+Unexclude = Annotated[list[str] | None, option("unexclude", metavar="PATTERN")]
 WorkerCount = Annotated[int | None, option("workers", metavar="N")]
 MaxMegapixels = Annotated[float | None, option("max_megapixels", metavar="N")]
 

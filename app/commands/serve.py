@@ -15,7 +15,16 @@ import typer
 
 from ..errors import ConflictError
 from ..settings import Settings
-from .options import DataDir, Exclude, MaxMegapixels, ModelName, WorkerCount, option, settings_from
+from .options import (
+    DataDir,
+    Exclude,
+    MaxMegapixels,
+    ModelName,
+    Unexclude,
+    WorkerCount,
+    option,
+    settings_from,
+)
 from .terminal import follow_indexing, say, summarise
 
 if TYPE_CHECKING:
@@ -30,6 +39,7 @@ def serve(
     data_dir: DataDir = None,
     model: ModelName = None,
     exclude: Exclude = None,
+    unexclude: Unexclude = None,
     host: Annotated[str | None, option("host", metavar="ADDRESS")] = None,
     port: Annotated[int | None, option("port", metavar="N")] = None,
     public_host: Annotated[list[str] | None, option("public_host", metavar="NAME")] = None,
@@ -44,6 +54,7 @@ def serve(
         data_dir=data_dir,
         model=model,
         exclude=exclude,
+        unexclude=unexclude,
         host=host,
         port=port,
         public_host=public_host,
@@ -67,6 +78,7 @@ def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> Non
     tokens, asks_everyone = Tokens(settings.token), not trusts_own_account(settings)
     access_log.setLevel(logging.INFO if settings.access_log else logging.WARNING)
     with open_collection(settings) as collection:
+        collection.pictures.update_exclusions()
         app = create_app(collection, tokens)
         collection.upkeep.start(keep_watching=True)
         links = _links(settings, listener.getsockname()[1])

@@ -84,3 +84,18 @@ def summarise(collection: "Collection") -> None:
         say(f"  {path}: {reason}", "dim")
     if skipped > _SKIPPED_SHOWN:
         say("  The page and /api/skipped list them all.", "dim")
+    _list_exclusions(collection)
+
+
+def _list_exclusions(collection: "Collection") -> None:
+    from ..library.exclusions import shown
+    from ..library.kept_out import idle_patterns, stored_patterns
+
+    patterns, idle = stored_patterns(collection.database), idle_patterns(collection.database)
+    if patterns:
+        say("Excluded, until --unexclude lifts it:")
+    for pattern in patterns:
+        if pattern in idle:
+            say(f"  {shown(pattern)} (matches nothing)", "yellow")
+        else:
+            say(f"  {shown(pattern)}", "dim")

@@ -16,6 +16,7 @@ from .cluster import ClusterWorkers
 from .decoding.files import InaccessibleError
 from .decoding.kinds import kind_of, media_type
 from .extraction import Extract, Job, extract, hash_file
+from .kept_out import noting_idle_patterns, stored_patterns
 from .matching import Content, Matcher
 from .parts import Parts
 from .paths import on_disk
@@ -85,7 +86,9 @@ class Indexer:
 
     def _scan(self) -> Changes:
         self.progress = Progress("scanning")
-        listings = self._walk_or_go_offline(self._settings.exclude)
+        listings = noting_idle_patterns(
+            self._db, self._walk_or_go_offline(stored_patterns(self._db))
+        )
         began = time.monotonic()
         changes = find_changes(self._db, listings, self.progress, self._stop)
         self.walk_seconds = time.monotonic() - began

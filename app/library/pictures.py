@@ -8,9 +8,11 @@ from pathlib import Path
 import xxhash
 
 from ..errors import MorelikeError, NotFoundError
-from .catalog import Image
+from .catalog import Catalog, Image
 from .decoding.kinds import media_type
+from .exclusions import Exclusions
 from .extraction import Extract, Job, extract, hash_file
+from .kept_out import stored_patterns, update_exclusions
 from .parts import Parts
 from .paths import on_disk, thumbnail_file
 from .rendering import Rendered, RenderJob, render
@@ -31,6 +33,7 @@ class Pictures:
         self._workers = Workers(parts.settings.workers, parts.settings.decode_seconds)
 
     def thumbnail(self, image: Image) -> bytes:
+        self._refuse_excluded(image.path)
         path = self._thumbnail_path(image)
         with suppress(OSError):
             stored = path.read_bytes()
@@ -57,6 +60,7 @@ class Pictures:
         document, is refused.
         """
         path = path or image.path
+        self._refuse_excluded(path)
         location = on_disk(self._parts.root, path)
         query = "SELECT stamp, content FROM files WHERE path = ?"
         indexed = self._parts.database.execute(query, [path]).fetchone()
@@ -80,8 +84,22 @@ class Pictures:
         job = Job(picture, self._parts.settings.max_pixels, source.input if source else None)
         return self._workers.call(extract, job)
 
+    def update_exclusions(self) -> None:
+        """Follow the settings' exclusions, and erase the thumbnails of what they take out."""
+        parts = self._parts
+        rows = update_exclusions(parts.database, parts.root, parts.settings)
+        for image in Catalog(parts.database).images(rows):
+            with suppress(OSError):
+                self._thumbnail_path(image).unlink()
+
     def close(self) -> None:
         self._workers.close()
+
+    def _refuse_excluded(self, path: str) -> None:
+        if patterns := stored_patterns(self._parts.database):
+            exclusions = Exclusions(self._parts.root, patterns)
+            if exclusions.covers(path) or exclusions.covers_target(path):
+                raise NotFoundError(f"The file {path!r} is excluded from the collection.")
 
     def _thumbnail_path(self, image: Image) -> Path:
         """Named by content, so a rotated file gets a new one; not .jpg, so no tool indexes it."""

@@ -3,9 +3,7 @@
 Symbolic links are followed, except to a folder that is already part of the walk or holds the root.
 """
 
-import fnmatch
 import os
-import re
 import stat
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -15,6 +13,7 @@ from typing import NamedTuple
 
 from .database import FILE_NAME
 from .decoding.kinds import kind_of, may_be_picture
+from .exclusions import Exclusions
 from .packages import holds_only_previews, towards_originals
 from .paths import escape
 
@@ -47,6 +46,7 @@ class Listing:
     files: list[File] = field(default_factory=list)
     pictures: int = 0  # ordinary files with a picture's extension
     videos: int = 0
+    patterns_met: set[str] = field(default_factory=set)  # the exclusions that matched here
 
 
 def stamp_of(status: os.stat_result) -> int:
@@ -61,10 +61,7 @@ def is_litter(name: str) -> bool:
 class Walk:
     def __init__(self, root: Path, exclude: Sequence[str] = ()) -> None:
         self._root = root
-        globs = {glob.removeprefix("./").removesuffix("/**").strip("/") for glob in exclude}
-        globs |= {glob.removeprefix("**/") for glob in globs}  # which also stands for no folder
-        patterns = [fnmatch.translate(glob) for glob in globs]
-        self._excluded = re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
+        self._exclusions = Exclusions(root, exclude)
 
     def __iter__(self) -> Iterator[Listing]:
         """Yield a listing for each folder. Raises OSError if the root itself cannot be read."""
@@ -101,11 +98,13 @@ class Walk:
     ) -> tuple[Listing, list[tuple[os.DirEntry[str], str]]]:
         listing, subfolders = Listing(folder), []
         prefix = f"{folder}/" if folder else ""
-        excluded = self._excluded
         for entry in entries:
             name = entry.name
             path = prefix + escape(name)
-            if name[0] == "." or (excluded and (excluded.match(name) or excluded.match(path))):
+            if patterns := self._exclusions.matching(path):
+                listing.patterns_met.update(patterns)
+                continue
+            if name[0] == "." or (entry.is_symlink() and self._exclusions.covers_target(path)):
                 continue
             kind = kind_of(name)
             try:

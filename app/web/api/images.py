@@ -6,7 +6,9 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
+from ...errors import NotFoundError
 from ...library.decoding.kinds import media_type
+from ...sessions.history import is_in_a_history
 from ...settings import MAX_PATH_LENGTH
 from .common import Image, Page, Paging, TheCollection, answers_with
 
@@ -61,8 +63,11 @@ def list_burst(collection: TheCollection, image_id: str, window: Paging) -> Page
     "/images/{image_id}/thumbnail", response_class=Response, responses=answers_with("image/jpeg")
 )
 def get_thumbnail(collection: TheCollection, image_id: str) -> Response:
-    """An upright sRGB JPEG of up to 480 pixels."""
-    data = collection.pictures.thumbnail(collection.catalog.image(image_id))
+    """An upright sRGB JPEG of up to 480 pixels. It outlasts its file only for a marked image."""
+    image = collection.catalog.image(image_id)
+    if image.missing and not is_in_a_history(collection.database, image_id):
+        raise NotFoundError(f"The file {image.path!r} is no longer in the collection.")
+    data = collection.pictures.thumbnail(image)
     return Response(data, media_type="image/jpeg", headers=_CACHED)
 
 

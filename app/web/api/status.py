@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 
 from ...learning.strategies import STRATEGIES
 from ...library.collection import Collection
+from ...library.exclusions import shown
+from ...library.kept_out import stored_patterns
 from ...library.paths import escape
 from ...library.progress import Stage
 from ...library.upkeep import State
@@ -36,6 +38,7 @@ class Status(BaseModel):
     images: int = Field(description="How many can be searched.")
     skipped: int
     videos: int = Field(description="Passed over.")
+    excluded: list[str] = Field(description="The collection's `--exclude` patterns.")
     revision: int = Field(description="Grows whenever the collection changes.")
     progress: Progress | None
     model: ModelStatus
@@ -64,6 +67,7 @@ def get_status(collection: TheCollection) -> Status:
         images=snapshot.count if snapshot else 0,
         skipped=collection.catalog.skipped_count(),
         videos=collection.database.fact("videos", 0),
+        excluded=[shown(pattern) for pattern in stored_patterns(collection.database)],
         revision=snapshot.revision if snapshot else 0,
         progress=Progress.model_validate(progress, from_attributes=True) if progress else None,
         model=_model_status(collection),
