@@ -89,7 +89,7 @@ class Upkeep:
         ]
         if keep_watching and parts.settings.watch and not self._imported:
             self._threads.append(threading.Thread(target=self._watch, daemon=True))
-        for thread in self._threads:
+        for thread in list(self._threads):  # the first of them adds one that it starts itself
             thread.start()
 
     def rescan(self, retry_skipped: bool = False) -> None:
