@@ -17,7 +17,7 @@ _SKETCH_BITS_APART = 16
 _COLOUR_APART, _COLOUR_SHARE_APART = 12, 0.3
 # Differences as a share of the pictures' own contrast. A shared moment is evidence in itself.
 _APART_IF_TIMED, _APART_IF_UNTIMED = 0.75, 0.55
-_CANDIDATES_PER_SHOT = 2
+_NEIGHBOURS, _CANDIDATES_PER_SHOT = 2, 3
 _CHUNK = 4096
 _SHOT = np.dtype(
     [("row", "i8"), ("sketch", "i8"), ("width", "i8"), ("height", "i8"), ("time", "f8")]
@@ -32,7 +32,7 @@ def sketch_of(signature: Pixels) -> int:
 def find_candidates(database: Database, signatures: Pixels) -> tuple[Rows, Rows]:
     """Return every shot's row, in order of time and then path, and (n, 2) places in that order.
 
-    Each shot is paired with the few earlier ones that are most like it.
+    Each shot is paired with a few earlier ones that are like it.
     """
     query = """
         SELECT row, sketch, width, height, coalesce(strftime('%s', taken_at), 'nan') FROM images
@@ -47,7 +47,9 @@ def find_candidates(database: Database, signatures: Pixels) -> tuple[Rows, Rows]
         limits = np.where(np.isnan(both["time"]).any(axis=0), _APART_IF_UNTIMED, _APART_IF_TIMED)
         distances[start : start + _CHUNK] = _distances(signatures[both["row"]]) / limits
     pairs, distances = pairs[distances < 1], distances[distances < 1]
-    pairs = pairs[np.lexsort((distances, pairs[:, 1]))]
+    # Shake moves a signature more than a small animal does, so being next in order counts first.
+    far = pairs[:, 1] - pairs[:, 0] > _NEIGHBOURS
+    pairs = pairs[np.lexsort((distances, far, pairs[:, 1]))]
     ranks = np.arange(len(pairs)) - np.searchsorted(pairs[:, 1], pairs[:, 1])
     return shots["row"], pairs[ranks < _CANDIDATES_PER_SHOT]
 
@@ -60,7 +62,7 @@ def _neighbours(shots: NDArray[np.void]) -> Rows:
         orders.append(np.argsort(sketches << bits | sketches >> (64 - bits), kind="stable"))
     keys = []
     for order in orders:
-        for step in (1, 2):
+        for step in range(1, _NEIGHBOURS + 1):
             first, second = order[:-step], order[step:]
             close = np.bitwise_count(sketches[first] ^ sketches[second]) <= _SKETCH_BITS_APART
             close &= ~(np.abs(times[first] - times[second]) > _SECONDS_APART)
