@@ -4,7 +4,7 @@ All methods write, and belong inside a transaction.
 """
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -124,29 +124,41 @@ class Matcher:
     ) -> None:
         before = self._image_at(path)
         self._db.execute(
-            "REPLACE INTO files VALUES (?, ?, ?, ?, ?, 0, ?)",
-            [path, folder_of(path), stamp, content, row, reason],
+            "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [path, folder_of(path), stamp, content, row, row is not None, reason],
         )
         for touched in {before, row}:
             if touched is not None:
                 self._choose_main_file(touched)
 
     def _choose_main_file(self, row: int) -> None:
-        files = self._db.execute(
-            "SELECT path, content, stamp IS NULL FROM files WHERE image = ?", [row]
-        ).fetchall()
+        files = list(self._first_of_each_content(row))
         if not files:
             self._db.execute("UPDATE images SET present = 0, stale = 0 WHERE row = ?", [row])
             return
         # The shortest name is most likely the original: "a.jpg", not "a copy.jpg".
         path, content, _ = min(files, key=lambda f: (kind_of(f[0]) == "raw", f[2], len(f[0]), f[0]))
         self._db.execute(
+            "UPDATE files SET spare = 1 WHERE path = (SELECT path FROM images WHERE row = ?1) "
+            "AND image = ?1",
+            [row],
+        )
+        self._db.execute("UPDATE files SET spare = 0 WHERE path = ?", [path])
+        self._db.execute(
             "UPDATE images SET present = 1, path = ?, stale = described IS NOT ? WHERE row = ?",
             [path, content, row],
         )
-        self._db.execute(
-            "UPDATE files SET spare = NOT spare WHERE image = ? AND spare = (path = ?)", [row, path]
-        )
+
+    def _first_of_each_content(self, row: int) -> Iterator[tuple[str, bytes, bool]]:
+        """Leap over the copies, of which there may be thousands, along `files_by_image`."""
+        query = """
+            SELECT path, content, stamp IS NULL FROM files WHERE image = ? AND content > ?
+            ORDER BY content, stamp IS NULL, length(path), path LIMIT 1
+        """
+        content = b""
+        while found := self._db.execute(query, [row, content]).fetchall():
+            yield found[0]
+            content = found[0][1]
 
 
 def _role_in_pair(path: str) -> str | None:

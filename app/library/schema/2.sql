@@ -64,3 +64,7 @@ ALTER TABLE images ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
 UPDATE images SET outdated = 1 WHERE described IS NOT NULL;
 CREATE INDEX images_outdated ON images (row) WHERE outdated;
 UPDATE files SET stamp = NULL WHERE image IS NULL;
+
+-- In the order in which an image's copies are preferred, so that the first is found at once.
+DROP INDEX files_by_image;
+CREATE INDEX files_by_image ON files (image, content, stamp IS NULL, length(path), path);
