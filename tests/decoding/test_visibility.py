@@ -52,11 +52,18 @@ def test_white_and_black_art_side_by_side_both_show():
     assert white - ground > 60 < ground - black
 
 
+def test_a_small_white_word_beside_a_large_coloured_mark_shows():
+    pixels = np.hstack([art("red", side=256), np.zeros((256, 256, 4), np.uint8)])
+    pixels[120:136, 260:500:3] = 255
+    assert ground_and_middle(by_pillow(pixels, "PNG"))[0] < 128
+
+
 def test_what_shows_on_white_stays_on_white():
     window = np.full((128, 128, 4), 255, np.uint8)
     window[40:90:8, 20:100, :3] = 0
     window[:4, :4] = 0
-    for pixels in (art("white", "black"), art("white", "black", 1600), art("teal"), window):
+    fringed = art("teal", "white", 40)
+    for pixels in (art("white", "black"), art("white", "black", 1600), fringed, window):
         assert ground_and_middle(by_pillow(pixels, "PNG"))[0] == 255
 
 
@@ -159,6 +166,14 @@ def test_every_channel_shows_in_a_hue_of_its_own(layout, count):
     *colours, ground = squares(LAYOUTS[layout](stains(count)))
     assert (np.max(colours, axis=1) > ground.max() + 100).all()
     assert len({tuple(colour // 40) for colour in colours[:6]}) == len(colours[:6])
+
+
+@pytest.mark.parametrize("count", [2, 6])
+def test_an_array_that_was_saved_row_by_row_is_one_picture(count):
+    stack = stains(count)
+    assert np.array_equal(
+        squares(by_tifffile(np.dstack(stack))), squares(LAYOUTS["samples"](stack))
+    )
 
 
 @pytest.mark.parametrize("count", [3, 4])

@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image, ImageFilter
 
+from ...arrays import Mask
 from .picture import Raster
 from .rasters import shrink
 
@@ -12,7 +13,8 @@ _GREY = 80  # black stands out from it too
 _PROBE_SIDE = 256
 _PALE_FROM = 215
 _CLEAR_BELOW = 16
-_ALL_PALE, _PARTLY_PALE, _PARTLY_CLEAR, _PALE_OUTLINE = 0.995, 0.15, 0.1, 0.25
+_FRINGE = 2
+_ALL_PALE, _PARTLY_PALE, _PARTLY_CLEAR, _PALE_OUTLINE = 0.995, 0.05, 0.1, 0.25
 
 
 def backdrop_for(raster: Raster, shrunk: Image.Image, factor: int) -> int:
@@ -41,5 +43,11 @@ def _lost_on_white(image: Image.Image) -> bool:
         return True
     if share < _PARTLY_PALE or drawn.mean() > 1 - _PARTLY_CLEAR:
         return False
-    outline = drawn & (np.asarray(alpha.filter(ImageFilter.MinFilter(3))) < _CLEAR_BELOW)
-    return bool(outline.any() and pale[outline].mean() >= _PALE_OUTLINE)
+    outline = drawn & _within(1, ~drawn)
+    lost = pale & ~_within(_FRINGE, drawn & ~pale)  # a cut-out often keeps a fringe of its paper
+    return bool(outline.any() and lost[outline].mean() >= _PALE_OUTLINE)
+
+
+def _within(distance: int, marked: Mask) -> Mask:
+    grown = Image.fromarray(marked.view(np.uint8)).filter(ImageFilter.MaxFilter(2 * distance + 1))
+    return np.asarray(grown) > 0

@@ -12,7 +12,8 @@ from .picture import Raster
 from .rasters import from_samples, spans
 
 _PAIR = ((1, 0, 1), (0, 1, 0))  # magenta and green, which colour-blind eyes also tell apart
-_FIRST = ((1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1), (0, 1, 1), (1, 1, 0))
+# ImageJ's order. A grey fourth leaves an aerial picture with infrared its natural hues.
+_FIRST = ((1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1), (0, 1, 1), (1, 0, 1), (1, 1, 0))
 _GOLDEN_TURN = 0.381966
 _UNCLIPPED_PERCENT = 99.5
 _FAINT = 0.25

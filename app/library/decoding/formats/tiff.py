@@ -1,7 +1,7 @@
 """TIFF of any depth, by its first full-size page."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import TiffImageFile
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffFile, TiffPage
 
 from ....errors import UnreadableError
 from ..channels import composite, from_channels, is_blank
@@ -21,7 +21,7 @@ from ..picture import CUT_SHORT, Raster, Request, Stored
 from ..rasters import every_sample, from_image, from_samples
 from ..resolution import pixel_shape
 from .partial import load_what_is_there
-from .tiff_pages import channel_pages, each_page, open_tiff
+from .tiff_pages import array_by_rows, channel_pages, each_page, open_tiff
 
 _PAGES_SEARCHED = 8
 _SENSOR_DATA = (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW)
@@ -61,14 +61,9 @@ def read(file: BinaryIO, request: Request) -> Stored:
             metadata = replace(metadata, orientation=1)
         else:
             samples = _samples(file, page)
-            channels = [each for each in channel_pages(tiff) if each.shaped == page.shaped]
-            if len(channels) > 1:
-                raster = composite(
-                    _planes(file, channels, request), len(channels), samples.shape[:2]
-                )
-                profile = None
-            else:
-                raster = _raster(samples, page, for_display=bool(profile))
+            raster = _from_several_pages(file, tiff, page, request) or _raster(
+                samples, page, for_display=bool(profile)
+            )
             lossy = any(name in COMPRESSION(page.compression).name for name in _LOSSY)
             identity = coded if lossy else every_sample(samples)  # type: ignore[assignment]
         palette = np.asarray(page.tags.valueof("ColorMap", 0)).tobytes()
@@ -94,7 +89,23 @@ def _pixel_shape(page: TiffPage) -> float:
         return 1
 
 
-def _planes(file: BinaryIO, pages: list[TiffPage], request: Request) -> Iterator[NDArray[Any]]:
+def _from_several_pages(
+    file: BinaryIO, tiff: TiffFile, page: TiffPage, request: Request
+) -> Raster | None:
+    if shape := array_by_rows(tiff):
+        height, width, count = shape
+        request.admit(width, height)
+        request.admit_layers(width, height, count)
+        rows = (row for row in islice(each_page(tiff), height) if row.shaped == page.shaped)
+        return from_channels(np.stack(list(_planes(file, rows, request))))
+    channels = [each for each in channel_pages(tiff) if each.shaped == page.shaped]
+    if len(channels) < 2:
+        return None
+    planes = _planes(file, channels, request)
+    return composite(planes, len(channels), (page.imagelength, page.imagewidth))
+
+
+def _planes(file: BinaryIO, pages: Iterable[TiffPage], request: Request) -> Iterator[NDArray[Any]]:
     """One at a time, as there may be hundreds. A file that is cut short has fewer."""
     for page in pages:
         _admit(page, request)

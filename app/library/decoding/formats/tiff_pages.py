@@ -1,11 +1,14 @@
 """Finding one's way among a TIFF's pages."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
 import numpy as np
 from tifffile import TiffFile, TiffPage
+
+_FAR_FEWER = 4
 
 
 def open_tiff(file: BinaryIO) -> TiffFile:
@@ -37,6 +40,21 @@ def channel_pages(tiff: TiffFile) -> list[TiffPage]:
         if count > 1 and not _goes_on(tiff, count):
             return [tiff.pages[index].aspage() for index in _described_channels(tiff)]
     return []
+
+
+def array_by_rows(tiff: TiffFile) -> tuple[int, int, int] | None:
+    """The height, width and channels of an array that was saved with a page for each row.
+
+    tifffile does that by default, unless the channels are three or four.
+    """
+    first = tiff.pages.first
+    with suppress(Exception):
+        described = json.loads(first.shaped_description or "")
+        height, width, channels = described["shape"]
+        by_rows = "axes" not in described and first.shape == (width, channels)
+        if by_rows and _FAR_FEWER * channels <= min(height, width):
+            return height, width, channels
+    return None
 
 
 def _imagej_channels(tiff: TiffFile) -> list[TiffPage]:
