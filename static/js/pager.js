@@ -45,5 +45,5 @@ export function showPager(list) {
 
 const step = (by) => goToPage(Math.min(currentPage(), pages) + by);
 for (const button of buttons) button.addEventListener("click", () => step(+button.dataset.step));
-field.addEventListener("change", () => goToPage(parseInt(field.value) || 1));
+field.addEventListener("change", () => goToPage(Math.trunc(field.valueAsNumber) || 1));
 onKeys(document, { "[": () => step(-1), "]": () => step(1) });

@@ -1,30 +1,20 @@
 """Looking through the results, knowing when to stop, and taking them away."""
 
-import csv
-import io
-import zipfile
-
+import pytest
 from playwright.sync_api import expect
 
+from tests.browser.downloads import download, exported_matches, rows_of
+from tests.browser.lost_replies import lose_reply
+from tests.browser.tab import PHONE
 from tests.searching import Search
 
 ABOVE_THE_CUT = "#grid ul:has(+ .divider) .tile"
 
 
-def download(tab, control):
-    with tab.page.expect_download() as downloading:
-        control.click()
-    return downloading.value.path().read_bytes()
-
-
-def rows_of(data):
-    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
-
-
 def test_results_take_k_and_page_onward_in_the_address(tab, taught):
     ranking = [image["id"] for image in taught.results()]
     tab.open(taught, "/results")
-    tab("#k").fill("5")
+    tab("#k").fill("0.5e1")
     tab.press("Enter")
     tab.until(lambda: tab.ids() == ranking[:5])
     tab.button("Next").click()
@@ -74,13 +64,112 @@ def test_the_cut_starts_on_the_boundary_and_can_be_moved(tab, taught):
     expect(tab(".divider")).to_contain_text("The boundary")
 
 
-def test_a_cut_falls_after_its_picture_even_when_marks_have_moved_the_scores(tab, taught):
+def test_a_cut_keeps_its_pictures_until_another_batch_and_then_says_so(tab, photos, taught):
     tab.open(taught, "/results")
-    last_good = tab.ids()[14]
-    tab.use_tool(tab.ids()[16], "irrelevant")
-    tab.use_tool(last_good, "cut")
+    before = tab.ids()
+    tab.use_tool(before[16], "irrelevant")
+    tab.use_tool(before[14], "cut")
     expect(tab(".divider")).to_contain_text("Your cut")
-    expect(tab(ABOVE_THE_CUT).last).to_have_attribute("data-id", last_good)
+    expect(tab(ABOVE_THE_CUT)).to_have_count(15)
+    assert tab.ids() == before
+    expect(tab(".line-words")).to_contain_text("Your cut is held")
+    assert exported_matches(tab) == set(before[:15])
+
+    tab.use_tool(before[13], "irrelevant")
+    expect(tab("#match-count")).to_have_text("14 matches")
+    tab.press("r")
+    expect(tab(ABOVE_THE_CUT)).to_have_count(14)
+    assert set(tab.ids()[:14]) == exported_matches(tab) == set(before[:15]) - {before[13]}
+
+    tab.open(taught)
+    tab.press(*"n" * len(tab.ids()), "Enter")
+    expect(tab("#best-line")).to_contain_text("no longer held")
+    now = len(exported_matches(tab))
+    assert now != 15
+    expect(tab("#best-line")).to_contain_text(
+        f"15 pictures above it when you drew it. Now the search has {now} match"
+    )
+    tab.press("u")
+    expect(tab("#best-line")).to_contain_text("Your cut is held")
+
+
+def test_a_cut_after_a_burst_takes_all_its_shots(tab, photos, taught):
+    tab.open(taught, "/results?bursts=one")
+    tab.use_tool(next(n for n, path in enumerate(tab.paths()) if "burst/" in path), "cut")
+    expect(tab(".divider")).to_contain_text("Your cut")
+    tiles = tab(ABOVE_THE_CUT).count()
+    exported = exported_matches(tab)
+    assert {photos.ids[f"burst/{n}.jpg"] for n in range(3)} < exported
+    assert len(exported) == tiles + 2
+    expect(tab("#match-count")).to_have_text(f"{len(exported)} matches")
+
+
+@pytest.mark.parametrize(("k", "words"), [(20, "from here on"), (50, "every result is above it")])
+def test_a_cut_on_the_last_tile_draws_its_line(tab, taught, k, words):
+    tab.open(taught, f"/results?k={k}")
+    tab.press("ArrowRight", "End", "c")
+    for _ in range(2):
+        expect(tab("#grid > :last-child")).to_contain_text(f"Your cut: {words}")
+        assert exported_matches(tab) == set(tab.ids())
+        tab.page.reload()
+
+
+def test_a_cut_that_was_not_saved_is_drawn_back(tab, taught):
+    tab.allow_failed_requests()
+    tab.open(taught, "/results")
+    slider = tab.page.get_by_role("slider", name="The cut")
+    before = slider.input_value(), tab("#cut").get_attribute("style")
+    tab.page.route("**/line", lambda route: route.abort())
+    slider.press("Home")
+    expect(tab("#toasts")).to_contain_text("The cut was not moved")
+    assert (slider.input_value(), tab("#cut").get_attribute("style")) == before
+    expect(tab(".divider")).to_contain_text("The boundary")
+
+    tab.page.unroute("**/line")
+    lose_reply(tab, "**/line")
+    tab.use_tool(19, "cut")
+    expect(tab(ABOVE_THE_CUT)).to_have_count(20)
+    expect(tab("#match-count")).to_have_text("20 matches")
+
+
+def test_a_phone_can_cut_undo_and_redo(new_tab, taught):
+    tab = new_tab(**PHONE)
+    tab.open(taught, "/results")
+    before = tab.ids()
+    for control in ("#undo", "#redo", "#choose-cut", "#one-per-burst", "#k"):
+        expect(tab(control)).to_be_in_viewport(ratio=1)
+    tab.button("Cut").tap()
+    tab.tile(17).tap()
+    expect(tab(ABOVE_THE_CUT)).to_have_count(18)
+    assert exported_matches(tab) == set(before[:18])
+    tab.tile(17).locator("[data-tool=irrelevant]").tap()
+    expect(tab("#match-count")).to_have_text("17 matches")
+    tab("#undo").tap()
+    expect(tab("#match-count")).to_have_text("18 matches")
+    tab("#redo").tap()
+    expect(tab("#match-count")).to_have_text("17 matches")
+
+
+def test_the_scores_show_when_every_picture_is_marked(tab, photos, search):
+    search.mark({i: "relevant" if "red" in p else "irrelevant" for p, i in photos.ids.items()})
+    tab.open(search, "/progress")
+    expect(tab(".cut-words")).to_contain_text("12 matches: 12 marked")
+    expect(tab(".cut-chart .boundary")).to_be_visible()
+    expect(tab("#estimate-words")).to_contain_text("No picture is left unmarked")
+    expect(tab("#start-audit")).to_be_hidden()
+
+
+def test_an_audit_whose_reply_was_lost_is_not_drawn_twice(tab, photos, taught):
+    tab.allow_failed_requests()
+    tab.open(taught, "/progress")
+    tab("#start-audit input").fill("5")
+    lose_reply(tab, "**/audit")
+    tab.button("Start an audit").click()
+    expect(tab("#toasts")).to_contain_text("cannot be reached")
+    drawn = [image["id"] for image in photos.get(f"{taught.url}/audit")["items"]]
+    tab.button("Start an audit").click()
+    expect(tab("#grid .tile")).to_have_count(5)
+    assert tab.ids() == drawn
 
 
 def test_progress_draws_the_curves_the_scores_and_the_weights(tab, taught):
@@ -128,35 +217,11 @@ def test_a_sample_too_small_to_tell_gives_no_number(tab, samples):
     expect(tab("#estimate")).to_have_text("Too few seen to tell")
 
 
-def test_each_choice_in_the_export_dialog_downloads_what_it_says(tab, taught):
-    ranking = taught.results()
-    matches = [i["path"] for i in ranking if i["score"] > 0 or i["label"] == "relevant"]
-    tab.open(taught)
-    tab.press("e")
-    expect(tab("#export-matches")).to_have_text(str(len(matches)))
-
-    def export(kind):
-        tab("#export select").select_option(kind)
-        return download(tab, tab.button("Download"))
-
-    assert sorted(zipfile.ZipFile(io.BytesIO(export("zip"))).namelist()) == sorted(
-        [*matches, "results.csv"]
-    )
-    tab.page.get_by_label("Only those you marked").check()
-    assert {row["path"] for row in rows_of(export("csv"))} == {f"red/{n}.jpg" for n in range(4)}
-    tab.page.get_by_label("How many").fill("3")
-    assert export("paths").decode().splitlines() == [image["path"] for image in ranking[:3]]
-    training = download(tab, tab.page.get_by_role("link", name="Training set"))
-    *pictures, table = zipfile.ZipFile(io.BytesIO(training)).namelist()
-    assert (len(pictures), table) == (12, "labels.csv")
-    assert download(tab, tab.page.get_by_role("link", name="Concept"))
-
-
 def test_exported_labels_import_again_with_a_report(tab, photos, taught, tmp_path):
     tab.allow_failed_requests()
     tab.open(taught)
     tab.press("e")
-    rows = rows_of(download(tab, tab.page.get_by_role("link", name="Labels")))
+    rows = rows_of(download(tab, tab.page.get_by_role("link", name="Labels 12 marks")))
     lines = ["path,label", *(f"{row['path']},{row['label']}" for row in rows), "lost.jpg,relevant"]
     (tmp_path / "labels.csv").write_text("\n".join(lines))
     (tmp_path / "other.csv").write_text("name,price\nboat,3")

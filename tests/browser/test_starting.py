@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from morelike.assets import SAMPLE_IMAGES
 from morelike.features.pretrained import DEFAULT_MODEL
+from tests.browser.lost_replies import lose_reply
 from tests.models import real_model
 from tests.pictures import picture, save
 from tests.server import Server
@@ -125,3 +126,27 @@ def test_a_random_batch_starts_from_nothing(tab, photos):
     expect(tab("#best-words")).to_contain_text("Pick a match or two")
     tab.press("2")
     expect(tab("#empty")).to_contain_text("Nothing to rank by yet")
+
+
+def test_picks_outlast_a_reload_and_start_one_search_despite_a_lost_reply(tab, photos):
+    tab.allow_failed_requests()
+    before = photos.get("/api/sessions")["total"]
+    tab.home(photos, "?folder=red")
+    tab.page.evaluate(HAND_OVER, ["drop", list(png(picture(500)))])
+    for place in (0, 1):
+        tab.tile(place).click()
+    expect(tab("#tray li")).to_have_count(3)
+    tab.page.get_by_label("Only in this folder").check()
+    tab.page.reload()
+    expect(tab("#tray li")).to_have_count(3)
+    expect(tab('#grid [data-mark="relevant"]')).to_have_count(2)
+
+    lose_reply(tab, "**/api/sessions")
+    tab.button("Find more like these").click()
+    expect(tab("#toasts")).to_contain_text("cannot be reached")
+    tab.button("Find more like these").click()
+    started = photos.get(tab.search_url)
+    assert (started["pictures"], started["marked"], started["scope"]["folder"]) == (1, 2, "red")
+    assert photos.get("/api/sessions")["total"] == before + 1
+    tab.home(photos)
+    expect(tab("#tray")).to_be_hidden()

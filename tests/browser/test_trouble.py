@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.pictures import picture, save
-from tests.searching import rescan
+from tests.pictures import picture, save, write_photos
+from tests.searching import Search, ids, rescan
 from tests.server import Server
 
 
@@ -90,3 +90,37 @@ def test_missing_thumbnails_show_their_names_and_load_when_they_can(tab, search)
     tab.page.unroute("**/thumbnail")
     tab.page.context.set_offline(False)
     expect(tab(".absent")).to_have_count(0)
+
+
+def test_the_home_page_sends_marks_that_were_left_waiting(tab, photos, taught):
+    tab.allow_failed_requests()
+    taught.change(name="Left waiting")
+    tab.open(taught, "/results")
+    tab.page.route("**/labels", lambda route: route.abort())
+    marked = tab.ids()[-1]
+    tab.use_tool(marked, "relevant")
+    expect(tab("#toasts")).to_contain_text("Your marks are kept here")
+    tab.page.goto("about:blank")
+    tab.page.unroute("**/labels")
+    assert marked not in taught.labels()
+    tab.home(photos)
+    expect(tab.page.get_by_role("link", name="Left waiting")).to_contain_text("5 matches")
+    assert taught.labels()[marked] == "relevant"
+
+
+def test_an_empty_page_under_a_limit_names_its_cause(tab, tmp_path):
+    tab.allow_failed_requests()
+    folder = write_photos(tmp_path / "photos", each=1)
+    with Server(folder, tmp_path / "data") as server:
+        search = Search(server, examples=[ids(server)["red/0.jpg"]], scope={"folder": "blue"})
+        search.mark({ids(server)["blue/0.jpg"]: "irrelevant"})
+        tab.open(search, "/results")
+        expect(tab("#empty")).to_contain_text("Every picture within the limit is marked")
+        (folder / "blue" / "0.jpg").unlink()
+        rescan(server)
+        tab.page.evaluate("dispatchEvent(new Event('online'))")
+        expect(tab("#limit")).to_contain_text("0 of 2 pictures")
+        expect(tab("#empty h2")).to_have_text("No pictures lie within the limit")
+        tab.open(search)
+        expect(tab("#empty h2")).to_have_text("No pictures lie within the limit")
+        tab.page.close()

@@ -1,15 +1,19 @@
 // The histogram of scores, with the boundary and a cut that can be dragged.
 
-import { $, el, svg } from "../dom.js";
+import { $, el, showText, svg } from "../dom.js";
+import { toast } from "../notices.js";
+import { whyLimitIsEmpty } from "../search/limit.js";
+import { lineWords, saveLine } from "../search/line.js";
 import { changeSettings, search } from "../search/search.js";
-import { count, matches } from "../words.js";
+import { matches, number } from "../words.js";
 
 const KEY_STEPS = 100;
 
 const box = $("#cut");
 const slider = $("input", box);
 const reset = $("button", box);
-let edges, counts;
+let edges, counts, savedCut, afterDrag;
+let moving = Promise.resolve();
 
 const place = (score) => (score - edges[0]) / (edges.at(-1) - edges[0] || 1);
 const clamp = (share) => Math.min(Math.max(share, 0), 1);
@@ -36,25 +40,53 @@ function drawBars() {
   chart.setAttribute("aria-label", "How many pictures have each score, on a square-root scale");
 }
 
-export function showCut({ histogram, cut, above_cut, sampled, trained }) {
-  const drawable = trained && histogram.counts.length > 0;
+function countWords({ above_cut, marked, matches: all, sampled }) {
+  const about = sampled ? "About " : "";
+  return `${about}${matches(all)}: ${number(marked)} marked, and ${above_cut ? number(above_cut) : "no"} more above the cut.`;
+}
+
+export function showCut(progress) {
+  const { histogram, cut, trained } = progress;
+  const drawable = histogram.counts.length > 0;
   slider.disabled = !drawable;
-  reset.disabled = !cut;
+  reset.disabled = !cut && !search.line;
+  showText($(".line-words", box), lineWords(progress));
+  for (const part of [slider, $(".cut-chart", box), $(".axis", box)]) part.hidden = !drawable;
   if (!drawable) {
-    $(".cut-chart", box).replaceChildren();
-    $(".cut-words", box).textContent = "There are no scores yet.";
+    const cause = trained ? "There are no results to cut" : "There are no scores yet";
+    $(".cut-words", box).textContent = `${whyLimitIsEmpty()?.[0] ?? cause}.`;
     return;
   }
   ({ edges, counts } = histogram);
   const [min, max] = [edges[0], edges.at(-1)];
-  Object.assign(slider, { min, max, step: (max - min) / KEY_STEPS || "any" }).value = cut;
+  Object.assign(slider, { min, max, step: (max - min) / KEY_STEPS || "any" }).value = savedCut = cut;
   drawBars();
   drawCut(cut);
-  const words = `${sampled ? "About " : ""}${count(above_cut, "unmarked picture is", "unmarked pictures are")} above the cut`;
-  slider.setAttribute("aria-valuetext", words);
-  $(".cut-words", box).textContent = `${words}, beside your ${matches(search.pools.relevant)}.`;
+  slider.setAttribute("aria-valuetext", countWords(progress));
+  $(".cut-words", box).textContent = countWords(progress);
 }
 
+async function save(where) {
+  try {
+    await saveLine(where);
+    savedCut = search.cut;
+    return true;
+  } catch (error) {
+    drawCut((slider.value = savedCut));
+    toast(`The cut was not moved. ${error.message}`);
+    return false;
+  }
+}
+
+/** Resolves to whether it was saved. Moves go one at a time, so that the last one stands. */
+export const moveCut = (where) => (moving = moving.then(() => save(where)));
+
+export const onCutDragged = (listener) => (afterDrag = listener);
+
 slider.addEventListener("input", () => drawCut(slider.valueAsNumber));
-slider.addEventListener("change", () => changeSettings({ cut: slider.valueAsNumber }));
+slider.addEventListener("change", async () => {
+  const move = moveCut({ cut: slider.valueAsNumber });
+  // Drawing an earlier move would pull the slider back from under a held key.
+  if ((await move) && move === moving) await afterDrag();
+});
 reset.addEventListener("click", () => changeSettings({ cut: 0 }));

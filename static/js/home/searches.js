@@ -1,6 +1,6 @@
 // Earlier searches, to resume.
 
-import { get, imageUrl, searchUrl } from "../api.js";
+import { get, imageUrl, newestOnly, searchUrl } from "../api.js";
 import { $, el, icon } from "../dom.js";
 import { day, matches, searchName } from "../words.js";
 
@@ -12,7 +12,7 @@ function card(search) {
   const cover = (id) =>
     el("img", { src: imageUrl(id, "thumbnail"), alt: "", loading: "lazy", onerror: ({ target }) => target.remove() });
   const covers = search.covers.length ? search.covers.slice(0, 3).map(cover) : [icon("search")];
-  const facts = `${matches(search.pools.relevant)} · ${day(search.updated_at)}`;
+  const facts = `${matches(search.marked)}${search.limit ? " within its limit" : ""} · ${day(search.updated_at)}`;
   return el("li", {},
     el("a", { class: "card", href: searchUrl(search.id) },
       el("span", { class: "covers" }, ...covers),
@@ -20,11 +20,17 @@ function card(search) {
       el("span", { class: "note" }, facts)));
 }
 
-export async function showSearches(limit = AT_FIRST) {
-  const { items, total } = await get("/sessions", { limit, offset: list.children.length });
-  list.append(...items.map(card));
+function draw({ items, total }, before = []) {
+  list.replaceChildren(...before, ...items.map(card));
   $("#searches").hidden = !total;
   $("#more-searches").hidden = list.children.length >= total;
 }
 
-$("#more-searches").addEventListener("click", () => showSearches(MORE));
+export const showSearches = newestOnly(() => get("/sessions", { limit: AT_FIRST }), draw);
+
+const showMore = newestOnly(
+  () => get("/sessions", { limit: MORE, offset: list.children.length }),
+  (more) => draw(more, [...list.children]),
+);
+
+$("#more-searches").addEventListener("click", showMore);

@@ -5,10 +5,12 @@ import { apiUrl, imageUrl, post, startSearch } from "../api.js";
 import { $, el, iconButton, showText } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { announce, notify, toast } from "../notices.js";
+import { withKey } from "../once.js";
 import { chooseBox } from "../pictures/box.js";
 import { Marks } from "../pictures/marks.js";
 import { status, statusKnown } from "../status.js";
 import { fileName, likeName } from "../words.js";
+import { keepPicks, keptPicks } from "./picks.js";
 
 const phrase = $("#phrase");
 const onlyHere = $("#tray-scope input");
@@ -55,6 +57,21 @@ function drawTray() {
   $("#tray ul").replaceChildren(...items);
   $("#tray-scope").hidden = !parameter("folder");
   $("#tray-start").textContent = items.length > 1 ? "Find more like these" : "Find more like this";
+  keep();
+}
+
+function keep() {
+  if (status && !starting) keepPicks({ images: pickedImages(), pictures, text: phrase.value, here: onlyHere.checked });
+}
+
+function restore() {
+  const kept = keptPicks();
+  if (!kept) return;
+  if (status.model.text || status.model.state === "loading") phrase.value ||= kept.text;
+  onlyHere.checked = kept.here;
+  for (const image of kept.images) examples.record(image, "relevant");
+  pictures = kept.pictures;
+  examples.redraw();
 }
 
 async function canUsePictures() {
@@ -95,7 +112,8 @@ async function begin(from) {
   const folder = onlyHere.checked && !$("#tray").hidden && parameter("folder");
   const slow = setTimeout(() => notify("start", "Starting the search…"), 400);
   try {
-    await startSearch({ ...from, scope: folder ? { folder } : null });
+    await startSearch(withKey("start", { ...from, scope: folder ? { folder } : null }));
+    keepPicks(null);
   } catch (error) {
     starting = false;
     notify("start", null);
@@ -137,6 +155,9 @@ function explainWords(open) {
 
 examples.addEventListener("change", drawTray);
 onAddressChange(drawTray);
+phrase.addEventListener("input", keep);
+onlyHere.addEventListener("change", keep);
+statusKnown.then(restore);
 $("#start").addEventListener("submit", (event) => {
   event.preventDefault();
   start();

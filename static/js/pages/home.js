@@ -13,6 +13,7 @@ import { loadPage, showPager } from "../pager.js";
 import { Grid } from "../pictures/grid.js";
 import { fetchAhead } from "../pictures/tile.js";
 import { openViewer } from "../pictures/viewer.js";
+import { flushAll } from "../search/outbox.js";
 import { onCollectionChange, rescan, status, statusKnown } from "../status.js";
 import { count } from "../words.js";
 
@@ -56,6 +57,7 @@ function showCounts(total) {
 
 // The searches stand above the collection, so they come first: nothing is pushed down later.
 const searchesShown = showSearches().catch(() => {});
+flushAll().then((sent) => sent && showSearches());
 
 const showCollection = newestOnly(
   () => Promise.all([loadPage(PAGE_SIZE, listImages), loadFolders(), statusKnown, searchesShown]),

@@ -6,6 +6,7 @@ import { onKeys } from "../keys.js";
 import { showBest } from "../search/best.js";
 import { Desk } from "../search/desk.js";
 import { whenOpen } from "../search/frame.js";
+import { whyLimitIsEmpty } from "../search/limit.js";
 import { changeSettings, onSearch, refreshSearch, search, searchPath } from "../search/search.js";
 import { onCollectionChange, status } from "../status.js";
 import { count } from "../words.js";
@@ -18,8 +19,9 @@ function whyEmpty() {
   if (status.state === "indexing") {
     return ["Waiting for more pictures", "The next batch will appear as soon as they are read."];
   }
-  if (search.scope) {
-    return ["Nothing is left within this search's limits", "Widen the folder, dates or paths under Settings to carry on."];
+  if (whyLimitIsEmpty()) return whyLimitIsEmpty();
+  if (search.limit) {
+    return ["Nothing is left to mark within the limit", "Change it or lift it, at the top of this page, to carry on."];
   }
   if (!(relevant + irrelevant + skipped)) {
     return ["There are no pictures to ask about", "Add some to the folder and they will appear here."];
@@ -39,9 +41,8 @@ const setMode = (mode) => changeSettings({ mode });
 const backToBatch = () => desk.grid.moveTo(desk.grid.cursor, { scroll: false });
 
 onSearch("data", () => {
-  const limited = search.scope ? ` in ${search.scope.folder || "its limits"}` : "";
   $("#round").textContent =
-    `Round ${search.round + 1} · ${count(search.pools.unlabelled, "picture")} unmarked${limited}`;
+    `Round ${search.round + 1} · ${count(search.pools.unlabelled, "picture")} unmarked`;
   for (const choice of $$("#mode input")) choice.checked = choice.value === search.mode;
   $("#pick-all").hidden = search.mode !== "collect";
   showText($("#notice"), search.notice);

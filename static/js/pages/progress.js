@@ -1,20 +1,27 @@
 // Whether it is time to stop: the curves, the scores, and the audit's estimate.
 
 import { get, newestOnly, post, searchUrl } from "../api.js";
-import { showCut } from "../charts/cut.js";
+import { onCutDragged, showCut } from "../charts/cut.js";
 import { drawLine } from "../charts/line.js";
 import { drawWeights } from "../charts/weights.js";
 import { $, showText } from "../dom.js";
+import { withKey } from "../once.js";
 import { whenOpen } from "../search/frame.js";
-import { onSearch, searchId, searchPath } from "../search/search.js";
+import { whyLimitIsEmpty } from "../search/limit.js";
+import { onSearch, refreshSearch, search, searchId, searchPath } from "../search/search.js";
+import { onCollectionChange } from "../status.js";
 import { count, matches, number, percent } from "../words.js";
 
 const auditForm = $("#start-audit");
 
-function drawFound(rounds) {
+function drawFound({ rounds, marked }) {
   const last = rounds.at(-1) ?? { labels: 0, relevant: 0 };
   const summary = `${matches(last.relevant)} from ${count(last.labels, "mark")}.`;
-  $("#found-words").textContent = `${summary} The curve flattens as new matches get harder to find.`;
+  const remark =
+    marked === last.relevant
+      ? "The curve flattens as new matches get harder to find."
+      : `Exports hold ${number(marked)} of them: the rest are ${search.limit ? "outside the limit, or " : ""}missing.`;
+  $("#found-words").textContent = `${summary} ${remark}`;
   const points = [[0, 0], ...rounds.map(({ labels, relevant }) => [labels, relevant])];
   const top = Math.max(10, Math.ceil(Math.max(...points.map(([, y]) => y)) / 10) * 10);
   drawLine($("#found"), points, { top, xName: "marks", formatY: number, summary });
@@ -36,13 +43,19 @@ function headline({ remaining: { low, best, high }, conclusive }) {
   return `About ${number(best)}, likely ${number(low)} to ${number(high)}`;
 }
 
+function aboutAudits() {
+  if (whyLimitIsEmpty()) return "No pictures lie within the limit, so there are none to check.";
+  if (!search.pools.unlabelled) return "No picture is left unmarked, so there are none to check.";
+  return (
+    "The batches so far were chosen to teach, so they cannot tell. " +
+    "An audit draws a few pictures by chance, and estimates the matches you have not marked."
+  );
+}
+
 function drawAudit({ items }, estimate) {
   showText($("#estimate"), estimate && headline(estimate));
-  $("#estimate-words").textContent =
-    estimate?.message ??
-    "The batches so far were chosen to teach, so they cannot tell. " +
-      "An audit draws a few pictures by chance, and estimates the matches you have not marked.";
-  auditForm.hidden = items.length > 0;
+  $("#estimate-words").textContent = estimate?.message ?? aboutAudits();
+  auditForm.hidden = items.length > 0 || !search.pools.unlabelled;
   $("button", auditForm).textContent = estimate ? "Audit more" : "Start an audit";
   showText($("#resume-audit"), items.length && `Finish the audit: ${number(items.length)} to go`);
 }
@@ -54,7 +67,7 @@ const show = newestOnly(
   },
   ([progress, audit, estimate]) => {
     drawAudit(audit, estimate);
-    drawFound(progress.rounds);
+    drawFound(progress);
     drawChange(progress.rounds, progress.suggest_collecting);
     showCut(progress);
     drawWeights(progress.weights);
@@ -64,9 +77,12 @@ const show = newestOnly(
 
 auditForm.addEventListener("submit", async (event) => {
   event.preventDefault();
-  await post(`${searchPath}/audit`, { size: auditForm.elements.size.valueAsNumber });
+  const size = auditForm.elements.size.valueAsNumber;
+  await post(`${searchPath}/audit`, withKey(`audit after round ${search.round_id}`, { size }));
   location.assign(searchUrl(searchId, "audit"));
 });
+onCutDragged(show);
+onCollectionChange(() => search && refreshSearch().then(show));
 onSearch("settings", show);
 onSearch("elsewhere", show);
 whenOpen(show);

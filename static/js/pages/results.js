@@ -2,25 +2,27 @@
 
 import { go, onAddressChange, parameter } from "../address.js";
 import { get, newestOnly } from "../api.js";
-import { showCut } from "../charts/cut.js";
+import { moveCut, onCutDragged, showCut } from "../charts/cut.js";
 import { $, el, icon, showEmpty } from "../dom.js";
 import { onKeys } from "../keys.js";
-import { toast } from "../notices.js";
 import { goToPage, loadPage, showPager } from "../pager.js";
+import { shots } from "../pictures/marks.js";
 import { fetchAhead } from "../pictures/tile.js";
 import { whenOpen } from "../search/frame.js";
+import { whyLimitIsEmpty } from "../search/limit.js";
 import { markingGrid } from "../search/marking-grid.js";
 import { flush } from "../search/outbox.js";
 import { SavedMarks } from "../search/saved-marks.js";
-import { changeSettings, onSearch, search, searchPath, undoRound } from "../search/search.js";
-import { onCollectionChange } from "../status.js";
-import { number } from "../words.js";
+import { onSearch, refreshSearch, search, searchPath } from "../search/search.js";
+import { offerUndo } from "../search/undo.js";
+import { onCollectionChange, status } from "../status.js";
+import { matches, number } from "../words.js";
 
 const DEFAULT_K = 50;
 const FETCHED_AHEAD = 24;
-const HAIR = 1e-6;
 
 const kField = $("#k");
+const cutButton = $("#choose-cut");
 const marks = new SavedMarks();
 const grid = markingGrid($("#grid"), {
   marks,
@@ -28,60 +30,59 @@ const grid = markingGrid($("#grid"), {
   tools: ["relevant", "irrelevant", "cut"],
   actions: { cut: cutAfter },
 });
-let total = 0;
-let shownOffset = 0;
+/** The page of results on screen. */
+let shown = { items: [], total: 0 };
 let seekingCut = false;
 
+const onePerBurst = () => parameter("bursts") === "one" && search.bursts;
 const pageSize = () => Math.min(Math.max(parseInt(parameter("k")) || DEFAULT_K, 1), kField.max);
-const listResults = (range) =>
-  get(`${searchPath}/results`, { ...range, one_per_burst: parameter("bursts") === "one" });
+const listResults = (range) => get(`${searchPath}/results`, { ...range, one_per_burst: onePerBurst() });
+const getProgress = () => get(`${searchPath}/progress`);
+const tileIds = ({ items }) => JSON.stringify(items.map((image) => shots(image).map(({ id }) => id)));
 
-/** Marks made here move every score, so the picture is looked up in the ranking as it is now. */
-async function cutAfter({ id }) {
-  await flush();
-  const limit = Number(kField.max);
-  const rank = shownOffset + grid.cursor;
-  const { items } = await listResults({ offset: Math.max(0, rank - limit / 2), limit });
-  const index = items.findIndex((image) => image.id === id);
-  if (index < 0) return toast("That picture is no longer here in the ranking. Rank again first.");
-  const [image, next] = items.slice(index);
-  const between = next && next.score < image.score;
-  return changeSettings({ cut: between ? (image.score + next.score) / 2 : image.score - HAIR });
-}
-
-function divider({ items, cut, offset }) {
-  const index = items.findIndex(({ score }) => score <= cut);
-  if (index < 0) return null;
-  const where = index === 0 && offset > 0 ? "Below the cut" : cut ? "Your cut" : "The boundary";
-  const words = `${where}: from here on, probably not a match`;
-  return { index, node: el("p", { class: "divider" }, icon("cut"), words) };
+function divider({ items, cut_at: at, cut, offset, total }) {
+  if (!items.length || (at == null && items[0].above_cut)) return null;
+  const where = at == null ? "Below the cut" : search.line || cut ? "Your cut" : "The boundary";
+  const rest = at != null && offset + at === total ? "every result is above it" : "from here on, probably no match";
+  return { index: at ?? 0, node: el("p", { class: "divider" }, icon("cut"), `${where}: ${rest}`) };
 }
 
 function whyEmpty(trained) {
-  return trained
-    ? ["There are no results", "Every picture that this search covers is marked as no match."]
-    : ["Nothing to rank by yet", "Pick a match or two under Label, and the results will appear here."];
+  if (status.state === "offline") {
+    return ["The pictures are out of reach", "Your marks are safe. The results will be back when the folder is."];
+  }
+  if (whyLimitIsEmpty()) return whyLimitIsEmpty();
+  if (!status.images) return ["There are no pictures to rank", "Add some to the folder and they will appear here."];
+  if (!trained) return ["Nothing to rank by yet", "Pick a match or two under Label, and the results will appear here."];
+  return ["There are no results", `Every picture ${search.limit ? "within the limit " : ""}is marked as no match.`];
 }
+
+function drawCounts(progress) {
+  showCut(progress);
+  $("#match-count").textContent = `${progress.sampled ? "About " : ""}${matches(progress.matches)}`;
+}
+
+const recount = newestOnly(getProgress, drawCounts);
 
 const show = newestOnly(
   async () => {
     await flush();
-    return Promise.all([loadPage(pageSize(), listResults), get(`${searchPath}/progress`)]);
+    return Promise.all([loadPage(pageSize(), listResults), getProgress()]);
   },
   async ([list, progress]) => {
     if (!progress.trained) Object.assign(list, { items: [], total: 0, page: 1 });
-    const { items, offset } = list;
-    ({ total, offset: shownOffset } = list);
+    const { items, offset, total } = (shown = list);
     kField.value = list.size;
-    $("#one-per-burst").checked = parameter("bursts") === "one";
+    $("#one-per-burst").checked = onePerBurst();
+    $("#one-per-burst").parentNode.hidden = !search.bursts;
     $("#range").textContent = total
       ? `${number(offset + 1)}–${number(offset + items.length)} of ${number(total)}, best first`
       : "";
     $("#stale").hidden = true;
-    $("#go-to-cut").disabled = !total;
+    $("#go-to-cut").disabled = cutButton.disabled = !total;
     showEmpty(total ? null : whyEmpty(progress.trained));
     showPager(list);
-    showCut(progress);
+    drawCounts(progress);
     marks.learn(items);
     await grid.show(items, { divider: divider(list) });
     if (seekingCut) $(".divider")?.scrollIntoView({ block: "center" });
@@ -92,10 +93,30 @@ const show = newestOnly(
   },
 );
 
+/** The line falls in the ranking as it is on screen, whatever marks have done to it since. */
+async function cutAfter({ id }) {
+  const list = shown;
+  chooseCut(false);
+  if (!(await moveCut({ after: id, one_per_burst: onePerBurst(), round_id: list.round_id }))) return;
+  if (list !== shown) return show();
+  list.cut_at = list.items.findIndex((image) => image.id === id) + 1;
+  await grid.show(list.items, { divider: divider(list) });
+  const [now] = await Promise.all([listResults({ offset: list.offset, limit: list.size }), recount()]);
+  // The shots of a burst part, or come together, when the line moves.
+  if (list === shown && tileIds(now) !== tileIds(list)) $("#stale").hidden = false;
+}
+
+/** A finger has no C key and cannot hover, so for one tap every tile offers the cut. */
+function chooseCut(choosing) {
+  cutButton.setAttribute("aria-pressed", choosing);
+  grid.root.classList.toggle("cutting", choosing);
+  $("#cut-prompt").hidden = !choosing;
+  $("#match-count").hidden = choosing;
+}
+
 /** Doubles, then halves: shallow ranks are the cheap ones to ask for. */
 async function goToCut() {
-  const isAbove = async (offset) =>
-    (await listResults({ offset, limit: 1 })).items[0]?.score > search.cut;
+  const isAbove = async (offset) => (await listResults({ offset, limit: 1 })).items[0]?.above_cut;
   const endOf = (page) => page * pageSize() - 1;
   let [low, high] = [1, 1];
   while (await isAbove(endOf(high))) [low, high] = [high + 1, 2 * high];
@@ -109,26 +130,27 @@ async function goToCut() {
   await show();
 }
 
-async function undo() {
-  await flush();
-  if (!search?.round) return;
-  await undoRound();
-  await show();
+// Pictures stay where they are while someone marks them, until that person asks. Counts do not wait.
+function offerNewRanking() {
+  if (!shown.total) return show();
+  $("#stale").hidden = false;
+  return recount();
 }
 
-// Pictures stay where they are while someone marks them, until that person asks.
-const offerNewRanking = () => ($("#stale").hidden = false);
 marks.addEventListener("saved", offerNewRanking);
 onSearch("elsewhere", offerNewRanking);
-onCollectionChange(() => (total ? offerNewRanking() : search && show()));
+onCollectionChange(() => search && refreshSearch().then(offerNewRanking));
 
-kField.addEventListener("change", () => kField.reportValidity() && go({ k: kField.value, page: null }));
+kField.addEventListener("change", () => kField.reportValidity() && go({ k: kField.valueAsNumber, page: null }));
 $("#one-per-burst").addEventListener("change", ({ target }) =>
   go({ bursts: target.checked && "one", page: null }),
 );
 $("#stale button").addEventListener("click", show);
 $("#go-to-cut").addEventListener("click", goToCut);
-onKeys(document, { r: show, u: undo });
+cutButton.addEventListener("click", () => chooseCut(cutButton.ariaPressed !== "true"));
+onKeys(document, { r: show });
+offerUndo(show);
+onCutDragged(show);
 onSearch("settings", show);
 onAddressChange(show);
 whenOpen(show);

@@ -5,6 +5,8 @@ import { drawWeights } from "../charts/weights.js";
 import { $, el, showText } from "../dom.js";
 import { fetchAhead } from "../pictures/tile.js";
 import { count, matches } from "../words.js";
+import { whyLimitIsEmpty } from "./limit.js";
+import { lineWords } from "./line.js";
 import { markingGrid } from "./marking-grid.js";
 import { SavedMarks } from "./saved-marks.js";
 import { search, searchPath } from "./search.js";
@@ -15,10 +17,11 @@ const DEEPEST_GUESS = 1000;
 const marks = new SavedMarks();
 const grid = markingGrid($("#best"), { marks, tools: [] });
 
-function describe({ trained, above_cut, sampled }) {
+function describe({ trained, marked, above_cut, sampled }) {
+  if (whyLimitIsEmpty()) return `${whyLimitIsEmpty()[0]}.`;
   if (!trained) return "Pick a match or two, and the best results will appear here.";
   const likely = `${sampled ? "About " : ""}${count(above_cut, "more looks", "more look")} likely.`;
-  return `${matches(search.pools.relevant)} marked. ${above_cut ? likely : ""}`;
+  return `${matches(marked)} marked. ${above_cut ? likely : ""}`;
 }
 
 function drawOrigin() {
@@ -31,8 +34,7 @@ function drawOrigin() {
 }
 
 /** The next batch depends on marks not yet made, but mostly comes from around the cut. */
-async function fetchLikelyBatch({ above_cut }) {
-  const cut = search.pools.relevant + above_cut;
+async function fetchLikelyBatch({ matches: cut }) {
   if (cut > DEEPEST_GUESS) return;
   const reach = 2 * Math.min(search.batch_size, 30);
   const offset = search.mode === "collect" ? 0 : Math.max(0, cut - reach);
@@ -46,14 +48,23 @@ async function showDoubts() {
   showText($("#doubts-link"), total && words);
 }
 
+function drawCounts(progress) {
+  $("#best-words").textContent = describe(progress);
+  showText($("#best-line"), lineWords(progress));
+}
+
+const getProgress = () => get(`${searchPath}/progress`);
+marks.addEventListener("saved", newestOnly(getProgress, drawCounts));
+
 export const showBest = newestOnly(
-  () => Promise.all([get(`${searchPath}/results`, { limit: BEST }), get(`${searchPath}/progress`)]),
+  () => Promise.all([get(`${searchPath}/results`, { limit: BEST }), getProgress()]),
   async ([{ items }, progress]) => {
     marks.learn(items);
     await grid.show(progress.trained ? items : [], { whole: true });
-    $("#best-words").textContent = describe(progress);
+    drawCounts(progress);
     $("#suggestion").hidden = !progress.suggest_collecting || search.mode === "collect";
-    $("#finish-link").hidden = !progress.trained || progress.above_cut > 0 || search.mode !== "collect";
+    $("#finish-link").hidden =
+      !progress.trained || progress.above_cut > 0 || search.mode !== "collect" || !search.pools.unlabelled;
     $("#weights-box").hidden = !progress.trained || Object.keys(progress.weights).length < 2;
     drawWeights(progress.weights);
     drawOrigin();

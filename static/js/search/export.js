@@ -1,28 +1,128 @@
-// The export dialog.
+// The export dialog. Every number in it is the server's count of what that download holds.
 
-import { apiUrl, get } from "../api.js";
-import { $, el } from "../dom.js";
-import { number } from "../words.js";
+import { apiUrl, get, newestOnly } from "../api.js";
+import { $, $$, el, showText } from "../dom.js";
+import { onCollectionChange } from "../status.js";
+import { count, number } from "../words.js";
+import { limitWords } from "./limit.js";
+import { lineWords } from "./line.js";
 import { flush } from "./outbox.js";
-import { search, searchPath } from "./search.js";
+import { onSearch, refreshSearch, searchPath } from "./search.js";
 
+const UNTRAINED = "The search has learnt nothing yet.";
+const OUT_OF_REACH = "The folder is out of reach, so only lists can be exported.";
+
+const dialog = $("#export");
 const form = $("#export-form");
+const { select, k, format } = form.elements;
+/** Null while they are unknown. */
+let counts = null;
+let failure = null;
 
-export async function openExport() {
-  $("#export").showModal();
-  await flush();
-  const { above_cut, sampled, trained } = await get(`${searchPath}/progress`);
-  const { relevant } = search.pools;
-  $("#export-matches").textContent = `${sampled ? "about " : ""}${number(relevant + above_cut)}`;
-  $("#export-marked").textContent = number(relevant);
-  $("#export-concept").hidden = !trained;
+const wantedK = () => (k.validity.valid ? k.valueAsNumber : null);
+
+/** Why the chosen pictures cannot be downloaded, if they cannot. */
+function obstacle() {
+  if (format.value === "zip" && !counts.reachable) return OUT_OF_REACH;
+  if (select.value === "top" && !counts.trained) return UNTRAINED;
+  if (select.value === "top" && !wantedK()) return "Say how many, as a whole number from 1 up.";
+  if (counts[select.value] !== 0) return null;
+  return select.value === "top" ? "There are no results to export." : "There are no such matches to export.";
 }
 
-form.elements.k.addEventListener("input", () => (form.elements.select.value = "top"));
+function drawChoices() {
+  for (const name of ["matches", "marked", "top"]) {
+    const known = counts?.[name] != null && (name !== "top" || counts.trained);
+    $(`#export-${name}`).textContent = known ? number(counts[name]) : "";
+  }
+  const untrained = counts?.trained === false;
+  k.disabled = $("[value=top]", form).disabled = untrained;
+  showText($("#export-untrained"), untrained && UNTRAINED);
+  const reason = counts ? obstacle() : failure;
+  $("#export-reason").textContent = reason ?? "";
+  $("#export-download").disabled = Boolean(counts && reason);
+}
+
+function drawNotes() {
+  const { missing, missing_paths: paths, companions } = counts;
+  showText($("#export-limit"), limitWords());
+  showText($("#export-line"), lineWords(counts));
+  showText(
+    $("#export-companions"),
+    companions && `RAW files go with their JPEGs and are extra: ${number(companions)} with your matches.`,
+  );
+  $("#export-missing").hidden = !missing;
+  $("#export-missing summary").textContent =
+    `${count(missing, "match is", "matches are")} left out, because ${missing === 1 ? "its file is" : "their files are"} missing`;
+  const lines = paths.length < missing ? [...paths, "…"] : paths;
+  $("#export-missing ul").replaceChildren(...lines.map((line) => el("li", {}, line)));
+}
+
+function drawTaught() {
+  const { training, labels, trained, reachable } = counts;
+  const offers = {
+    training: [count(training, "picture"), reachable ? !training && "No picture is marked yet." : OUT_OF_REACH],
+    labels: [count(labels, "mark"), !labels && "Nothing is marked yet."],
+    concept: ["", !trained && UNTRAINED],
+  };
+  for (const [name, [size, reason]] of Object.entries(offers)) {
+    const link = $(`#export-${name} a`);
+    link.setAttribute("aria-disabled", Boolean(reason));
+    if (reason) link.removeAttribute("href");
+    else link.href = link.dataset.href;
+    $(".size", link).textContent = reason ? "" : size;
+    $(".does", link).hidden = Boolean(reason);
+    showText($(".why-not", link), reason);
+  }
+}
+
+const recount = newestOnly(
+  async () => {
+    try {
+      await flush();
+      return { known: await get(`${searchPath}/counts`, { k: wantedK() }) };
+    } catch (error) {
+      return { error };
+    }
+  },
+  ({ known = null, error }) => {
+    [counts, failure] = [known, error && `The pictures could not be counted. ${error.message}`];
+    dialog.removeAttribute("aria-busy");
+    drawChoices();
+    if (!counts) return;
+    drawNotes();
+    drawTaught();
+  },
+);
+
+export function openExport() {
+  counts = failure = null;
+  drawChoices();
+  for (const note of $$(".export-notes > *")) note.hidden = true;
+  for (const size of $$(".size", dialog)) size.textContent = "";
+  // Marks may still be on their way.
+  for (const link of $$(".downloads a")) link.removeAttribute("href");
+  dialog.setAttribute("aria-busy", true);
+  dialog.showModal();
+  // Another device tells this page nothing. The answer's "data" starts the count.
+  return refreshSearch().catch(recount);
+}
+
+const recountIfOpen = () => dialog.open && recount();
+onSearch("data", recountIfOpen);
+onCollectionChange(recountIfOpen);
+
+k.addEventListener("input", () => {
+  select.value = "top";
+  if (counts) counts.top = null;
+  drawChoices();
+  recount();
+});
+form.addEventListener("change", drawChoices);
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const { format, select, k } = Object.fromEntries(new FormData(form));
-  await flush();
-  const href = apiUrl(`${searchPath}/export`, { format, select, k: select === "top" ? k : null });
-  el("a", { href, download: "" }).click();
+  await recount();
+  if (!counts || obstacle()) return;
+  const query = { format: format.value, select: select.value, k: select.value === "top" ? wantedK() : null };
+  el("a", { href: apiUrl(`${searchPath}/export`, query), download: "" }).click();
 });

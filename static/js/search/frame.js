@@ -4,9 +4,10 @@ import { $, $$ } from "../dom.js";
 import "../frame.js";
 import { onKeys } from "../keys.js";
 import { notify } from "../notices.js";
-import { statusKnown } from "../status.js";
+import { onCollectionChange, statusKnown } from "../status.js";
 import { searchName } from "../words.js";
 import { openExport } from "./export.js";
+import "./limit.js";
 import { flush } from "./outbox.js";
 import { onSearch, refreshSearch, search } from "./search.js";
 import { openSettings } from "./settings.js";
@@ -21,15 +22,20 @@ onSearch("data", () => {
 
 onSearch("gone", () => {
   $("#gone").hidden = false;
-  for (const part of $$("#view, .tabs, #open-export, #open-settings")) part.hidden = true;
+  for (const dialog of $$("dialog[open]")) dialog.close();
+  for (const part of $$("#view, #limit, .tabs, #open-export, #open-settings")) part.hidden = true;
   $("#search-name").textContent = "Not found";
 });
+
+// Files that come and go change what a limit leaves.
+onCollectionChange(() => search?.limit && refreshSearch());
 
 const onceKnown = (action) => () => search && !$("#view").hidden && action();
 $("#open-export").addEventListener("click", onceKnown(openExport));
 for (const button of $$("#open-settings, #search-name button")) {
   button.addEventListener("click", onceKnown(openSettings));
 }
+$("#change-limit").addEventListener("click", onceKnown(() => openSettings("folder")));
 onKeys(document, { e: onceKnown(openExport), ",": onceKnown(openSettings) });
 $$(".tabs a").forEach((tab, index) => onKeys(document, { [index + 1]: () => tab.click() }));
 

@@ -2,16 +2,19 @@
 
 import { get, post, remove, root, searchUrl } from "../api.js";
 import { $, el } from "../dom.js";
+import { withKey } from "../once.js";
 import { status } from "../status.js";
 import { erase, keysUnder } from "../storage.js";
 import { count, searchName } from "../words.js";
 import { flush } from "./outbox.js";
 import { changeSettings, search, searchId, searchPath, tellOtherTabs } from "./search.js";
+import { clearError, showError, showRefusal, takenBy } from "./settings-errors.js";
 
 const TEXTS = ["name", "text", "strategy"];
 const NUMBERS = [
   "batch_size", "diversity", "candidates", "C", "kernel_width", "presumed_negatives", "seed",
 ];
+const SWITCHES = ["bursts", "learn_weights"];
 const SCOPE = ["folder", "taken_from", "taken_to"];
 const SUGGESTED_FOLDERS = 200;
 
@@ -23,7 +26,7 @@ let strategies, opened;
 
 function readScope() {
   const scope = Object.fromEntries(SCOPE.map((name) => [name, field(name).value || null]));
-  scope.folder = scope.folder?.replace(/^\/+|\/+$/g, "") || null;
+  if (!scope.folder?.trim()) scope.folder = null;
   const paths = field("paths").value.split("\n").filter((line) => line.trim());
   scope.paths = paths.length ? paths : null;
   const given = Object.entries(scope).filter(([, value]) => value);
@@ -35,7 +38,7 @@ function readForm() {
   return {
     ...Object.fromEntries(TEXTS.map((name) => [name, field(name).value.trim() || null])),
     ...Object.fromEntries(NUMBERS.map((name) => [name, asNumber(field(name).value)])),
-    learn_weights: field("learn_weights").checked,
+    ...Object.fromEntries(SWITCHES.map((name) => [name, field(name).checked])),
     scope: readScope(),
   };
 }
@@ -52,43 +55,54 @@ async function suggestFolders() {
   $("#folder-names").replaceChildren(...items.map(({ path }) => el("option", { value: path })));
 }
 
-export async function openSettings() {
+export async function openSettings(firstField = "name") {
   strategies ??= (await get("/strategies")).items;
   field("strategy").replaceChildren(...strategies.map(({ name }) => el("option", {}, name)));
   for (const name of [...TEXTS, ...NUMBERS]) field(name).value = search[name] ?? "";
   for (const name of SCOPE) field(name).value = search.scope?.[name] ?? "";
   field("paths").value = search.scope?.paths?.join("\n") ?? "";
-  field("learn_weights").checked = search.learn_weights;
+  for (const name of SWITCHES) field(name).checked = search[name];
   field("name").placeholder = searchName({ ...search, name: null });
   field("text").disabled = !status.model.text && !search.text;
   field("text").placeholder = status.model.text ? "" : "Needs a model";
-  $("#settings-error").textContent = "";
+  clearError();
   explainStrategy();
   opened = readForm();
   dialog.showModal();
+  field(firstField).focus();
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  // Only what was edited, so that changes made in another tab stand.
-  const edited = Object.entries(readForm()).filter(
-    ([name, value]) => JSON.stringify(value) !== JSON.stringify(opened[name]),
-  );
+/** Hands `use` only what was edited, so that changes made in another tab stand. */
+async function withEdits(use) {
+  const differs = (now, before) => JSON.stringify(now) !== JSON.stringify(before);
+  const edits = Object.fromEntries(Object.entries(readForm()).filter(([name, value]) => differs(value, opened[name])));
+  const wrong = [...form.elements].find(({ name, validity }) => validity.badInput || (name in edits && !validity.valid));
+  if (wrong) return showError(wrong, takenBy(wrong) ?? wrong.validationMessage);
   try {
-    if (edited.length) await changeSettings(Object.fromEntries(edited));
-    dialog.close();
+    await use(edits);
   } catch (error) {
-    $("#settings-error").textContent = error.message;
+    showRefusal(error);
   }
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  withEdits(async (edits) => {
+    if (Object.keys(edits).length) await changeSettings(edits);
+    dialog.close();
+  });
 });
 field("strategy").addEventListener("change", explainStrategy);
 field("folder").addEventListener("focus", suggestFolders);
 field("folder").addEventListener("input", suggestFolders);
 
-$("#copy-search").addEventListener("click", async () => {
-  await flush();
-  location.assign(searchUrl((await post(`${searchPath}/copy`)).id));
-});
+$("#copy-search").addEventListener("click", () =>
+  withEdits(async (edits) => {
+    await flush();
+    const { id } = await post(`${searchPath}/copy`, withKey(`copy of revision ${search.revision}`, edits));
+    location.assign(searchUrl(id));
+  }),
+);
 
 $("#delete-search").addEventListener("click", () => {
   const { relevant, irrelevant, skipped } = search.pools;
@@ -99,7 +113,8 @@ $("#delete-search").addEventListener("click", () => {
 });
 
 $(".danger", confirmation).addEventListener("click", async () => {
-  await remove(searchPath);
+  // It is gone already if an earlier try lost only its reply.
+  await remove(searchPath).catch((error) => error.status === 404 || Promise.reject(error));
   keysUnder(`${searchId}:`).forEach(erase);
   tellOtherTabs();
   location.replace(`${root}/`);

@@ -1,0 +1,27 @@
+// The line that a person draws between the matches and the rest.
+
+import { newKey, post } from "../api.js";
+import { count, matches } from "../words.js";
+import { flush } from "./outbox.js";
+import { accept, search, searchPath } from "./search.js";
+
+/** `where` is {cut: a score} or {after: an image's id}. */
+export async function saveLine(where) {
+  await flush();
+  const body = { ...where, key: newKey() };
+  const send = () => post(`${searchPath}/line`, body);
+  // If only the reply was lost, the line is saved, and asking again finds that out.
+  accept(await send().catch((error) => (error.refused ? Promise.reject(error) : send())));
+}
+
+/** What has become of the line, given the server's count of matches. Null if none was drawn. */
+export function lineWords({ matches: now, sampled }) {
+  const { line } = search;
+  if (!line) return null;
+  if (line.held) return "Your cut is held: no picture crosses it until you move it or submit another batch.";
+  return (
+    "Your cut is no longer held, since another round has changed the scores. " +
+    `It had ${count(line.images, "picture")} above it when you drew it. ` +
+    `Now the search has ${sampled ? "about " : ""}${matches(now)}.`
+  );
+}
