@@ -44,6 +44,7 @@ class Indexer:
         self.progress: Progress | None = None
         self.busy = False  # the scan found work
         self.walk_seconds = 0.0
+        self.folders = frozenset[str]()  # that the last scan listed
         self._unpublished = False
 
     def run(self, retry_skipped: bool, then: Callable[[], None]) -> None:
@@ -90,12 +91,19 @@ class Indexer:
             self._db, self._walk_or_go_offline(stored_patterns(self._db))
         )
         began = time.monotonic()
-        changes = find_changes(self._db, listings, self.progress, self._stop)
+        changes = find_changes(self._db, self._noting_folders(listings), self.progress, self._stop)
         self.walk_seconds = time.monotonic() - began
         if not changes.files and self._db.value("SELECT 1 FROM images WHERE present"):
             self._go_offline_if_empty()
         self._db.set_fact("videos", changes.videos)
         return changes
+
+    def _noting_folders(self, listings: Iterable[Listing]) -> Iterator[Listing]:
+        folders = []
+        for listing in listings:
+            folders.append(listing.folder)
+            yield listing
+        self.folders = frozenset(folders)
 
     def _walk_or_go_offline(self, exclude: Sequence[str] = ()) -> Iterator[Listing]:
         try:

@@ -111,7 +111,7 @@ class Upkeep:
 
     def _watch(self) -> None:
         parts, scan_quietly = self._parts, partial(self._scans.ask, awaited=False)
-        watch(parts.root, parts.database.path.parent, scan_quietly, parts.stop)
+        watch(parts.root, lambda: self._indexer.folders, scan_quietly, parts.stop)
         # Events cannot be had here, so look as often as a small share of the time allows.
         while not parts.stop.wait(max(2, _PAUSE_IN_WALKS * self._indexer.walk_seconds)):
             scan_quietly()
