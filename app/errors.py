@@ -47,6 +47,10 @@ class StorageError(MorelikeError):
     status = 507
 
 
+class DamagedError(StorageError):
+    """Something stored is not as it was written."""
+
+
 def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
     """Turn pydantic's list of errors into one line."""
     sentences = []

@@ -80,6 +80,9 @@ class Settings(BaseSettings):
         default=30, gt=0, description="Seconds to wait for a cluster's scheduler, or any worker."
     )
     watch: bool = Field(default=True, description="Rescan when files change.")
+    same_folder: bool = Field(
+        default=False, description="Keep the collection although all of its pictures were replaced."
+    )
     rescan_seconds: float = Field(
         default=900, gt=0, description="Seconds between rescans, for shares that send no events."
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import InvalidError, NotFoundError
+from ..errors import ConflictError, InvalidError, NotFoundError
 from ..settings import Settings
 from .delivery import (
     TAUGHT,
@@ -74,16 +74,23 @@ def export(
     delivery = Delivery(form, output, keyword, relative)
     with _visit(settings_from(folder=folder, data_dir=data_dir)) as found:
         search = found.open(_choose(found, which))
-        if form not in (Format.LABELS, Format.TRAINING):
+        shortfall = None
+        if form not in (Format.LABELS, Format.TRAINING) and not marked:
             search.round  # noqa: B018 - whether the phrase is in use shows only once it was tried
-            if notice := found.queries.notice(search.session, search.snapshot):
-                say(notice, "yellow")
+            notice = found.queries.notice(search.session, search.snapshot)
+            shortfall = found.collection.shortfall(search.snapshot) or notice
+        if shortfall and (form is Format.CONCEPT or (top and not search.round.concept.trained)):
+            raise ConflictError(shortfall)
         if form in TAUGHT:
             delivery.send_teaching(search, found.collection)
         else:
             select: Select = "top" if top else "marked" if marked else "matches"
             selection = select_from(search, found.collection, select, top or 0)
             delivery.send_results(selection, found.collection)
+        if shortfall:
+            raise ConflictError(
+                f"The export may lack pictures that you have not marked. {shortfall}"
+            )
 
 
 def import_labels(

@@ -112,7 +112,8 @@ def _delivery(
 @contextmanager
 def up_to_date(settings: Settings, check: Callable[["Collection"], None]) -> Iterator["Collection"]:
     """Index what is new, once `check` has passed. Beside a server, that is the server's job."""
-    from ..library.collection import InUseError, open_collection, visit_collection
+    from ..library.collection import open_collection, visit_collection
+    from ..library.data_folder import InUseError
 
     with ExitStack() as stack:
         try:

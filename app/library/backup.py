@@ -8,22 +8,27 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from ..errors import ConflictError, StorageError
-from .database import FILE_NAME, connect, stored_format
+from .database import FILE_NAME, Database, connect, naming_damage, read_only_uri, refuse_if_lost
+from .imported import VECTORS_FILE, check_vectors
 
 
 def back_up(directory: Path, target: Path) -> None:
     """Make `target` a data folder with the same labels and format, whole or not at all."""
     if os.path.lexists(target):
         raise ConflictError(f"{target} exists already. Name a new folder for the backup.")
-    stored_format(directory)  # a newer one may hold things that this would leave out
+    refuse_if_lost(directory)  # and a newer one, which may hold things that this would leave out
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".morelike-", dir=target.parent) as scratch:
+        with (
+            naming_damage(directory),
+            tempfile.TemporaryDirectory(prefix=".morelike-", dir=target.parent) as scratch,
+        ):
             (copy := Path(scratch) / "backup").mkdir(mode=0o700)
-            _copy_database(directory, copy / FILE_NAME)
+            copy_database(directory, copy / FILE_NAME)
             # Imported vectors only grow, so a later copy holds all that the database lists.
-            for vectors in directory.glob("imported*"):
-                shutil.copyfile(vectors, copy / vectors.name)
+            with read_only_uri(copy) as uri, closing(Database(directory, uri)) as copied:
+                if check_vectors(copied):
+                    shutil.copyfile(directory / VECTORS_FILE, copy / VECTORS_FILE)
             for path in [*copy.iterdir(), copy]:
                 _flush(path)
             copy.rename(target)
@@ -38,7 +43,7 @@ def keep_database(directory: Path, target: Path) -> None:
     leftovers = [partial, Path(f"{partial}-journal")]
     try:
         _remove(leftovers)  # of a copy that was killed
-        _copy_database(directory, partial)
+        copy_database(directory, partial)
         _flush(partial)
         partial.replace(target)
         _flush(target.parent)
@@ -46,10 +51,19 @@ def keep_database(directory: Path, target: Path) -> None:
         _remove(leftovers)
 
 
-def _copy_database(directory: Path, target: Path) -> None:
+def copy_database(directory: Path, target: Path) -> None:
     """Write a consistent copy, even while another process is writing."""
-    with closing(connect(directory / FILE_NAME)) as connection:
-        connection.execute("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(target)])
+
+    def copy(place: Path | str) -> None:
+        with closing(connect(place)) as connection:
+            connection.execute("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(target)])
+
+    try:
+        copy(directory / FILE_NAME)
+    except sqlite3.OperationalError:  # its disk may be full or read-only
+        _remove([target])
+        with read_only_uri(directory) as uri:
+            copy(uri)
 
 
 def _remove(paths: list[Path]) -> None:

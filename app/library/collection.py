@@ -1,31 +1,25 @@
 """An open collection: a folder of pictures and its data folder."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from ..arrays import Floats
 from ..assets import SAMPLE_IMAGES
-from ..errors import ConflictError, ModelError, NotFoundError, StorageError
+from ..errors import ModelError, NotFoundError
 from ..settings import Settings
 from .catalog import Catalog
-from .database import FILE_NAME, FORMAT_VERSION, Database, peek, stored_format
+from .data_folder import own_data_folder, visit_data_folder
+from .database import FILE_NAME, Database, peek, refuse_if_lost, stored_format
+from .identity import read_identity
 from .imported import is_imported
-from .location import data_folder_for, places_of
-from .migration import migrate
+from .location import data_folder_for
 from .parts import Parts
 from .pictures import Pictures
 from .snapshots import Snapshot
 from .upkeep import Upkeep
-
-_PLACES_REMEMBERED = 20
-
-
-class InUseError(ConflictError):
-    """Another process is serving or indexing this data folder."""
 
 
 class Collection:
@@ -66,6 +60,16 @@ class Collection:
         self.slot.locate()
         self.snapshots.publish()
 
+    def shortfall(self, snapshot: Snapshot) -> str | None:
+        """Say why a search of this snapshot is not a search of the whole collection."""
+        count = int(np.count_nonzero(self.catalog.present()))
+        remedy = "Run `morelike index` on the folder, or wait for its server to finish."
+        if snapshot.count < count:
+            return f"Only {snapshot.count:,} of the {count:,} images have vectors. {remedy}"
+        if count and self.slot.was_complete and not snapshot.has("model"):
+            return f"Vectors of the model {self.slot.name} are lacking, so none was used. {remedy}"
+        return None
+
     def close(self) -> None:
         self.upkeep.close()
         self.pictures.close()
@@ -90,21 +94,9 @@ def find_indexed(settings: Settings) -> tuple[Path, Path]:
     """Like `find_collection`, for a collection that must exist."""
     root, directory = find_collection(settings)
     if not (directory / FILE_NAME).exists():
+        refuse_if_lost(directory)
         raise NotFoundError(f"{root} has not been indexed yet. Run `morelike index` on it first.")
     return root, directory
-
-
-@contextmanager
-def own_data_folder(root: Path, directory: Path) -> Iterator[Database]:
-    """Open a data folder as the one process that indexes it, and note where its pictures are."""
-    with ExitStack() as stack:
-        with _opening(directory):
-            stack.enter_context(_owners_lock(directory))
-            migrate(directory)
-        database = stack.enter_context(closing(Database(directory)))
-        others = [place for place in database.fact("places", []) if place != str(root)]
-        database.set_fact("places", [str(root), *others][:_PLACES_REMEMBERED])
-        yield database
 
 
 @contextmanager
@@ -115,7 +107,7 @@ def open_collection(settings: Settings) -> Iterator[Collection]:
         raise NotFoundError(
             f"{root} is a file, not a folder." if root.exists() else f"There is no folder {root}."
         )
-    with own_data_folder(root, directory) as database:
+    with own_data_folder(root, directory, settings) as database:
         collection = Collection(root, settings, database)
         try:
             yield collection
@@ -127,59 +119,16 @@ def open_collection(settings: Settings) -> Iterator[Collection]:
 def visit_collection(settings: Settings) -> Iterator[Collection]:
     """Open a collection as it was last indexed. Works beside a running server."""
     root, directory = find_indexed(settings)
-    _migrate_for_visit(directory)
-    collection = Collection(root, settings, Database(directory))
-    try:
+    with (
+        visit_data_folder(root, directory, settings) as database,
+        closing(Collection(root, settings, database)) as collection,
+    ):
         collection.load_as_indexed()
         yield collection
-    finally:
-        collection.close()
-        collection.database.close()
-
-
-def _migrate_for_visit(directory: Path) -> None:
-    if stored_format(directory) == FORMAT_VERSION:
-        return
-    with _opening(directory):
-        if (found := stored_format(directory)) == FORMAT_VERSION:
-            return
-        try:
-            with _owners_lock(directory):
-                migrate(directory)
-        except InUseError:
-            raise ConflictError(
-                f"An older morelike is using the data folder {directory} (format {found}; this "
-                f"one reads {FORMAT_VERSION}). Stop it, and try again."
-            ) from None
-
-
-@contextmanager
-def _opening(directory: Path) -> Iterator[None]:
-    """Take turns, so that a command waits for another's migration instead of being refused."""
-    try:
-        stored_format(directory)  # a newer folder is refused before anything is put into it
-        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(directory / "opening.lock"):
-            yield
-    except OSError as error:
-        raise StorageError(f"Cannot use {directory} as the data folder: {error}.") from error
-
-
-@contextmanager
-def _owners_lock(directory: Path) -> Iterator[None]:
-    lock = FileLock(directory / "morelike.lock", blocking=False, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InUseError(f"Another morelike is using the data folder {directory}.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _is_known(root: Path, directory: Path) -> bool:
     if not stored_format(directory):
         return False
     with peek(directory) as connection:
-        return str(root) in places_of(connection)
+        return str(root) in read_identity(connection).places

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Block, Mask, Rows, Vectors
-from ..errors import ConflictError
+from ..errors import ConflictError, DamagedError
 from ..features import appearance
 from ..learning.pool import ExactPool, Pool
 from .catalog import Catalog
@@ -21,6 +21,7 @@ from .vector_file import SideBySide, VectorFile
 
 _OPENING_SECONDS = 60
 _GROWTH = 1.5
+_NO_VECTORS: Vectors = SideBySide((Block("model", "model", 1),), (np.zeros((0, 1)),), 0)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Snapshot:
     burst_rows: Rows  # sorted; only the images that are in a burst
     burst_leaders: Rows
     partial: bool = False  # holds only the images that the model has seen so far
+    damage: str | None = None  # why it has no vectors
 
     @cached_property
     def count(self) -> int:
@@ -62,11 +64,14 @@ class Snapshots:
         self._opened = threading.Event()
         self._lock = threading.Lock()
         self._next_due = 0.0
+        self._failure: Exception | None = None
         self._partial: Snapshot | None = None
         self._partial_lock = threading.Lock()
 
     def current(self) -> Snapshot:
         self._opened.wait(_OPENING_SECONDS)
+        if self.latest is None and self._failure:
+            raise self._failure
         if self.latest is None:
             raise ConflictError("The collection is still opening. Try again in a moment.")
         return self.latest
@@ -110,6 +115,11 @@ class Snapshots:
             ended = time.monotonic()
             self._next_due = ended + max(2, 20 * (ended - began))
 
+    def fail(self, error: Exception) -> None:
+        """Tell those who wait for a first snapshot why there is none."""
+        self._failure = error
+        self._opened.set()
+
     def publish_if_due(self) -> None:
         """Show long work as it goes, for a small share of the time."""
         if time.monotonic() >= self._next_due:
@@ -124,18 +134,28 @@ class Snapshots:
 
     def _take(self) -> Snapshot:
         present = Catalog(self._db).present()
-        if is_imported(self._db):
-            features, vectors = imported_vectors(self._db, len(present))
-            described = np.ones(len(present), dtype=bool)
-        else:
-            features, vectors, described = self._computed_vectors(present)
+        damage, vectors = None, _NO_VECTORS
+        features, described = "none", np.zeros(0, dtype=bool)
+        try:
+            if is_imported(self._db):
+                features, vectors = imported_vectors(self._db, len(present))
+                described = np.ones(len(present), dtype=bool)
+            else:
+                features, vectors, described = self._computed_vectors(present)
+        except DamagedError as error:  # the labels can still be read and exported
+            damage = str(error)
+        if not described.any():  # as in a backup. A pool would hold a row of zeros for each image
+            present = described = described[:0]
         usable = present & described
         query = "SELECT row, burst FROM images WHERE burst IS NOT NULL"
         bursts = np.array(sorted(self._db.execute(query)), dtype=np.int64).reshape(-1, 2)
         bursts = bursts[bursts[:, 0] < len(present)]
         revision = self.latest.revision + 1 if self.latest else 1
         pool = self._pools.open(features, vectors, usable)
-        return Snapshot(revision, features, vectors, pool, described, usable, *bursts.T)
+        rows, leaders = bursts.T
+        return Snapshot(
+            revision, features, vectors, pool, described, usable, rows, leaders, damage=damage
+        )
 
     def _computed_vectors(self, present: Mask) -> tuple[str, Vectors, Mask]:
         count, store, model = len(present), self._stores.appearance, self._slot.store

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
-from ..errors import MorelikeError
+from ..errors import DamagedError, MorelikeError
+from .database import naming_damage
 from .embedder import Embedder
-from .imported import is_imported
+from .identity import is_other_disk, other_disk_message, read_identity, record_identity
+from .imported import Imported, check_vectors, is_imported
 from .indexer import Indexer, OfflineError
 from .parts import Parts
 from .progress import Progress
@@ -58,7 +60,7 @@ class Upkeep:
         self._indexer, self._embedder = Indexer(parts), Embedder(parts)
         self._scans, self._embeddings = _Chore(), _Chore()
         self._threads: list[threading.Thread] = []
-        self._retry_skipped = False
+        self._retry_skipped = self._checked = False
         self._imported = is_imported(parts.database)
         self.offline: str | None = None
         self.fault: str | None = None
@@ -119,12 +121,8 @@ class Upkeep:
     def _scan(self) -> float:
         parts = self._parts
         try:
-            if parts.snapshots.latest is None:
-                self._open()
-            if not self._imported:
-                retry, self._retry_skipped = self._retry_skipped, False
-                self._indexer.run(retry, then=self._ask_for_embeddings)
-            self.offline = self.fault = None
+            with naming_damage(parts.database.path.parent):
+                self._bring_up_to_date()
             return parts.settings.rescan_seconds
         except OfflineError as error:
             self.offline = (
@@ -134,8 +132,31 @@ class Upkeep:
         except InterruptedError:
             pass
         except Exception as error:
+            parts.snapshots.fail(error)
             self._report(error)
         return min(_RETRY_SECONDS, parts.settings.rescan_seconds)
+
+    def _bring_up_to_date(self) -> None:
+        parts, database = self._parts, self._parts.database
+        if parts.snapshots.latest is None:
+            self._open()
+        elif parts.snapshots.latest.damage:
+            parts.snapshots.publish()  # the file may have been restored
+        if damage := parts.snapshots.current().damage:
+            raise DamagedError(damage)
+        if not self._checked:
+            database.check()
+            if (imported := Imported.of(database)) and not imported.checksum:
+                (check_vectors(database) or imported).save(database)
+            self._checked = True
+        if is_other_disk(read_identity(database), database.path.parent, parts.root, parts.settings):
+            self.offline = other_disk_message(parts.root)
+            raise InterruptedError
+        if not self._imported:
+            retry, self._retry_skipped = self._retry_skipped, False
+            self._indexer.run(retry, then=self._ask_for_embeddings)
+        record_identity(database, parts.root, parts.settings)
+        self.offline = self.fault = None
 
     def _open(self) -> None:
         parts = self._parts

@@ -1,5 +1,6 @@
 """Fixed-size rows in a flat file, read through a memory map."""
 
+import mmap
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import xxhash
 from numpy.typing import DTypeLike, NDArray
 
 from ..arrays import Block, Floats, Mask, Rows
-from ..errors import StorageError
+from ..errors import DamagedError, StorageError
 from .database import Database
 
 
@@ -32,8 +33,8 @@ class VectorFile:
         array = self.array()
         valid = np.zeros(len(array), dtype=bool)
         query = "SELECT row, checksum FROM checksums WHERE store = ? AND row < ?"
-        for row, checksum in self._db.execute(query, [self.key, len(array)]):
-            valid[row] = _checksum(array[row]) == checksum
+        for row, stored in self._db.execute(query, [self.key, len(array)]):
+            valid[row] = checksum(array[row]) == stored
         self._valid = valid
 
     def valid(self, count: int) -> Mask:
@@ -67,7 +68,7 @@ class VectorFile:
             raise StorageError(f"The data folder cannot be written: {error.strerror}.") from error
         self._db.execute_many(
             "REPLACE INTO checksums VALUES (?, ?, ?)",
-            [(self.key, row, _checksum(vector)) for row, vector in zip(rows, stored, strict=True)],
+            [(self.key, row, checksum(vector)) for row, vector in zip(rows, stored, strict=True)],
         )
         if max(rows, default=-1) >= len(self._valid):
             self._valid = self.valid(2 * max(rows) + 1)
@@ -78,7 +79,7 @@ class VectorFile:
         self._valid[[row for row in rows if row < len(self._valid)]] = False
 
 
-def _checksum(vector: NDArray[Any]) -> int:
+def checksum(vector: NDArray[Any]) -> int:
     return xxhash.xxh3_64_intdigest(vector.data) >> 1
 
 
@@ -98,9 +99,20 @@ class SideBySide:
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
 
+def _refuse_if_cut_short(array: Any) -> None:
+    """Reading a map past the end of its file kills the process."""
+    while isinstance(array, np.ndarray | memoryview):
+        array = array.obj if isinstance(array, memoryview) else array.base
+    if isinstance(array, mmap.mmap) and array.size() < len(array):
+        raise DamagedError(
+            "A file of vectors in the data folder was cut short while in use. Start morelike again."
+        )
+
+
 def _gather(array: NDArray[Any], rows: Rows) -> Floats:
     if not len(array):
         return np.zeros((len(rows), array.shape[1]), np.float32)
+    _refuse_if_cut_short(array)
     taken = array.take(rows, axis=0, mode="clip")
     taken[rows >= len(array)] = 0
     if taken.dtype != np.float16:

@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..errors import ModelError, StorageError
 from ..library.collection import Collection
 from ..library.snapshots import Snapshot
+from ..library.vector_file import checksum
 from .store import Session, SessionStore
 
 
@@ -67,9 +68,15 @@ class Queries:
         return self._stored(*key) is not None
 
     def _stored(self, *key: str) -> Floats | None:
-        query = "SELECT vector FROM query_vectors WHERE session = ? AND features = ? AND part = ?"
-        stored = self._db.value(query, key)
-        return None if stored is None else np.frombuffer(stored, dtype=np.float32)
+        query = """
+            SELECT vector, checksum FROM query_vectors
+            WHERE session = ? AND features = ? AND part = ?
+        """
+        for stored, expected in self._db.execute(query, key).fetchall():
+            vector = np.frombuffer(stored, dtype=np.float32)
+            if expected in (None, checksum(vector)):
+                return vector
+        return None
 
     def _remembered(
         self, session_id: str, snapshot: Snapshot, part: str, compute: Callable[[], Floats]
@@ -90,7 +97,7 @@ class Queries:
             return None
         with suppress(StorageError), self._db.transaction():
             self._db.execute(
-                "REPLACE INTO query_vectors SELECT id, ?, ?, ? FROM sessions WHERE id = ?",
-                [snapshot.features, part, vector.tobytes(), session_id],
+                "REPLACE INTO query_vectors SELECT id, ?, ?, ?, ? FROM sessions WHERE id = ?",
+                [snapshot.features, part, vector.tobytes(), checksum(vector), session_id],
             )
         return vector

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Mask, Rows
-from ..errors import ConflictError
+from ..errors import ConflictError, DamagedError
 from ..learning.cut import Cut, best_first
 from ..learning.round import FIRST_PAGE, Evidence, Round
 from ..library.catalog import Catalog, Image
@@ -55,6 +55,8 @@ class Search:
 
     def round_with(self, labels: Mapping[int, Label | None]) -> Round:
         """Return the round that this search would have with other labels."""
+        if self.snapshot.damage:
+            raise DamagedError(self.snapshot.damage)
         described, query = self.snapshot.described, self._query()
         rows = sorted(
             row

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic import ValidationError
+
 from ..errors import NotFoundError
-from ..library.database import Database
+from ..library.database import Database, damaged
 from .choices import Choices
 
 
@@ -59,7 +61,10 @@ class SessionStore:
         row = self._db.execute(query, [session_id]).fetchone()
         if row is None:
             raise _not_found(session_id)
-        fields: list[Any] = [*row[:6], Choices.model_validate_json(row[6]), *row[7:]]
+        try:
+            fields: list[Any] = [*row[:6], Choices.model_validate_json(row[6]), *row[7:]]
+        except ValidationError as error:
+            raise damaged(self._db.path.parent, "a search's settings make no sense") from error
         return Session(*fields)
 
     def exists(self, session_id: str) -> bool:
@@ -128,7 +133,7 @@ class SessionStore:
                 ("lines", "revision, images, sides"),
                 ("audits", "number, strata, drawn"),
                 ("query_pictures", "number, png"),
-                ("query_vectors", "features, part, vector"),
+                ("query_vectors", "features, part, vector, checksum"),
             ):
                 self._db.execute(
                     f"INSERT OR IGNORE INTO {table} (session, {columns}) "

@@ -1,6 +1,9 @@
 """Putting the web application together."""
 
+import json
 import mimetypes
+import sqlite3
+import zlib
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
@@ -12,6 +15,7 @@ from starlette.types import ASGIApp
 from ..assets import STATIC
 from ..errors import MorelikeError, describe_faults
 from ..library.collection import Collection
+from ..library.database import damaged, is_damage
 from ..sessions.searches import Searches
 from . import pages
 from .access import AccessGuard
@@ -56,6 +60,14 @@ def create_app(collection: Collection, tokens: Tokens) -> ASGIApp:
     @app.exception_handler(MorelikeError)
     async def refuse(_: Request, error: MorelikeError) -> Response:
         return _problem(str(error), error.status)
+
+    @app.exception_handler(sqlite3.DatabaseError)
+    @app.exception_handler(zlib.error)
+    @app.exception_handler(json.JSONDecodeError)
+    async def name_damage(request: Request, error: Exception) -> Response:
+        if not is_damage(error):
+            raise error
+        return await refuse(request, damaged(collection.directory, error))
 
     @app.exception_handler(RequestValidationError)
     async def refuse_invalid(_: Request, error: RequestValidationError) -> Response:

@@ -1,9 +1,7 @@
-import sys
 from types import SimpleNamespace
 
 import pytest
 
-from morelike.cli import main
 from morelike.library.paths import escape
 from tests.exports.names import AWKWARD
 from tests.pictures import picture, save, write_photos
@@ -45,20 +43,3 @@ def reds(album):
 def awkward(album):
     """Has every awkward name marked relevant."""
     return Search(album.server, examples=[album.ids[escape(name)] for name in AWKWARD])
-
-
-@pytest.fixture
-def command(monkeypatch, capfdbinary):
-    """Runs `morelike` in this process, which saves importing it each time."""
-    monkeypatch.setenv("MORELIKE_MODEL", "none")
-    monkeypatch.setenv("MORELIKE_WORKERS", "1")
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["morelike", *map(str, arguments)])
-        capfdbinary.readouterr()
-        with pytest.raises(SystemExit) as ended:
-            main()
-        out, err = capfdbinary.readouterr()
-        return SimpleNamespace(code=ended.value.code, out=out, err=err.decode())
-
-    return run

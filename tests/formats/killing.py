@@ -11,7 +11,8 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from morelike.library.collection import own_data_folder
+from morelike.library.data_folder import own_data_folder
+from morelike.settings import Settings
 
 ROOT = Path("/srv/morelike/photos")
 
@@ -34,7 +35,7 @@ def open_and_die(directory, fatal_step):
 
     sqlite3.connect, os.fsync = watched, lambda file: step() or fsync(file)
     sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove") and step())
-    with own_data_folder(ROOT, directory):
+    with own_data_folder(ROOT, directory, Settings()):
         os._exit(0)
 
 

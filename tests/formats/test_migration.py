@@ -16,12 +16,11 @@ from morelike.errors import ConflictError, NotFoundError, StorageError
 from morelike.library import migration
 from morelike.library.backup import back_up
 from morelike.library.collection import (
-    InUseError,
     find_collection,
     open_collection,
-    own_data_folder,
     visit_collection,
 )
+from morelike.library.data_folder import InUseError, own_data_folder
 from morelike.library.database import FILE_NAME, FORMAT_VERSION, peek, stored_format
 from morelike.settings import Settings
 from tests.formats.killing import ROOT
@@ -47,7 +46,7 @@ def files(folder):
 
 
 def own(data):
-    with own_data_folder(ROOT, data):
+    with own_data_folder(ROOT, data, Settings()):
         pass
 
 
@@ -76,7 +75,7 @@ def test_bursts_are_worked_out_again(old):
     bursts = "SELECT count(burst) FROM images"
     with peek(old / "searched") as connection:
         assert connection.execute(bursts).fetchone() == (3,)
-    with own_data_folder(ROOT, old / "searched") as database:
+    with own_data_folder(ROOT, old / "searched", Settings()) as database:
         assert (database.value(bursts), database.fact("bursts_due")) == (0, True)
 
 

@@ -2,12 +2,13 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 from morelike.library.location import data_folder_for
 from morelike.settings import Settings
 from tests.pictures import picture, save, write_comment, write_photos
-from tests.searching import Search, ids
+from tests.searching import Search, ids, rescan
 from tests.server import Server, run, wait_for
 
 
@@ -96,3 +97,70 @@ def test_the_original_keeps_its_labels_after_a_copy_stood_in_for_it(tmp_path):
     run("index", tmp_path / "spare", env=env)
     shutil.copytree(tmp_path / "spare", original)
     assert is_recognised(tmp_path, original)
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("MORELIKE_DATA_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+def other_pictures(folder):
+    """The names that `write_photos` gives, on other pictures."""
+    for number, path in enumerate(write_photos(folder, each=2).rglob("*.jpg")):
+        save(path, picture(100 + number))
+    return folder
+
+
+def test_a_damaged_collection_is_refused_after_a_move_and_holds_no_other_up(
+    home, command, tmp_path
+):
+    command("index", write_photos(tmp_path / "old", each=2))
+    (database,) = home.glob("*/morelike.db")
+    database.write_bytes(bytes(100) + database.read_bytes()[100:])
+    refusal = command("index", (tmp_path / "old").rename(tmp_path / "new"))
+    assert refusal.code == 1 and f"{database} is damaged" in refusal.err
+    assert command("index", other_pictures(tmp_path / "unrelated")).code == 0
+
+
+def test_disks_that_take_turns_at_one_path_are_each_a_collection(home, command, tmp_path):
+    mount, other = write_photos(tmp_path / "mount", each=2), other_pictures(tmp_path / "other")
+
+    def swap():
+        mount.rename(tmp_path / "aside")
+        other.rename(mount)
+        (tmp_path / "aside").rename(other)
+
+    command("index", mount)
+    (first,) = home.iterdir()
+    with Server(mount, first, env={"MORELIKE_WATCH": 0}) as server:
+        before = ids(server)
+        swap()
+        status = rescan(server)
+        assert status["state"] == "offline" and "another disk" in status["message"]
+        assert ids(server) == before
+    assert "another disk" in command("index", mount, "--data-dir", first).err
+    assert command("index", mount).code == 0
+    assert data_folder_for(mount, Settings()) != first
+    swap()
+    assert data_folder_for(mount, Settings()) == first
+    swap()
+    assert run("index", mount, "--data-dir", first, env={"MORELIKE_SAME_FOLDER": 1}).returncode == 0
+    assert command("index", mount, "--data-dir", first).code == 0
+
+
+@pytest.mark.parametrize("files_in_reach", [True, False])
+def test_file_names_alone_take_no_imported_collection_over(home, command, tmp_path, files_in_reach):
+    root, away = tmp_path / "root", tmp_path / "away"
+    write_photos(root if files_in_reach else away, each=2)
+    np.save(tmp_path / "v.npy", np.eye(6, 16))
+    paths = (f"{tint}/{n}.jpg" for tint in ("red", "green", "blue") for n in range(2))
+    (tmp_path / "p.txt").write_text("\n".join(paths))
+    command("import-vectors", tmp_path / "v.npy", tmp_path / "p.txt", "--root", root)
+    (imported,) = home.iterdir()
+    if files_in_reach:
+        root.rename(away)
+        assert data_folder_for(other_pictures(tmp_path / "other"), Settings()) != imported
+        assert data_folder_for(away, Settings()) == imported
+    else:
+        assert f"--data-dir {imported}" in command("index", away).err

@@ -17,7 +17,7 @@ from pathlib import Path
 from ...errors import ConflictError, InvalidError, StorageError
 from ..catalog import Catalog
 from ..database import Database
-from ..imported import VECTORS_FILE, Imported, imported_vectors
+from ..imported import VECTORS_FILE, Imported, check_vectors, checksum_of
 from ..paths import folder_of
 from .path_list import PathList
 from .vector_list import BadVectorError, VectorList
@@ -43,9 +43,10 @@ class Importer:
         with self._db.transaction():
             self._add_paths()
             self._refuse_repeats()
-            record.save(self._db)
             try:
                 self._add_vectors(record, target, kept)
+                checksum = checksum_of(target, target.stat().st_size)
+                replace(record, checksum=checksum).save(self._db)
             except BaseException:
                 with suppress(OSError):
                     os.truncate(target, kept)
@@ -77,7 +78,7 @@ class Importer:
                 f"The collection's vectors were made by {before.model}, so those of {model} "
                 "cannot be compared with them."
             )
-        imported_vectors(self._db, self._first_row)  # adding to a short file would hide its damage
+        check_vectors(self._db)  # a new checksum would hide their damage
         return replace(before, model=before.model or model)
 
     def _add_paths(self) -> None:

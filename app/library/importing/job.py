@@ -9,7 +9,9 @@ import numpy as np
 from ...errors import InvalidError
 from ...settings import Settings
 from ..catalog import Catalog
-from ..collection import find_collection, own_data_folder
+from ..collection import find_collection
+from ..data_folder import own_data_folder
+from ..identity import record_identity
 from ..imported import imported_vectors
 from ..model_slot import full_name
 from ..paths import on_disk
@@ -42,8 +44,9 @@ def import_collection(
     root, directory = find_collection(settings)
     if os.path.isfile(root):
         raise InvalidError(f"{root} is a file, not a folder.")
-    with own_data_folder(root, directory) as database:
+    with own_data_folder(root, directory, settings) as database:
         Importer(database, vectors, paths, report).run(append, model and full_name(model))
+        record_identity(database, root, settings)
         catalog = Catalog(database)
         total = len(catalog)
 

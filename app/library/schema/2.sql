@@ -68,3 +68,6 @@ UPDATE files SET stamp = NULL WHERE image IS NULL;
 -- In the order in which an image's copies are preferred, so that the first is found at once.
 DROP INDEX files_by_image;
 CREATE INDEX files_by_image ON files (image, content, stamp IS NULL, length(path), path);
+
+-- SQLite does not notice every kind of damage inside a long value.
+ALTER TABLE query_vectors ADD COLUMN checksum INTEGER;
