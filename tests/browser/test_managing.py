@@ -107,9 +107,9 @@ def test_every_page_tells_of_a_limit_and_can_lift_it(tab, taught):
     tab.page.get_by_text("2 lines of the list matched nothing").click()
     expect(tab("#limit li")).to_have_text(paths[3:])
     assert faults(tab) == []
-    tab.button("Lift the limit").click()
+    tab.button("Lift the limit").dblclick()
     expect(tab("#grid .tile")).to_have_count(31)
-    tab.button("Put it back").click()
+    tab.button("Put it back").press("Enter")
     expect(tab("#grid .tile")).to_have_count(3)
     assert taught.state()["scope"]["paths"] == paths
 
@@ -131,7 +131,7 @@ def test_a_folder_is_forgiven_its_spelling(tab, photos, search):
         ("paths", "lost.jpg", "lost.jpg"),
         ("batch_size", "0", "Give a whole number from 1 to 200."),
         ("C", "0", "Give a number from 0.001 to 1,000,000."),
-        ("candidates", "0", "Give a whole number from 1 up, or “all”."),
+        ("candidates", "0", "Give a whole number from 1 to 1,000,000,000, or “all”."),
     ],
 )
 def test_a_wrong_setting_is_explained_at_its_field(new_tab, search, name, value, words):

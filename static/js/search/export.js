@@ -76,24 +76,25 @@ function drawTaught() {
   }
 }
 
-const recount = newestOnly(
-  async () => {
-    try {
-      await flush();
-      return { known: await get(`${searchPath}/counts`, { k: wantedK() }) };
-    } catch (error) {
-      return { error };
-    }
-  },
-  ({ known = null, error }) => {
-    [counts, failure] = [known, error && `The pictures could not be counted. ${error.message}`];
-    dialog.removeAttribute("aria-busy");
-    drawChoices();
-    if (!counts) return;
-    drawNotes();
-    drawTaught();
-  },
-);
+async function fetchCounts() {
+  try {
+    await flush();
+    return { known: await get(`${searchPath}/counts`, { k: wantedK() }) };
+  } catch (error) {
+    return { error };
+  }
+}
+
+function draw({ known = null, error }) {
+  [counts, failure] = [known, error && `The pictures could not be counted. ${error.message}`];
+  dialog.removeAttribute("aria-busy");
+  drawChoices();
+  if (!counts) return;
+  drawNotes();
+  drawTaught();
+}
+
+const recount = newestOnly(fetchCounts, draw);
 
 export function openExport() {
   counts = failure = null;
@@ -121,7 +122,7 @@ k.addEventListener("input", () => {
 form.addEventListener("change", drawChoices);
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  await recount();
+  draw(await fetchCounts());
   if (!counts || obstacle()) return;
   const query = { format: format.value, select: select.value, k: select.value === "top" ? wantedK() : null };
   el("a", { href: apiUrl(`${searchPath}/export`, query), download: "" }).click();

@@ -1,6 +1,7 @@
 // The strip that says, on every page of a search, that it covers only a part of the collection.
 
 import { $, el, showText } from "../dom.js";
+import { onPress } from "../keys.js";
 import { count, day, number } from "../words.js";
 import { changeSettings, onSearch, search } from "./search.js";
 
@@ -48,7 +49,7 @@ function drawUnmatched({ unmatched, unmatched_total: total }) {
   $("ul", unmatchedLines).replaceChildren(...lines.map((line) => el("li", {}, line)));
 }
 
-onSearch("data", () => {
+function draw() {
   const { limit } = search;
   if (limit) lifted = null;
   strip.hidden = !limit && !lifted;
@@ -58,11 +59,13 @@ onSearch("data", () => {
   $("#lift-limit").textContent = limit ? "Lift the limit" : "Put it back";
   unmatchedLines.hidden = !limit?.unmatched_total;
   if (limit) drawUnmatched(limit);
-});
+}
 
-$("#lift-limit").addEventListener("click", (event) => {
-  // The second half of a double click would put it back.
-  if (event.detail > 1) return;
-  if (search.limit) lifted = search.scope;
-  return changeSettings({ scope: search.limit ? null : lifted });
+onSearch("data", draw);
+
+onPress($("#lift-limit"), async () => {
+  const { limit, scope } = search;
+  await changeSettings({ scope: limit ? null : lifted });
+  lifted = limit && scope;
+  draw();
 });
