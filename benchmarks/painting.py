@@ -30,7 +30,7 @@ _SUBMIT = """async (button) => {
   button.click();
   const frame = () => new Promise(requestAnimationFrame);
   while (!shown().length || shown()[0].dataset.id === before) await frame();
-  const images = shown().map((tile) => tile.querySelector("img")).filter(onScreen);
+  const images = [...document.querySelectorAll("#grid img")].filter(onScreen);
   await Promise.all(images.map((image) => image.decode()));
   await frame();
   return (performance.now() - began) / 1000;

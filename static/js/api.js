@@ -1,5 +1,7 @@
 // Requests to the REST API, and every URL that the pages use.
 
+import { setClock } from "./clock.js";
+
 export const root = document.documentElement.dataset.root;
 
 /** `status` is 0 when the server could not be reached. */
@@ -15,8 +17,11 @@ export class ApiError extends Error {
   }
 }
 
+/** A list in `query` repeats its name. */
 export function apiUrl(path, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  const given = Object.entries(query)
+    .flatMap(([name, values]) => [values].flat().map((value) => [name, value]))
+    .filter(([, value]) => (value ?? "") !== "");
   return `${root}/api${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
 }
 
@@ -36,7 +41,10 @@ async function request(method, url, body, signal) {
   }
   let response, text;
   try {
+    const sent = Date.now();
     response = await fetch(url, options);
+    const stamp = Number(response.headers.get("Morelike-Time"));
+    if (stamp) setClock(stamp, sent);
     text = await response.text();
   } catch {
     throw new ApiError("The server cannot be reached.", 0);

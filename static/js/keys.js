@@ -49,7 +49,10 @@ document.addEventListener("keydown", (event) => {
   }
   const dialog = $$("dialog[open]").at(-1);
   if (dialog && key === "Escape") return;
-  const action = actionFor(dialog && !event.target.closest("dialog") ? dialog : event.target, key);
+  // For a moment after a dialog closes, the focus can still be inside it.
+  const holder = event.target.closest("dialog");
+  const from = holder?.open || !(holder || dialog) ? event.target : (dialog ?? document);
+  const action = actionFor(from, key);
   if (!action) return;
   event.preventDefault();
   // A key held a moment too long must not submit or mark twice.

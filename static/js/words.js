@@ -14,6 +14,8 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 export const count = (n, one, many = `${one}s`) =>
   `${number(n)} ${Math.round(n) === 1 ? one : many}`;
 export const matches = (n) => count(n, "match", "matches");
+export const markedLater = (n) =>
+  `${count(n, "picture was", "pictures were")} marked again elsewhere since. The later mark stands.`;
 export const fileName = (path) => path.split("/").at(-1);
 
 export const day = (iso) => new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium" });

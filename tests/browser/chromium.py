@@ -20,7 +20,11 @@ def find_chromium():
     return next(filter(None, map(shutil.which, names)), None)
 
 
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+
+
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        yield launch_chromium(playwright)

@@ -1,10 +1,11 @@
-"""One browser and two servers for all of these tests. Each test has a profile of its own."""
+"""Browsers and servers for all of these tests. Each test has a profile of its own."""
 
 import pytest
 from PIL import ImageEnhance
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.chromium import chromium, find_chromium
+from tests.browser.chromium import find_chromium, launch_chromium
+from tests.browser.firefox import find_firefox, launch_firefox
 from tests.browser.tab import PATIENCE_MS, Tab
 from tests.needs import need
 from tests.pictures import picture, save, write_photos
@@ -17,9 +18,21 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
-def browser():
+def driver():
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="package")
+def browser(driver):
     need(find_chromium(), "Chromium is not installed")
-    with chromium() as browser:
+    return launch_chromium(driver)
+
+
+@pytest.fixture(scope="package")
+def firefox(driver):
+    need(find_firefox(), "Firefox is not installed")
+    with launch_firefox(driver) as browser:
         yield browser
 
 
@@ -48,7 +61,7 @@ def new_tab(browser):
     """Opens tabs, and fails the test if any of them logged an error that it did not expect."""
     profiles, complaints = [], []
 
-    def new_tab(**options):
+    def new_tab(browser=browser, **options):
         profiles.append(browser.new_context(locale="en-GB", **(WIDE | options)))
         return Tab(profiles[-1], complaints)
 

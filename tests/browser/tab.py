@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 PATIENCE_MS = 20_000
+LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
@@ -36,6 +37,13 @@ class Tab:
 
     def wait_until_shown(self):
         expect(self("#grid[aria-busy=false], .panels:not([hidden])")).to_be_attached()
+        pictures = self(".desk img[loading=eager]")
+        self.until(lambda: pictures.evaluate_all("all => all.every((img) => img.complete)"))
+
+    def look_over(self):
+        """Spend the first second of a batch, in which it cannot be submitted without a mark."""
+        expect(self("#tally-rest")).to_be_visible()
+        self.page.wait_for_timeout(1000)
 
     def wait_for_round(self, number):
         expect(self("#round")).to_contain_text(f"Round {number} ")
@@ -73,6 +81,21 @@ class Tab:
     def use_tool(self, which, tool):
         self.tile(which).hover()
         self.tile(which).locator(f"[data-tool={tool}]").click()
+
+    def come_back(self):
+        """Return to this tab, which then asks what has changed."""
+        self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+    def import_labels(self, folder, text):
+        (folder / "labels.csv").write_text(text)
+        self("#import-file").set_input_files(folder / "labels.csv")
+
+    def lose_next_answer(self, pattern):
+        def lose(route):
+            route.fetch()
+            route.abort()
+
+        self.page.route(pattern, lose, times=1)
 
     def until(self, condition):
         """Wait for something outside the page, while the page's requests go on being routed."""

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.tab import PHONE
+from tests.browser.tab import LAPTOP, PHONE
 from tests.searching import Search
 
 YES, NO, SKIP = "relevant", "irrelevant", "skip"
@@ -29,6 +29,7 @@ def test_submitting_does_to_unmarked_pictures_what_the_bar_says(tab, search):
 
     second = tab.ids()
     tab("#rest").select_option(label="be skipped")
+    tab.look_over()
     tab.button("Submit").dblclick()
     tab.wait_for_round(3)
     assert labels_of(search, second) == [SKIP] * 8
@@ -79,6 +80,7 @@ def test_undo_goes_back_round_after_round_with_the_marks_as_they_were(tab, searc
     first = tab.ids()
     tab.press("y", "s", "Enter")
     tab.wait_for_round(2)
+    tab.look_over()
     tab.press("Enter")
     tab.wait_for_round(3)
     tab.press("u")
@@ -89,6 +91,11 @@ def test_undo_goes_back_round_after_round_with_the_marks_as_they_were(tab, searc
     assert tab.marks()[:3] == [YES, SKIP, ""]
     assert len(search.labels()) == 1
     expect(tab("#undo")).to_be_disabled()
+
+    tab.press("Shift+U")
+    tab.wait_for_round(2)
+    assert labels_of(search, first) == [YES, SKIP] + [NO] * 6
+    assert tab.marks() == [""] * 8
 
 
 def test_a_doubtful_mark_is_pointed_out_and_changed_in_the_history(tab, photos, taught):
@@ -108,6 +115,42 @@ def test_a_doubtful_mark_is_pointed_out_and_changed_in_the_history(tab, photos, 
     tab.until(lambda: oldest not in taught.labels())
 
 
+def test_a_doubted_mark_that_is_kept_leaves_the_second_look(tab, photos, taught):
+    odd = photos.ids["red/9.jpg"]
+    taught.mark({odd: NO} | {photos.ids[f"red/{n}.jpg"]: YES for n in range(4, 9)})
+    tab.open(taught, "/history?show=doubts")
+    tab.tile(odd).get_by_role("button", name="Keep").click()
+    expect(tab.tile(odd)).to_contain_text("Checked")
+    tab.until(lambda: odd not in [each["id"] for each in photos.items(f"{taught.url}/doubts")])
+    assert taught.labels()[odd] == NO
+    tab.page.get_by_label("All", exact=True).check()
+    expect(tab.button("Keep")).to_have_count(0)
+
+
+def test_back_closes_the_full_view_and_only_then_leaves_the_page(tab, photos, taught):
+    tab.home(photos)
+    tab.open(taught, "/results")
+    shown = tab.ids()
+    tab.press("v", "n")
+    expect(tab("#stale")).to_be_visible()
+    tab.page.go_back()
+    expect(tab("#viewer")).to_be_hidden()
+    tab.press("v")
+    expect(tab("#viewer")).to_be_visible()
+    tab.press("Escape")
+    assert tab.ids() == shown
+    expect(tab("#stale")).to_be_visible()
+    tab.page.evaluate("history.back()")
+    expect(tab("#collection")).to_be_visible()
+
+
+def test_a_default_batch_fits_a_laptop_screen(new_tab, samples):
+    tab = new_tab(**LAPTOP)
+    for seed in range(3):
+        tab.open(Search(samples, seed=seed))
+        expect(tab("#tally-rest")).to_contain_text("The 20 unmarked will")
+
+
 def test_a_burst_takes_one_place_and_is_marked_whole_or_shot_by_shot(tab, photos):
     search = Search(photos, scope={"folder": "burst"})
     tab.open(search)
@@ -121,6 +164,9 @@ def test_a_burst_takes_one_place_and_is_marked_whole_or_shot_by_shot(tab, photos
     shots = tab.ids("#burst")
     tab.press("Escape")
     expect(tab.tile(0)).to_contain_text("Mixed")
+    tab.tile(0).click()
+    expect(tab("#burst")).to_be_visible()
+    tab.press("Escape")
     tab.button("Submit").click()
     expect(tab("#empty")).to_contain_text("Nothing is left")
     assert labels_of(search, shots) == [SKIP, YES, SKIP]
@@ -194,5 +240,7 @@ def test_a_phone_marks_by_touch_and_no_page_is_wider_than_its_screen(new_tab, ph
     for view in ("/results", "/progress", "/history"):
         tab.open(taught, view)
         assert width() == 360, view
+    for choice in tab("#show label").all():
+        expect(choice).to_be_in_viewport(ratio=1)
     tab.home(photos)
     assert width() == 360

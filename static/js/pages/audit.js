@@ -11,7 +11,8 @@ import { count } from "../words.js";
 const AT_A_TIME = 20;
 let upcoming = [];
 let underWay = false;
-let roundAtStart = Infinity;
+/** Rounds up to this one came before the audit was opened. */
+let lastBefore = Infinity;
 
 async function fetchBatch() {
   const { items } = await get(`${searchPath}/audit`);
@@ -25,7 +26,7 @@ async function fetchBatch() {
 const desk = new Desk("audit", {
   fetchBatch,
   whyEmpty: () => ["No audit is waiting", "Start one under Progress to learn how many you have missed."],
-  canUndo: () => search.round > roundAtStart,
+  mayUndo: (id) => id > lastBefore,
   onShown(images) {
     if (underWay && !images.length) location.replace(searchUrl(searchId, "progress"));
     underWay = images.length > 0;
@@ -34,6 +35,6 @@ const desk = new Desk("audit", {
 });
 
 whenOpen(() => {
-  roundAtStart = search.round;
+  lastBefore = Math.max(search.round_id, search.redo_id);
   return desk.load({ fresh: true });
 });

@@ -2,16 +2,17 @@
 
 import { go, onAddressChange, parameter } from "../address.js";
 import { get, newestOnly } from "../api.js";
-import { $, $$, showEmpty } from "../dom.js";
-import { onKeys } from "../keys.js";
+import { $, $$, el, showEmpty } from "../dom.js";
+import { announce } from "../notices.js";
 import { loadPage, showPager } from "../pager.js";
 import { whenOpen } from "../search/frame.js";
 import { offerImport } from "../search/import.js";
 import { markingGrid } from "../search/marking-grid.js";
 import { flush } from "../search/outbox.js";
 import { SavedMarks } from "../search/saved-marks.js";
-import { onSearch, search, searchPath, undoRound } from "../search/search.js";
-import { matches, number } from "../words.js";
+import { onSearch, search, searchPath } from "../search/search.js";
+import { offerUndo } from "../search/undo.js";
+import { fileName, matches, number } from "../words.js";
 
 const PAGE_SIZE = 100;
 const EMPTY = {
@@ -22,17 +23,28 @@ const EMPTY = {
   doubts: ["Your marks agree with each other", "Any mark that the others speak against will be here."],
 };
 
-function caption({ round, missing, label, doubt }) {
+const marks = new SavedMarks();
+
+function keep(image) {
+  const label = marks.labelOf(image);
+  if (!marks.confirms || !label) return;
+  marks.set([image], label);
+  announce(`${fileName(image.path)}: kept`);
+}
+
+function caption({ id, round, missing, label, doubt }) {
+  if (marks.confirmed.has(id)) return "Checked";
   if (doubt != null) return label === "relevant" ? "Unlike your matches" : "Looks like a match";
   return missing ? "File missing" : round ? `Round ${round}` : "Example";
 }
 
-const marks = new SavedMarks();
 const grid = markingGrid($("#grid"), {
   marks,
   main: true,
   tools: ["relevant", "irrelevant", "skip"],
   caption,
+  extra: () => el("button", { type: "button", class: "keep", "data-tool": "keep", tabindex: -1, title: "This mark is right (K)" }, "Keep"),
+  actions: { keep },
 });
 const filter = () => (Object.hasOwn(EMPTY, parameter("show")) ? parameter("show") : "all");
 
@@ -49,28 +61,23 @@ const show = newestOnly(
     for (const choice of $$("#show input")) choice.checked = choice.value === filter();
     showEmpty(list.total ? null : EMPTY[filter()]);
     showPager(list);
+    marks.confirms = filter() === "doubts";
+    marks.confirmed.clear();
+    grid.root.classList.toggle("second-look", marks.confirms);
+    $("#doubts-help").hidden = !marks.confirms || !list.total;
     marks.learn(list.items);
     await grid.show(list.items);
   },
 );
 
-async function undo() {
-  await flush();
-  if (!search?.round) return;
-  await undoRound();
-  await show();
-}
-
 onSearch("data", () => {
   const { relevant, irrelevant, skipped } = search.pools;
   $("#history-words").textContent =
     `${matches(relevant)}, ${number(irrelevant)} no match, ${number(skipped)} skipped`;
-  $("#undo").disabled = !search.round;
 });
 
 $("#show").addEventListener("change", ({ target }) => go({ show: target.value, page: null }));
-$("#undo").addEventListener("click", undo);
-onKeys(document, { u: undo });
+offerUndo(show);
 offerImport(show);
 onSearch("elsewhere", show);
 onAddressChange(show);

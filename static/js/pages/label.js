@@ -33,7 +33,6 @@ function whyEmpty() {
 const desk = new Desk("batch", {
   fetchBatch: async () => (await get(`${searchPath}/batch`)).items,
   whyEmpty,
-  canUndo: () => search.round > 0,
   onShown: showBest,
 });
 
@@ -61,7 +60,7 @@ $("#mode").addEventListener("change", ({ target }) => setMode(target.value));
 $("#suggestion button").addEventListener("click", () => setMode("collect").then(backToBatch));
 $("#mode").addEventListener("click", (event) => event.detail && setTimeout(backToBatch));
 $("#pick-all").addEventListener("click", () => {
-  if (!desk.grid.busy) desk.draft.toggle(desk.grid.images, "relevant");
+  if (!desk.grid.busy) desk.grid.mark(desk.grid.images, "relevant", { toggle: true });
   backToBatch();
 });
 onKeys(document, { m: () => search && setMode(search.mode === "teach" ? "collect" : "teach") });

@@ -4,6 +4,7 @@ import { $ } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { toast } from "../notices.js";
 import { percent } from "../words.js";
+import { showUntilBack } from "./back.js";
 
 const SMALLEST = 0.02;
 const KEY_STEP = 0.025;
@@ -46,7 +47,7 @@ export function chooseBox(url, onChosen) {
   canvas.classList.add("waiting");
   picture.src = url;
   draw({ x: 0.25, y: 0.25, width: 0.5, height: 0.5 });
-  dialog.showModal();
+  showUntilBack(dialog);
 }
 
 picture.addEventListener("load", () => {

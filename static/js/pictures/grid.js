@@ -1,12 +1,12 @@
 // Pictures that can be walked through, selected in ranges and marked, by pointer or by key.
 
-import { $, el } from "../dom.js";
+import { $, $$, el } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { announce } from "../notices.js";
 import { LABELS, count, fileName } from "../words.js";
 import { verticalNeighbour } from "./layout.js";
 import { shots } from "./marks.js";
-import { drawMark, makeTile } from "./tile.js";
+import { drawMark, loadedFrames, makeTile } from "./tile.js";
 
 const PAINT_PATIENCE_MS = 250;
 const identity = (image) => shots(image).map(({ id }) => id).join();
@@ -20,6 +20,7 @@ export class Grid {
 
   /**
    * marks: a Marks.  tools: the buttons on a tile.  caption(image): a line on a tile.
+   * extra(): one more button for a tile.  onViewed(image): it was shown at full size.
    * toggles: a click marks a match, instead of opening the picture.
    * actions: what the tools other than labels do, given (image, grid).
    * main: the keys reach this grid from anywhere on the page.
@@ -49,7 +50,7 @@ export class Grid {
     );
     if (whole) {
       const patience = new Promise((resolve) => setTimeout(resolve, PAINT_PATIENCE_MS));
-      const decoded = Promise.allSettled(tiles.map((tile) => $("img", tile)?.decode()));
+      const decoded = Promise.allSettled(tiles.flatMap((tile) => $$("img", tile)).map((img) => img.decode()));
       await Promise.race([decoded, patience]);
       if (turn !== this.shown) return;
     }
@@ -80,9 +81,24 @@ export class Grid {
   }
 
   draw() {
-    this.images.forEach((image, index) =>
-      drawMark(this.tiles[index], image, this.marks.markOf(image), this.options),
-    );
+    this.images.forEach((image, index) => drawMark(this.tiles[index], image, this.options));
+  }
+
+  /** What a mark on this tile goes to: of a burst, the shots that it shows and that have no mark of their own. */
+  reach(image) {
+    if (!image.burst?.length) return [image];
+    const loaded = loadedFrames(this.tiles[this.images.indexOf(image)]).map((frame) => frame.dataset.shot);
+    return shots(image)
+      .filter((shot) => loaded.includes(shot.id) && !this.marks.markedSingly(shot))
+      .map((shot) => ({ ...shot, byTile: true }));
+  }
+
+  /** Marks the tiles of `images`, and gives whether it could. A lone burst that it cannot mark opens. */
+  mark(images, label, { toggle = false } = {}) {
+    const reached = images.flatMap((image) => this.reach(image));
+    if (reached.length) this.marks[toggle ? "toggle" : "set"](reached, label);
+    else if (images.length === 1) this.act("burst", images[0]);
+    return reached.length > 0;
   }
 
   get range() {
@@ -115,23 +131,23 @@ export class Grid {
       const mark = this.marks.markOf(this.images[this.anchor]);
       this.moveTo(index, { extend: true, scroll: false });
       if (!this.options.toggles) return;
-      this.marks.set(this.selected, mark && mark !== "mixed" ? mark : "relevant");
+      this.mark(this.selected, mark && mark !== "mixed" ? mark : "relevant");
       return this.moveTo(index, { scroll: false });
     }
     if (!(tool in LABELS) || index < from || index >= to) this.moveTo(index, { scroll: false });
     const action = tool ?? (this.options.toggles ? "relevant" : "view");
-    if (action in LABELS) this.marks.toggle(this.selected, action);
+    if (action in LABELS) this.mark(this.selected, action, { toggle: true });
     else this.act(action);
   }
 
-  act(name) {
-    this.options.actions[name]?.(this.images[this.cursor], this);
+  act(name, image = this.images[this.cursor]) {
+    this.options.actions[name]?.(image, this);
   }
 
   markAndMoveOn(label) {
     if (label && !(label in (this.options.words ?? LABELS))) return;
     const { selected } = this;
-    this.marks.set(selected, label);
+    if (!this.mark(selected, label)) return;
     const what = selected.length > 1 ? count(selected.length, "picture") : fileName(selected[0].path);
     announce(`${what}: ${(this.options.words ?? LABELS)[label] ?? "unmarked"}`);
     this.moveTo(label ? this.range[1] : this.cursor);
@@ -156,7 +172,7 @@ export class Grid {
         this.moveTo(Infinity, { extend: true, scroll: false });
       },
       " ": () => {
-        if (this.root.contains(document.activeElement)) this.marks.toggle(this.selected, "relevant");
+        if (this.root.contains(document.activeElement)) this.mark(this.selected, "relevant", { toggle: true });
         else this.moveTo(this.cursor);
       },
       y: () => this.markAndMoveOn("relevant"),
@@ -167,6 +183,7 @@ export class Grid {
       v: () => this.act("view"),
       b: () => this.act("burst"),
       c: () => this.act("cut"),
+      k: () => this.act("keep"),
       l: () => this.act("like"),
       p: () => this.act("box"),
     };

@@ -8,7 +8,7 @@ export function markButtons(dialog, subject) {
   const draw = () => {
     const { marks, images } = subject();
     for (const button of buttons) {
-      const pressed = images.every((image) => marks.markOf(image) === button.dataset.label);
+      const pressed = images.every((image) => marks.labelOf(image) === button.dataset.label);
       button.setAttribute("aria-pressed", pressed);
     }
   };

@@ -3,9 +3,9 @@
 import { imageUrl } from "../api.js";
 import { $, $$, el, icon, iconButton } from "../dom.js";
 import { onCollectionChange } from "../status.js";
-import { LABELS, count, fileName } from "../words.js";
-import { tileAspect, trueAspect } from "./layout.js";
-import { shots } from "./marks.js";
+import { LABELS, fileName, number } from "../words.js";
+import { shotAspect, spread, tileAspect, trueAspect } from "./layout.js";
+import { shots, shotsOnTile } from "./marks.js";
 
 const TOOLS = {
   relevant: "Match (Y)",
@@ -21,40 +21,70 @@ const LOADED_AT_ONCE = 60;
 const tool = (name) => iconButton(name, TOOLS[name], { "data-tool": name, tabindex: -1 });
 
 function burstButton(image) {
-  const size = shots(image).length;
-  const words = `Open this burst of ${count(size, "shot")} (B)`;
+  const [shown, size] = [shotsOnTile(image).length, shots(image).length];
+  const text = shown < size ? `${shown} of ${number(size)}` : String(size);
+  const words = `${text} shots: open this burst (B)`;
   const button = iconButton("burst", words, { class: "burst", "data-tool": "burst", tabindex: -1 });
-  button.append(String(size));
-  return size > 1 && button;
+  button.append(text);
+  return button;
 }
 
-export function makeTile(image, index, { tools, caption }) {
+/** Puts a shot's picture in `frame`, which shows its name if it cannot be loaded. */
+function framed(frame, shot, aspect, loading) {
   const picture = el("img", {
     alt: "",
     draggable: false,
-    loading: index < LOADED_AT_ONCE ? "eager" : "lazy",
-    src: imageUrl(image.id, "thumbnail"),
-    onerror: () => face.classList.add("absent"),
-    onload: () => face.classList.remove("absent"),
+    loading,
+    src: imageUrl(shot.id, "thumbnail"),
+    onerror: () => frame.classList.add("absent"),
+    onload: () => frame.classList.remove("absent"),
   });
-  const name = fileName(image.path);
-  const face = el("button", { type: "button", class: "face", tabindex: -1, "data-name": name }, picture);
-  const aspect = tileAspect(image);
-  picture.classList.toggle("whole", aspect !== trueAspect(image));
+  picture.classList.toggle("whole", aspect !== trueAspect(shot));
+  Object.assign(frame.dataset, { shot: shot.id, name: fileName(shot.path) });
+  frame.append(picture);
+  return frame;
+}
+
+/** The frames under `parent` whose pictures have loaded. Each has its image's id in `dataset.shot`. */
+export const loadedFrames = (parent) =>
+  $$("[data-shot] > img", parent)
+    .filter((picture) => picture.complete && picture.naturalWidth)
+    .map((picture) => picture.parentNode);
+
+export function makeTile(image, index, { tools, caption, extra }) {
+  const shown = shotsOnTile(image);
+  const isBurst = shown.length > 1;
+  const face = el("button", { type: "button", class: "face", tabindex: -1 });
+  const fill = (frame, shot) => framed(frame, shot, shotAspect(image), index < LOADED_AT_ONCE ? "eager" : "lazy");
+  if (isBurst) face.append(...shown.map((shot) => fill(el("span", { class: "shot" }), shot)));
+  else fill(face, image);
   const tile = el(
     "li",
-    { class: "tile", "data-id": image.id },
+    { class: "tile", "data-id": image.id, "data-shots": isBurst ? shown.length : null },
     face,
     el("span", { class: "badge", "aria-hidden": true }),
     caption && el("span", { class: "caption", "aria-hidden": true }),
-    burstButton(image),
+    isBurst && burstButton(image),
+    extra?.(),
     el("span", { class: "tools" }, ...tools.map(tool)),
   );
-  tile.style.setProperty("--aspect", aspect);
+  tile.style.setProperty("--aspect", tileAspect(image));
+  tile.style.setProperty("--spread", spread(image));
   return tile;
 }
 
-export function drawMark(tile, image, mark, { toggles, caption, words = LABELS }) {
+/** Where a burst's shots differ, each shows its own mark. */
+function drawShotMarks(tile, image, marks, mixed) {
+  $$(".shot", tile).forEach((frame, at) => {
+    const label = mixed && marks.labelOf(shots(image)[at]);
+    $(".sign", frame)?.remove();
+    if (label) frame.append(el("span", { class: "sign", "data-mark": label }, icon(label)));
+  });
+}
+
+export function drawMark(tile, image, { marks, toggles, caption, words = LABELS }) {
+  const mark = marks.markOf(image);
+  drawShotMarks(tile, image, marks, mark === "mixed");
   const face = $(".face", tile);
   const note = caption?.(image);
   const burst = image.burst?.length && `burst of ${shots(image).length}`;

@@ -1,9 +1,10 @@
-// One picture of a grid at full size, with its facts, where it can also be marked.
+// One picture of a grid at full size, with its facts. It is marked alone here, even a shot of a burst.
 
 import { imageUrl } from "../api.js";
 import { $, $$, el } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { count, dateAndTime, fileName, number } from "../words.js";
+import { showUntilBack } from "./back.js";
 import { markButtons } from "./mark-buttons.js";
 import { shots } from "./marks.js";
 import { Zoom } from "./zoom.js";
@@ -18,8 +19,16 @@ const stage = $("#viewer-stage");
 const steps = $$("[data-step]", dialog);
 let grid, shown, sharpest, touch;
 
-const current = () => grid.images[grid.cursor];
-const drawButtons = markButtons(dialog, () => ({ marks: grid.marks, images: [current()] }));
+const tileOnShow = () => grid.images[grid.cursor];
+const isShown = ({ id }) => id === shown.id;
+
+/** The shot before (`by` -1) or after (+1) the one on show, and its tile's place. */
+function neighbour(by) {
+  const all = grid.images.flatMap((image, place) => shots(image).map((shot) => ({ shot, place })));
+  return all[all.findIndex(({ shot }) => isShown(shot)) + by];
+}
+
+const drawButtons = markButtons(dialog, () => ({ marks: grid.marks, images: [shown] }));
 const zoom = new Zoom(stage, (zoomed) => {
   $("#viewer-zoom").setAttribute("aria-pressed", zoomed);
   const { path, width, height } = shown;
@@ -30,7 +39,8 @@ const zoom = new Zoom(stage, (zoomed) => {
 function picture(size) {
   const { id, path } = shown;
   const onerror = ({ target }) => target.replaceWith(el("p", { class: "note" }, "This picture is out of reach."));
-  sharpest = el("img", { src: imageUrl(id, size), alt: path, draggable: false, "data-size": size, onerror });
+  const onload = () => dialog.open && shown.id === id && grid.options.onViewed?.(shown);
+  sharpest = el("img", { src: imageUrl(id, size), alt: path, draggable: false, "data-size": size, onerror, onload });
   return sharpest;
 }
 
@@ -42,19 +52,20 @@ function sharpen(size) {
 
 function facts(image) {
   const { taken_at, width, height, copies, companions, missing } = image;
+  const burst = shots(tileOnShow());
   return [
     `${number(grid.cursor + 1)} of ${number(grid.images.length)}`,
+    burst.length > 1 && `Shot ${burst.findIndex(isShown) + 1} of ${burst.length} in this burst`,
     taken_at && `Taken ${dateAndTime(taken_at)}`,
     width && `${width} × ${height}`,
-    image.burst?.length && `Marked with its burst of ${shots(image).length}`,
     copies?.length && count(copies.length, "other copy", "other copies"),
     companions?.length && `With ${companions.map(fileName).join(", ")}`,
     missing && "The file is missing",
   ].filter(Boolean).join(" · ");
 }
 
-function show() {
-  const image = (shown = current());
+function show(image) {
+  shown = image;
   $("#viewer-path").textContent = image.path;
   $("#viewer-facts").textContent = facts(image);
   $("#viewer-original").href = imageUrl(image.id, "original");
@@ -64,45 +75,57 @@ function show() {
   zoom.to(1);
   drawButtons();
   for (const button of steps) {
-    const neighbour = grid.images[grid.cursor + Number(button.dataset.step)];
-    button.setAttribute("aria-disabled", !neighbour);
-    if (neighbour) el("img", { fetchpriority: "low", src: imageUrl(neighbour.id, "preview") });
+    const next = neighbour(Number(button.dataset.step));
+    button.setAttribute("aria-disabled", !next);
+    if (next) el("img", { fetchpriority: "low", src: imageUrl(next.shot.id, "preview") });
   }
 }
 
 function step(by) {
-  grid.moveTo(grid.cursor + by, { focus: false });
-  show();
+  const next = neighbour(by);
+  if (!next) return drawButtons();
+  grid.moveTo(next.place, { focus: false });
+  show(next.shot);
 }
 
 function mark(label) {
   if (!(label in (grid.options.words ?? { [label]: true }))) return;
-  grid.marks.set([current()], label);
-  step(label ? 1 : 0);
+  grid.marks.set([shown], label);
+  if (label) step(1);
+  else drawButtons();
+}
+
+function keep() {
+  if ($("#viewer-keep").hidden) return;
+  grid.act("keep", shown);
+  step(1);
 }
 
 function leaveFor(action) {
   dialog.close();
-  grid.act(action);
+  grid.act(action, shown);
 }
 
-export function openViewer(_, from) {
+export function openViewer(image, from) {
   grid = from;
   $(".mark-buttons", dialog).hidden = Boolean(grid.options.words);
-  dialog.showModal();
-  show();
+  $("#viewer-keep").hidden = !grid.root.classList.contains("second-look");
+  showUntilBack(dialog);
+  show(image);
 }
 
 for (const button of steps) button.addEventListener("click", () => step(+button.dataset.step));
 $("#viewer-zoom").addEventListener("click", () => zoom.toggle());
 $("#viewer-close").addEventListener("click", () => dialog.close());
+$("#viewer-keep").addEventListener("click", keep);
 $("#viewer-like").addEventListener("click", () => leaveFor("like"));
 $("#viewer-box").addEventListener("click", () => leaveFor("box"));
 dialog.addEventListener("close", () => $("#box").open || grid.moveTo(grid.cursor));
 
-// Another tab may replace the batch. A key must never mark a picture other than the one on show.
+// The grid may be given other pictures meanwhile.
 document.addEventListener("rearranged", ({ target }) => {
-  if (dialog.open && target === grid.root && current()?.id !== shown.id) dialog.close();
+  if (!dialog.open || target !== grid.root) return;
+  if (!tileOnShow() || !shots(tileOnShow()).some(isShown)) dialog.close();
 });
 
 stage.addEventListener("touchstart", ({ touches }) => (touch = touches.length === 1 && touches[0]), { passive: true });
@@ -117,13 +140,14 @@ onKeys(dialog, {
   ArrowLeft: sideways(-1),
   ArrowRight: sideways(1),
   " ": () => {
-    grid.marks.toggle([current()], "relevant");
+    grid.marks.toggle([shown], "relevant");
     drawButtons();
   },
   y: () => mark("relevant"),
   n: () => mark("irrelevant"),
   s: () => mark("skip"),
   Backspace: () => mark(null),
+  k: keep,
   z: () => zoom.toggle(),
   "+": () => zoom.by(1.4),
   "=": () => zoom.by(1.4),

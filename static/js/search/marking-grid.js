@@ -3,6 +3,8 @@
 import { imageUrl, startSearch } from "../api.js";
 import { $ } from "../dom.js";
 import { onKeys } from "../keys.js";
+import { withKey } from "../once.js";
+import { showUntilBack } from "../pictures/back.js";
 import { chooseBox } from "../pictures/box.js";
 import { Grid } from "../pictures/grid.js";
 import { markButtons } from "../pictures/mark-buttons.js";
@@ -12,12 +14,13 @@ import { fileName, likeName } from "../words.js";
 
 const dialog = $("#burst");
 const burstGrids = new Map();
-let openShots;
+let openShots, openedFrom;
 
 const drawButtons = markButtons(dialog, () => openShots);
 
-function openBurst(image, { marks }) {
+function openBurst(image, { marks, root: from }) {
   if (!image.burst?.length) return;
+  openedFrom = from;
   if (!burstGrids.has(marks)) {
     const root = $(".grid", dialog).cloneNode();
     burstGrids.set(marks, markingGrid(root, { marks, toggles: true }));
@@ -27,17 +30,19 @@ function openBurst(image, { marks }) {
   $(".grid", dialog).replaceWith(openShots.root);
   openShots.show(shots(image).map(alone));
   drawButtons();
-  dialog.showModal();
+  showUntilBack(dialog);
   openShots.moveTo(0);
 }
+
+const start = (from) => startSearch(withKey("start", from));
 
 const actions = {
   view: openViewer,
   burst: (image, grid) => (dialog.open ? dialog.close() : openBurst(image, grid)),
-  like: ({ id, path }) => startSearch({ name: likeName([fileName(path)]), examples: [id] }),
+  like: ({ id, path }) => start({ name: likeName([fileName(path)]), examples: [id] }),
   box: ({ id, path }) => {
     const name = likeName([`part of ${fileName(path)}`]);
-    chooseBox(imageUrl(id, "preview"), (box) => startSearch({ name, boxes: [{ image: id, ...box }] }));
+    chooseBox(imageUrl(id, "preview"), (box) => start({ name, boxes: [{ image: id, ...box }] }));
   },
 };
 
@@ -47,3 +52,4 @@ export function markingGrid(root, options) {
 }
 
 onKeys(dialog, { Enter: () => dialog.close() });
+document.addEventListener("rearranged", ({ target }) => target === openedFrom && dialog.close());

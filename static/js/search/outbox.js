@@ -4,8 +4,8 @@
 import { get, newKey, post } from "../api.js";
 import { notify, toast } from "../notices.js";
 import { erase, keysUnder, read, write } from "../storage.js";
-import { count } from "../words.js";
-import { accept, madeRound, searchId } from "./search.js";
+import { markedLater } from "../words.js";
+import { accept, madeRound, overruled, searchId } from "./search.js";
 
 const OUTBOX = ":outbox:";
 const TIMEOUT_MS = 30_000;
@@ -34,12 +34,11 @@ async function deliver(id, place) {
   const body = own.get(place) ?? read(place);
   if (!body) return;
   const answer = await post(`/sessions/${id}/labels`, body, AbortSignal.timeout(TIMEOUT_MS));
-  const { made_round, superseded = [], ...session } = answer;
+  const { made_round, superseded, ...session } = answer;
   if (own.has(place) || leftOver.has(place)) madeRound(made_round);
   if (id === searchId) accept(session);
-  if (superseded.length) {
-    toast(`${count(superseded.length, "picture was", "pictures were")} marked again elsewhere, later. The later mark stands.`);
-  }
+  if (superseded.length) toast(markedLater(superseded.length));
+  if (superseded.length && id === searchId) overruled(superseded);
 }
 
 async function sendAll(id) {
@@ -81,8 +80,9 @@ export async function flushAll() {
   return ids.size > 0;
 }
 
-export function send(labels) {
-  const body = { labels, key: newKey() };
+/** `source` says where the labels were given: "batch", "audit" or "review". */
+export function send(labels, source) {
+  const body = { labels, source, key: newKey() };
   lastStamp = Math.max(Date.now(), lastStamp + 1);
   const place = `${searchId}${OUTBOX}${lastStamp}:${body.key}`;
   own.set(place, body);

@@ -1,12 +1,12 @@
 // The search that this page shows, kept in step with other tabs and devices.
 
-import { get, patch, post } from "../api.js";
-import { toast } from "../notices.js";
-import { count } from "../words.js";
+import { get, patch } from "../api.js";
 
 export const searchId = document.body.dataset.search;
 export const searchPath = `/sessions/${searchId}`;
 export let search = null;
+
+const IDS_A_REQUEST = 100;
 
 const events = new EventTarget();
 const otherTabs = new BroadcastChannel(`morelike:${searchId}`);
@@ -15,15 +15,18 @@ const otherTabs = new BroadcastChannel(`morelike:${searchId}`);
  * "data": `search` has new contents.  "settings": they were changed here.
  * "elsewhere": another tab or device changed something.  "gone": it was deleted.
  * "round": labels given here made a round, whose id the listener is given.
+ * "overruled": marks were dropped as older than those stored; the listener is given the images' ids.
  */
 export const onSearch = (name, listener) => events.addEventListener(name, ({ detail }) => listener(detail ?? undefined));
 const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
 
 export const madeRound = (id) => id && emit("round", id);
+export const overruled = (ids) => emit("overruled", ids);
 
 /** Takes the server's answer to a change made here. */
 export function accept(changed) {
-  search = changed;
+  // Answers can overtake one another.
+  if (!(changed.revision < search?.revision)) search = changed;
   emit("data");
   tellOtherTabs();
 }
@@ -31,8 +34,10 @@ export function accept(changed) {
 export const tellOtherTabs = () => otherTabs.postMessage(null);
 
 export async function refreshSearch() {
+  const before = search;
   try {
-    search = await get(searchPath);
+    const fetched = await get(searchPath);
+    if (search === before || fetched.revision >= search.revision) search = fetched;
   } catch (error) {
     if (error.status === 404) emit("gone");
     throw error;
@@ -40,21 +45,19 @@ export async function refreshSearch() {
   emit("data");
 }
 
+/** The labels that the server has for these images, each {image, label, made_at}. */
+export async function storedLabels(ids) {
+  const labels = [];
+  for (let at = 0; at < ids.length; at += IDS_A_REQUEST) {
+    const image = ids.slice(at, at + IDS_A_REQUEST);
+    labels.push(...(await get(`${searchPath}/labels`, { image, limit: IDS_A_REQUEST })).items);
+  }
+  return labels;
+}
+
 export async function changeSettings(changes) {
   accept(await patch(searchPath, changes));
   emit("settings");
-}
-
-export async function undoRound() {
-  try {
-    const { session, undone } = await post(`${searchPath}/undo`, { round: search.round });
-    accept(session);
-    toast(`Took back ${count(undone.length, "mark")}.`);
-    return undone;
-  } catch (error) {
-    if (error.status === 409) catchUp();
-    throw error;
-  }
 }
 
 export async function catchUp() {

@@ -1,0 +1,46 @@
+// What Submit does with each picture of a batch. A picture gets a label only if it was marked, or
+// if it was on the screen and passed over.
+
+import { $, showText } from "../dom.js";
+import { shots, shotsOnTile } from "../pictures/marks.js";
+import { count, matches, number } from "../words.js";
+
+/** Sorts every shot of these tiles into `marked`, `passed` over, and `unseen`, which get no label. */
+export function sortBatch(images, draft, seen) {
+  const sorted = { marked: [], passed: [], unseen: [] };
+  for (const image of images) {
+    // A shot that arrived after its tile was marked was not refused.
+    const tileMarked = shots(image).some((shot) => draft.labelOf(shot) && !draft.markedSingly(shot));
+    const passable = tileMarked ? [] : shotsOnTile(image).filter((shot) => seen.has(shot));
+    for (const shot of shots(image)) {
+      sorted[draft.labelOf(shot) ? "marked" : passable.includes(shot) ? "passed" : "unseen"].push(shot);
+    }
+  }
+  return sorted;
+}
+
+/** The labels to send. `rest` is the label for the pictures passed over. */
+export function labelsFor({ marked, passed, unseen }, draft, rest) {
+  const labelsOf = (images, unmarked) =>
+    images.flatMap(({ id }) => {
+      const entry = draft.entries.get(id);
+      if (entry) return { image: id, label: entry.label ?? unmarked, made_at: entry.made_at };
+      // Passing over a picture says less than a mark made meanwhile on another screen.
+      return unmarked ? { image: id, label: unmarked, if_unmarked: true } : [];
+    });
+  return [...labelsOf(marked, null), ...labelsOf(passed, rest), ...labelsOf(unseen, null)];
+}
+
+export function drawVerdict({ marked, passed, unseen }, draft) {
+  const howMany = (label) => marked.filter((image) => draft.labelOf(image) === label).length;
+  const [found, refused, skipped] = ["relevant", "irrelevant", "skip"].map(howMany);
+  $("#tally").hidden = !(marked.length + passed.length + unseen.length);
+  $("#tally-marked").textContent = `${[
+    found ? matches(found) : "No matches picked",
+    refused && `${number(refused)} no match`,
+    skipped && `${number(skipped)} skipped`,
+  ].filter(Boolean).join(", ")}.`;
+  $("#tally-rest").hidden = !passed.length;
+  $("#tally-rest span").textContent = `The ${number(passed.length)} ${unseen.length ? "passed over" : "unmarked"} will`;
+  showText($("#tally-unseen"), unseen.length && `${count(unseen.length, "not yet seen stays", "not yet seen stay")} unmarked.`);
+}
