@@ -3,6 +3,7 @@
 from morelike.library.collection import own_data_folder
 from morelike.library.matching import Content, Matcher
 from morelike.library.walk import File
+from morelike.settings import Settings
 
 
 def steps_for(copies, directory):
@@ -10,7 +11,8 @@ def steps_for(copies, directory):
     steps = []
     paths = [f"{n:05}.jpg" for n in range(copies)]
     main_files = "SELECT path FROM files WHERE NOT spare UNION ALL SELECT path FROM images"
-    with own_data_folder(directory, directory) as database, database.transaction():
+    settings = Settings(folder=directory, data_dir=directory)
+    with own_data_folder(directory, directory, settings) as database, database.transaction():
         matcher = Matcher(database)
         database.execute("SELECT 1").connection.set_progress_handler(lambda: steps.append(1), 10)
         for path in reversed(paths):
