@@ -59,7 +59,13 @@ class Listing:
 
     def down_to_score(self, score: float) -> Rows:
         """Return every image above a score, with the shots that its tile stands for."""
-        return self._with_shots(self._search.round.above(Cut(score))[0])
+        depth = FIRST_PAGE
+        while True:  # the head of the ranking is far cheaper than every image's score
+            rows, scores = self._search.by_score(depth)
+            above = Cut(score).above(rows, scores)
+            if len(rows) < depth or not above.all():
+                return self._with_shots(rows[above])
+            depth *= 10
 
     def down_to_image(self, row: int) -> tuple[Rows, float]:
         """Return the images as far as this one's tile, and a score between that and the next."""

@@ -177,10 +177,10 @@ class Search:
         They are in the order of their scores, except that all above a held line come first.
         """
         if self.cut.sides is None:
-            return self._by_score(count)
+            return self.by_score(count)
         rows, scores = self._held
         if count > len(rows):
-            more, more_scores = self._by_score(count + len(rows))
+            more, more_scores = self.by_score(count + len(rows))
             below = ~np.isin(more, rows)
             rows, scores = np.append(rows, more[below]), np.append(scores, more_scores[below])
         return rows[:count], scores[:count]
@@ -189,7 +189,7 @@ class Search:
     def _held(self) -> tuple[Rows, Floats]:
         return self.round.above(self.cut)
 
-    def _by_score(self, count: int) -> tuple[Rows, Floats]:
+    def by_score(self, count: int) -> tuple[Rows, Floats]:
         """Return the best `count` rows of the ranking.
 
         A compressed index may find on a deeper look an image that it missed before. That image
