@@ -76,6 +76,9 @@ class Upkeep:
 
     @property
     def progress(self) -> Progress | None:
+        scanning = self._indexer.progress
+        if scanning and scanning.stage == "comparing":  # the model's work matters more
+            return self._embedder.progress or scanning
         if self._scans.is_awaited or self._indexer.busy:
             return self._indexer.progress or Progress(
                 "optimising" if self._imported else "scanning"
