@@ -128,3 +128,31 @@ def test_an_icon_that_hides_a_huge_picture_is_refused():
 def test_postscript_is_never_run():
     with pytest.raises(UnreadableError, match="Export it"):
         read(by_pillow(card(), "EPS"))
+
+
+def placed(length, parts):
+    header = bytearray(length)
+    for at, part in parts.items():
+        header[at : at + len(part)] = part
+    return bytes(header)
+
+
+HALVES = b"\xff\xff\0\0" * 4  # four rows of four, white on the left
+IN_RGB = bytes(value for value in HALVES for _ in range(3))
+BY_HAND = {
+    "xpm": b'/* XPM */\nstatic char *a[] = {\n"4 4 2 1",\n"w c #FFFFFF",\n"b c #000000",\n'
+    + b'"wwbb",\n' * 4,
+    "gbr": struct.pack(">5I4sI2s", 30, 2, 4, 4, 1, b"GIMP", 10, b"a") + HALVES,
+    "xv": b"P7 332\n#END_OF_COMMENTS\n4 4 255\n" + HALVES,
+    "pxr": placed(1024, {0: b"\x80\xe8", 416: b"\4\0\4\0", 424: b"\x0e\0\2\0"}) + IN_RGB,
+    "ftu": struct.pack("<4s8i", b"FTEX", 1, 4, 4, 1, 1, 1, 32, 48) + IN_RGB,
+    "area": placed(256, {7: b"\4", 35: b"\4", 39: b"\4", 43: b"\1", 55: b"\1", 134: b"\1"})
+    + HALVES,
+    "pcd": placed(96 * 2048, {2048: b"PCD_IPI"})
+    + ((b"\xff" * 384 + bytes(384)) * 2 + b"\x9c" * 384 + b"\x89" * 384) * 256,
+}
+
+
+@pytest.mark.parametrize("name", BY_HAND)
+def test_a_format_that_pillow_cannot_write_is_shown(name):
+    np.testing.assert_allclose(corners(shown(BY_HAND[name]))[..., 0], [[255, 0]] * 2, atol=3)
