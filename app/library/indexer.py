@@ -66,6 +66,11 @@ class Indexer:
             self.progress, self.busy = None, False
 
     def _catch_up(self) -> None:
+        if self._db.fact("pairs_due"):
+            with self._db.transaction():
+                self._matcher.join_split_pairs()
+                self._db.set_fact("pairs_due", False)
+            self._unpublished = True
         changes = self._scan()
         if changes.fresh or changes.gone or self._undescribed():
             self.busy = self._unpublished = True

@@ -6,16 +6,13 @@ All methods write, and belong inside a transaction.
 import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
 from .catalog import Catalog
 from .database import Database
 from .decoding.kinds import kind_of
+from .pairs import other_half, split_pairs
 from .paths import folder_of
 from .walk import File
-
-_SAME_SHOT_SECONDS = 2
-_CAMERA_EXTENSIONS = (".jpg", ".jpeg", ".jpe", ".heic", ".heif", ".hif")
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Matcher:
         """Give a readable file its image, a new one if need be, and return the image's row."""
         row = self._known_image(file.path, content)
         if row is None:
-            row = self._same_shot(file.path, content)
+            row = other_half(self._db, file.path, content.taken_at)
         if row is None:
             row = len(self._catalog)
             self._db.execute(
@@ -63,6 +60,18 @@ class Matcher:
         if before is not None:
             self._choose_main_file(before)
 
+    def join_split_pairs(self) -> None:
+        """Make one image of each RAW and JPEG that an earlier version's rules left apart."""
+        for kept, other in split_pairs(self._db):
+            self._db.execute("UPDATE files SET image = ?, spare = 1 WHERE image = ?", [kept, other])
+            self._db.execute(
+                "UPDATE contents SET image = ?1 WHERE hash IN "
+                "(SELECT content FROM files WHERE image = ?1)",
+                [kept],
+            )
+            self._choose_main_file(other)
+            self._choose_main_file(kept)
+
     def _known_image(self, path: str, content: Content) -> int | None:
         same_place_and_pixels = """
             SELECT files.image FROM files JOIN contents ON hash = content
@@ -83,32 +92,6 @@ class Matcher:
             if (row := self._db.value(query, parameters)) is not None:
                 return int(row)
         return None
-
-    def _same_shot(self, path: str, content: Content) -> int | None:
-        """Return the image of the JPEG beside this RAW, or of the RAW beside this JPEG."""
-        role = _role_in_pair(path)
-        if role is None:
-            return None
-        stem = path.rpartition(".")[0]
-        query = """
-            SELECT files.path, row, taken_at FROM files INDEXED BY files_by_lower_path
-            CROSS JOIN images ON row = image
-            WHERE lower(files.path) > lower(?) AND lower(files.path) < lower(?)
-        """
-        for other, row, taken_at in self._db.execute(query, [f"{stem}.", f"{stem}/"]).fetchall():
-            if (
-                folder_of(other) == folder_of(path)
-                and len(other.rpartition(".")[0]) == len(stem)
-                and _role_in_pair(other) not in (role, None)
-                and _at_the_same_time(taken_at, content.taken_at)
-                and (role == "raw" or not self._has_other_jpeg(row, path))
-            ):
-                return int(row)
-        return None
-
-    def _has_other_jpeg(self, row: int, path: str) -> bool:
-        query = "SELECT path FROM files WHERE image = ? AND path != ? AND stamp IS NOT NULL"
-        return any(kind_of(p) != "raw" for (p,) in self._db.execute(query, [row, path]).fetchall())
 
     def _image_at(self, path: str) -> int | None:
         row: int | None = self._db.value("SELECT image FROM files WHERE path = ?", [path])
@@ -159,16 +142,3 @@ class Matcher:
         while found := self._db.execute(query, [row, content]).fetchall():
             yield found[0]
             content = found[0][1]
-
-
-def _role_in_pair(path: str) -> str | None:
-    if kind_of(path) == "raw":
-        return "raw"
-    return "developed" if path.lower().endswith(_CAMERA_EXTENSIONS) else None
-
-
-def _at_the_same_time(first: str | None, second: str | None) -> bool:
-    if first is None or second is None:
-        return True
-    apart = datetime.fromisoformat(first) - datetime.fromisoformat(second)
-    return abs(apart.total_seconds()) <= _SAME_SHOT_SECONDS

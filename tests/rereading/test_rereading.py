@@ -80,6 +80,18 @@ def test_a_picture_that_was_away_is_mended_when_it_is_back(old, before):
         assert_as_if_new(collection, old, under(before, "wrong/"))
 
 
+def test_a_pair_that_was_two_images_becomes_one_unless_that_would_cost_a_label(old, before):
+    kept = {"neither": "neither.jpg", "jpeg": "jpeg.jpg", "raw": "RAW/raw.dng"}
+    with scanned(old) as collection:
+        for name, path in kept.items():
+            jpeg, raw = images_at(collection, [f"pairs/{name}.jpg", f"pairs/RAW/{name}.dng"])
+            assert jpeg.id == raw.id == before["ids"][f"pairs/{path}"]
+            assert (jpeg.path, jpeg.companions) == (f"pairs/{name}.jpg", [f"pairs/RAW/{name}.dng"])
+        labelled = images_at(collection, list(before["labels"]))
+        assert [image.id for image in labelled] == [before["ids"][p] for p in before["labels"]]
+        assert collection.snapshots.current().count == len(before["ids"]) - len(kept) + 2
+
+
 def test_cameras_files_are_not_decoded_again_and_nothing_is_twice(old, monkeypatch):
     read, job = [], indexer.Job
     monkeypatch.setattr(indexer, "Job", lambda path, *more: read.append(path) or job(path, *more))
@@ -101,7 +113,7 @@ def test_only_what_looks_different_is_embedded_again_and_old_concepts_apply(
     wrong = under(before, "wrong/")
     with scanned(old, model=old / "clip") as collection:
         vectors = stored_vectors(collection, wrong)
-    assert sum(batches) == len(wrong) + 2  # and the two that were not read at all
+    assert sum(batches) == len(wrong) + 3  # and two never read, and a JPEG that joined its RAW
     with scanned(old, "new data", old / "clip") as new:
         np.testing.assert_allclose(vectors, stored_vectors(new, wrong), atol=0.01)
 

@@ -71,3 +71,6 @@ CREATE INDEX files_by_image ON files (image, content, stamp IS NULL, length(path
 
 -- SQLite does not notice every kind of damage inside a long value.
 ALTER TABLE query_vectors ADD COLUMN checksum INTEGER;
+
+-- More RAWs are now known for their JPEGs' companions.
+REPLACE INTO facts SELECT 'pairs_due', 'true' WHERE EXISTS (SELECT 1 FROM files);
