@@ -1,5 +1,7 @@
 """Undo takes back the one round that was meant, and Redo returns it."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -15,24 +17,35 @@ def three_rounds(photos, taught):
     return taught
 
 
+def wait_until_undone(tab):
+    """The second half of a press does most harm when the first has been answered."""
+    expect(tab("#grid .tile")).to_have_count(13)
+
+
 def double_click(tab):
-    tab("#undo").dblclick(delay=120)
+    tab("#undo").click()
+    wait_until_undone(tab)
+    tab.page.mouse.down(click_count=2)
+    tab.page.mouse.up(click_count=2)
 
 
 def double_tap(tab):
-    box = tab("#undo").bounding_box()
-    for across in (4, box["width"] - 4):
-        tab.page.touchscreen.tap(box["x"] + across, box["y"] + box["height"] / 2)
+    box, began = tab("#undo").bounding_box(), time.time()
+    finger = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    screen = tab.page.context.new_cdp_session(tab.page)
+    for at in (began, began + 0.45):
+        for kind, fingers in (("touchStart", [finger]), ("touchEnd", [])):
+            touch = {"type": kind, "touchPoints": fingers, "timestamp": at}
+            screen.send("Input.dispatchTouchEvent", touch)
+        wait_until_undone(tab)
 
 
 def hold(key):
     def held(tab):
         tab("#undo").focus()
         tab.page.keyboard.down(key)
-        expect(tab("#history-words")).to_contain_text("5 matches")
-        for _ in range(4):
-            tab.page.wait_for_timeout(80)
-            tab.page.keyboard.down(key)
+        wait_until_undone(tab)
+        tab.page.keyboard.down(key)
         tab.page.keyboard.up(key)
 
     return held

@@ -55,28 +55,35 @@ def submit(tab, search):
     return search.labels()
 
 
+def count_unseen(tab):
+    expect(tab("#tally-unseen")).to_contain_text("not yet seen stay unmarked")
+    return int(tab("#tally-unseen").inner_text().split()[0])
+
+
+def test_tiles_never_scrolled_to_stay_unmarked_as_the_bar_says(tab, crowd):
+    search = singles(crowd, 60)
+    tab.open(search)
+    tab.press("y")
+    whole, mostly = showing(tab)
+    unseen = count_unseen(tab)
+    labelled = set(submit(tab, search))
+    assert whole <= labelled <= mostly
+    assert len(labelled) == 60 - unseen
+
+
 def test_tiles_count_once_scrolled_to_or_shown_at_full_size(tab, crowd):
     search = singles(crowd, 60)
     tab.open(search)
-    batch = tab.ids()
-    whole, mostly = showing(tab)
-    expect(tab("#tally-unseen")).to_contain_text("not yet seen stay unmarked")
-    unseen = int(tab("#tally-unseen").inner_text().split()[0])
     tab.press("y")
-    first = set(submit(tab, search))
-    assert whole <= first <= mostly < set(batch)
-    assert len(first) == 60 - unseen
-
-    search = singles(crowd, 60)
-    tab.open(search)
-    tab.press("y")
+    whole_at_top, mostly_at_top = showing(tab)
+    unseen = count_unseen(tab)
     tab.tile(-1).locator("[data-tool=view]").dispatch_event("click")
-    expect(tab("#viewer img")).to_have_attribute("data-size", "preview")
-    expect(tab("#tally-unseen")).to_contain_text(f"{unseen - 1} not yet seen")
+    tab.until(lambda: count_unseen(tab) == unseen - 1)
     tab.press("Escape")
     expect(tab.tile(-1)).to_be_in_viewport()
     whole, mostly = showing(tab)
-    assert first | whole <= set(submit(tab, search)) <= first | mostly
+    labelled = set(submit(tab, search))
+    assert whole_at_top | whole <= labelled <= mostly_at_top | mostly
 
 
 def test_an_audit_too_labels_only_what_was_on_the_screen(tab, crowd):
@@ -132,20 +139,20 @@ def test_pictures_that_passed_by_under_cover_stay_unmarked(tab, crowd, cover):
     assert set(submit(tab, search)) <= mostly
 
 
-@pytest.mark.parametrize("press", ["Enter", "click"])
-def test_a_second_press_does_not_submit_the_next_batch(tab, crowd, press):
+def test_a_second_press_does_not_submit_the_next_batch(tab, crowd):
     search = singles(crowd, 4)
     # Stands still, so that a slow machine's second press is as early as a person's.
     tab.page.add_init_script("window.now = 0; performance.now = () => now")
     tab.open(search)
-    again = tab.button("Submit").click if press == "click" else lambda: tab.press("Enter")
-    tab.press("y")
-    again()
+    tab.press("y", "Enter")
     tab.wait_for_round(2)
     expect(tab("#tally-rest")).to_contain_text("The 4 unmarked")
     tab.page.evaluate("now += 900")
-    again()
+    tab.press("Enter")
     expect(tab("#toasts")).to_contain_text("only just appeared")
+    tab.button("Submit").click()
+    expect(tab("#grid")).to_have_attribute("aria-busy", "false")
+    assert search.state()["round"] == 1
 
     tab.page.evaluate("now += 200")
     tab("#submit").focus()
