@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from ..errors import ConflictError, InvalidError, StorageError
+from ..library.packages import refuse_inside_package
 from .terminal import CLOSED_PIPE_STATUS, is_closed_pipe, say
 
 if TYPE_CHECKING:
@@ -98,6 +99,8 @@ class Delivery:
         from ..sessions.exports.sidecars import check_keyword
 
         form, output = self.form, self.output
+        if output:
+            refuse_inside_package(output)
         if (form is Format.XMP) != (self.keyword is not None):
             raise InvalidError("--format xmp and --keyword go together.")
         if self.keyword is not None:

@@ -10,12 +10,14 @@ from pathlib import Path
 from ..errors import ConflictError, StorageError
 from .database import FILE_NAME, Database, connect, naming_damage, read_only_uri, refuse_if_lost
 from .imported import VECTORS_FILE, check_vectors
+from .packages import refuse_inside_package
 
 
 def back_up(directory: Path, target: Path) -> None:
     """Make `target` a data folder with the same labels and format, whole or not at all."""
     if os.path.lexists(target):
         raise ConflictError(f"{target} exists already. Name a new folder for the backup.")
+    refuse_inside_package(target)
     refuse_if_lost(directory)  # and a newer one, which may hold things that this would leave out
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

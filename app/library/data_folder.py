@@ -21,6 +21,7 @@ from .database import (
 )
 from .identity import is_other_disk, other_disk_message, read_identity, record_identity
 from .migration import migrate
+from .packages import refuse_inside_package
 
 _PLACES_REMEMBERED = 20
 
@@ -95,6 +96,8 @@ def _opening(directory: Path) -> Iterator[None]:
     """Take turns, so that a command waits for another's migration instead of being refused."""
     try:
         refuse_if_lost(directory)  # as is a newer folder, before anything is put into it
+        if not (directory / FILE_NAME).exists():
+            refuse_inside_package(directory / FILE_NAME)
         directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(directory / "opening.lock"):
             yield

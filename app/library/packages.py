@@ -3,6 +3,8 @@
 import os
 from pathlib import Path, PurePath
 
+from ..errors import ConflictError
+
 # By the ending of a package's name: how far down its folder of originals may lie.
 _DEPTH_OF_ORIGINALS = {
     ".photoslibrary": 1,  # Apple Photos
@@ -40,6 +42,14 @@ def package_around(file: Path) -> Path | None:
     """The package that a file written beside this one would be in, by whatever links."""
     folder = file.parent.resolve()
     return next((f for f in (folder, *folder.parents) if _depth(f.name) is not None), None)
+
+
+def refuse_inside_package(target: Path) -> None:
+    if package := package_around(target):
+        raise ConflictError(
+            f"{target} is inside {package.name}, which only its program may change. "
+            "Choose a place outside it."
+        )
 
 
 def _depth(name: str) -> int | None:

@@ -66,3 +66,17 @@ def test_no_sidecar_is_written_inside_a_package(tmp_path):
     assert "linked/A/1.jpeg: it is inside Photos.photoslibrary" in done.stderr
     assert files_in(package) == before
     assert (root / "free.jpg.xmp").exists()
+
+
+def test_no_export_backup_or_data_folder_is_put_inside_a_package(command, tmp_path):
+    photos, data = tmp_path / "photos", ("--data-dir", tmp_path / "data")
+    save(photos / "a.jpg", picture(1))
+    (package := tmp_path / "Photos Library.photoslibrary").mkdir()
+    assert command("index", photos, *data).code == 0
+    for line in (
+        ("index", photos, "--data-dir", package),
+        ("backup", photos, package / "backup", *data),
+        ("search", photos, "--like", photos / "a.jpg", "-o", package / "found.csv", *data),
+    ):
+        assert "only its program may change" in command(*line).err
+    assert not any(package.iterdir())
