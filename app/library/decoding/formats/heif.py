@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import Image
 
 from ..coding import Coding
@@ -12,13 +12,15 @@ from ..metadata import read_metadata
 from ..picture import Raster, Request, Stored
 from .boxes import coded_pictures, completed, is_turned
 
-pi_heif.options.DECODE_THREADS = 1
-pi_heif.options.DEPTH_IMAGES = pi_heif.options.AUX_IMAGES = pi_heif.options.THUMBNAILS = False
+pillow_heif.options.DECODE_THREADS = 1
+pillow_heif.options.DEPTH_IMAGES = pillow_heif.options.AUX_IMAGES = (
+    pillow_heif.options.THUMBNAILS
+) = False
 
 
 def read(file: BinaryIO, request: Request) -> Stored:
     data = completed(file.read())
-    heif = pi_heif.open_heif(data, convert_hdr_to_8bit=True, remove_stride=False)
+    heif = pillow_heif.open_heif(data, convert_hdr_to_8bit=True, remove_stride=False)
     picture = heif[heif.primary_index]
     request.admit(*picture.size)
     picture.load()
