@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import faults
-from tests.browser.lost_replies import lose_reply
 from tests.browser.tab import PHONE
 
 
@@ -41,7 +40,7 @@ def test_a_search_is_named_resumed_copied_and_deleted(tab, photos, taught):
     tab.press(",")
     tab.button("Delete").click()
     expect(tab("#confirm-delete")).to_contain_text("12 marks")
-    lose_reply(tab, f"**{copy}")
+    tab.lose_next_answer(f"**{copy}")
     tab.button("Delete the search").click()
     expect(tab("#toasts")).to_contain_text("cannot be reached")
     tab.button("Delete the search").click()
@@ -86,7 +85,7 @@ def test_a_copy_takes_unsaved_edits_and_is_made_once(tab, photos, taught):
     before = photos.get("/api/sessions")["total"]
     tab.open(taught)
     edit_settings(tab, {"Name": "Blues", "Folder": "blue"})
-    lose_reply(tab, "**/copy")
+    tab.lose_next_answer("**/copy")
     tab.button("Make a copy").click()
     expect(tab("#settings-error")).to_contain_text("cannot be reached")
     tab.button("Make a copy").dblclick()

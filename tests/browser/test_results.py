@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.downloads import download, exported_matches, rows_of
-from tests.browser.lost_replies import lose_reply
 from tests.browser.tab import PHONE
 from tests.searching import Search
 
@@ -83,7 +82,7 @@ def test_a_cut_keeps_its_pictures_until_another_batch_and_then_says_so(tab, phot
 
     tab.open(taught)
     tab.press(*"n" * len(tab.ids()), "Enter")
-    expect(tab("#best-line")).to_contain_text("no longer held")
+    expect(tab("#toasts")).to_contain_text("no longer held")
     now = len(exported_matches(tab))
     assert now != 15
     expect(tab("#best-line")).to_contain_text(
@@ -126,7 +125,7 @@ def test_a_cut_that_was_not_saved_is_drawn_back(tab, taught):
     expect(tab(".divider")).to_contain_text("The boundary")
 
     tab.page.unroute("**/line")
-    lose_reply(tab, "**/line")
+    tab.lose_next_answer("**/line")
     tab.use_tool(19, "cut")
     expect(tab(ABOVE_THE_CUT)).to_have_count(20)
     expect(tab("#match-count")).to_have_text("20 matches")
@@ -163,7 +162,7 @@ def test_an_audit_whose_reply_was_lost_is_not_drawn_twice(tab, photos, taught):
     tab.allow_failed_requests()
     tab.open(taught, "/progress")
     tab("#start-audit input").fill("5")
-    lose_reply(tab, "**/audit")
+    tab.lose_next_answer("**/audit")
     tab.button("Start an audit").click()
     expect(tab("#toasts")).to_contain_text("cannot be reached")
     drawn = [image["id"] for image in photos.get(f"{taught.url}/audit")["items"]]

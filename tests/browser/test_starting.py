@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from morelike.assets import SAMPLE_IMAGES
 from morelike.features.pretrained import DEFAULT_MODEL
-from tests.browser.lost_replies import lose_reply
 from tests.models import real_model
 from tests.pictures import picture, save
 from tests.server import Server
@@ -141,7 +140,7 @@ def test_picks_outlast_a_reload_and_start_one_search_despite_a_lost_reply(tab, p
     expect(tab("#tray li")).to_have_count(3)
     expect(tab('#grid [data-mark="relevant"]')).to_have_count(2)
 
-    lose_reply(tab, "**/api/sessions")
+    tab.lose_next_answer("**/api/sessions")
     tab.button("Find more like these").click()
     expect(tab("#toasts")).to_contain_text("cannot be reached")
     tab.button("Find more like these").click()

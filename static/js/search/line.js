@@ -1,9 +1,12 @@
 // The line that a person draws between the matches and the rest.
 
 import { newKey, post } from "../api.js";
+import { toast } from "../notices.js";
 import { count, matches } from "../words.js";
 import { flush } from "./outbox.js";
-import { accept, search, searchPath } from "./search.js";
+import { accept, onSearch, search, searchPath } from "./search.js";
+
+const RELEASED = "Your cut is no longer held, since another round has changed the scores.";
 
 /** `where` is {cut: a score} or {after: an image's id}. */
 export async function saveLine(where) {
@@ -20,8 +23,14 @@ export function lineWords({ matches: now, sampled }) {
   if (!line) return null;
   if (line.held) return "Your cut is held: no picture crosses it until you move it or submit another batch.";
   return (
-    "Your cut is no longer held, since another round has changed the scores. " +
-    `It had ${count(line.images, "picture")} above it when you drew it. ` +
+    `${RELEASED} It had ${count(line.images, "picture")} above it when you drew it. ` +
     `Now the search has ${sampled ? "about " : ""}${matches(now)}.`
   );
 }
+
+// The lasting note may be out of view, below a batch.
+let wasHeld = false;
+onSearch("data", () => {
+  if (wasHeld && search.line?.held === false) toast(RELEASED);
+  wasHeld = search.line?.held;
+});
