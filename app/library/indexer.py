@@ -132,7 +132,8 @@ class Indexer:
             with self._db.transaction():
                 for path in paths:
                     self._matcher.remove(path)
-        self._read(unknown)
+        # RAWs last: a JPEG that is a copy of a known image does not look for its other half.
+        self._read(sorted(unknown, key=lambda file: kind_of(file.path) == "raw"))
         self._read(self._undescribed())
 
     def _recognise(self, files: list[File]) -> list[File]:

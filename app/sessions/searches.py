@@ -85,8 +85,9 @@ class Searches:
             above, cut = listing.down_to_image(self.collection.catalog.image(place).row)
         else:
             above, cut = listing.down_to_score(place), place
-        rejected = self.open(session_id).rows_labelled("irrelevant")
-        images = len(np.setdiff1d(above, rejected))
+        now = self.open(session_id)
+        kept = np.setdiff1d(above, now.rows_labelled("irrelevant"))
+        images = len(np.union1d(kept, now.rows_labelled("relevant")))
 
         def draw() -> dict[str, object]:
             drawn_at = self.store.update(session_id, {"cut": cut})

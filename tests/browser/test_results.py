@@ -86,7 +86,7 @@ def test_a_cut_keeps_its_pictures_until_another_batch_and_then_says_so(tab, phot
     now = len(exported_matches(tab))
     assert now != 15
     expect(tab("#best-line")).to_contain_text(
-        f"15 pictures above it when you drew it. Now the search has {now} match"
+        f"gave 15 matches when you drew it, and now gives {now}."
     )
     tab.press("u")
     expect(tab("#best-line")).to_contain_text("Your cut is held")

@@ -54,3 +54,12 @@ def test_a_raw_joins_the_jpeg_of_its_shot_and_no_other(tmp_path, raw_first):
 
     alone = {path: [] for *paths, _ in STRANGERS for path in paths}
     assert found == {jpeg: [raw] for jpeg, raw in PAIRS} | alone
+
+
+def test_a_raw_joins_a_jpeg_that_is_a_copy_of_another_file(tmp_path):
+    root = tmp_path / "photos"
+    for name in ("0.jpg", "shot.jpg"):
+        save(root / name, picture(1))
+    save(root / "shot.dng", picture(2), format="PNG")  # paired by name, read by content
+    with Server(root, tmp_path / "data") as server:
+        assert [image["companions"] for image in server.items("/api/images")] == [["shot.dng"]]

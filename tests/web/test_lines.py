@@ -44,7 +44,7 @@ def test_reviews_keep_the_set_a_batch_releases_it_and_undo_holds_it_again(search
 
 def test_lines_fall_in_the_results_as_they_were_shown(search):
     shown = search.server.get(f"{search.url}/results")
-    ranking, then = [image["id"] for image in shown["items"]], {"round_id": shown["round_id"]}
+    ranking, then = [image["id"] for image in shown["items"]], {"revision": shown["revision"]}
     search.mark({ranking[-1]: YES, ranking[-2]: YES}, source="review")
     for last in (5, 17):
         draw(search, after=ranking[last], **then)

@@ -43,7 +43,7 @@ ALTER TABLE request_keys ADD COLUMN outcome TEXT NOT NULL DEFAULT '{}';
 CREATE TABLE lines (
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     revision INTEGER NOT NULL,              -- the search's, once it was drawn
-    images INTEGER NOT NULL,                -- how many results were above it then
+    images INTEGER NOT NULL,                -- how many matches there were then
     sides BLOB NOT NULL,                    -- a byte for each row of the collection, deflated
     PRIMARY KEY (session, revision)
 );

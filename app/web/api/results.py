@@ -27,7 +27,7 @@ class Result(Shot):
 class Results(Page[Result]):
     cut: float
     cut_at: int | None = Field(description="Where among the items the cut falls, if it does.")
-    round_id: int = Field(description="The search's, for drawing a line through these results.")
+    revision: int = Field(description="The search's, for drawing a line through these results.")
 
 
 class NewLine(Input):
@@ -36,7 +36,7 @@ class NewLine(Input):
     cut: float | None = None
     after: ImageId | None = Field(default=None, description="The last image above it.")
     one_per_burst: bool = False
-    round_id: int | None = Field(
+    revision: int | None = Field(
         default=None, ge=0, description="That of the results in which it was drawn."
     )
     key: Key = None
@@ -65,7 +65,7 @@ def list_results(
         total=page.total,
         cut=search.cut.score,
         cut_at=page.cut_at,
-        round_id=search.session.revision,
+        revision=search.session.revision,
     )
 
 
@@ -75,7 +75,7 @@ def draw_line(searches: AllSearches, session_id: str, body: NewLine) -> Session:
     place = body.after if body.cut is None else body.cut
     if place is None or (body.cut is not None and body.after is not None):
         raise InvalidError("Give either cut or after.")
-    search = searches.draw_line(session_id, place, body.one_per_burst, body.round_id, body.key)
+    search = searches.draw_line(session_id, place, body.one_per_burst, body.revision, body.key)
     return Session.of(searches, search)
 
 

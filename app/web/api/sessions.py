@@ -58,7 +58,7 @@ class Line(BaseModel):
     held: bool = Field(
         description="It keeps its images. After a batch or an import, `cut` decides."
     )
-    images: int = Field(description="How many were above it when it was drawn.")
+    images: int = Field(description="How many matches there were once it was drawn.")
 
 
 class Session(Choices):

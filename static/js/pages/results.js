@@ -97,7 +97,7 @@ const show = newestOnly(
 async function cutAfter({ id }) {
   const list = shown;
   chooseCut(false);
-  if (!(await moveCut({ after: id, one_per_burst: onePerBurst(), round_id: list.round_id }))) return;
+  if (!(await moveCut({ after: id, one_per_burst: onePerBurst(), revision: list.revision }))) return;
   if (list !== shown) return show();
   list.cut_at = list.items.findIndex((image) => image.id === id) + 1;
   await grid.show(list.items, { divider: divider(list) });

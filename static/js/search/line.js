@@ -2,7 +2,7 @@
 
 import { newKey, post } from "../api.js";
 import { toast } from "../notices.js";
-import { count, matches } from "../words.js";
+import { matches, number } from "../words.js";
 import { flush } from "./outbox.js";
 import { accept, onSearch, search, searchPath } from "./search.js";
 
@@ -22,10 +22,7 @@ export function lineWords({ matches: now, sampled }) {
   const { line } = search;
   if (!line) return null;
   if (line.held) return "Your cut is held: no picture crosses it until you move it or submit another batch.";
-  return (
-    `${RELEASED} It had ${count(line.images, "picture")} above it when you drew it. ` +
-    `Now the search has ${sampled ? "about " : ""}${matches(now)}.`
-  );
+  return `${RELEASED} It gave ${matches(line.images)} when you drew it, and now gives ${sampled ? "about " : ""}${number(now)}.`;
 }
 
 // The lasting note may be out of view, below a batch.
