@@ -59,7 +59,6 @@ def indexed(settings: Settings) -> Iterator["Collection"]:
 
 
 def bring_up_to_date(collection: "Collection") -> None:
-    collection.pictures.update_exclusions()
     upkeep = collection.upkeep
     upkeep.start(keep_watching=False)
     follow_indexing(collection)

@@ -4,10 +4,8 @@ import errno
 import logging
 import os
 import socket
-import sqlite3
 import threading
 import webbrowser
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -78,7 +76,6 @@ def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> Non
     tokens, asks_everyone = Tokens(settings.token), not trusts_own_account(settings)
     access_log.setLevel(logging.INFO if settings.access_log else logging.WARNING)
     with open_collection(settings) as collection:
-        collection.pictures.update_exclusions()
         app = create_app(collection, tokens)
         collection.upkeep.start(keep_watching=True)
         links = _links(settings, listener.getsockname()[1])
@@ -102,17 +99,7 @@ def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> Non
             server_header=False,
             timeout_graceful_shutdown=3,
         )
-        try:
-            uvicorn.Server(config).run([listener])
-        finally:
-            _settle(collection)
-
-
-def _settle(collection: "Collection") -> None:
-    """Move the log into the database file. SQLite would not while any thread has it open."""
-    collection.upkeep.close()
-    with suppress(sqlite3.Error):  # on a full disk, the log stays and nothing is lost
-        collection.database.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        uvicorn.Server(config).run([listener])
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -1,20 +1,21 @@
 """An open collection: a folder of pictures and its data folder."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Floats
 from ..assets import SAMPLE_IMAGES
-from ..errors import ModelError, NotFoundError
+from ..errors import ConflictError, ModelError, NotFoundError
 from ..settings import Settings
 from .catalog import Catalog
-from .data_folder import own_data_folder, visit_data_folder
+from .data_folder import InUseError, own_data_folder, visit_data_folder
 from .database import FILE_NAME, Database, peek, refuse_if_lost, stored_format
 from .identity import read_identity
 from .imported import is_imported
+from .kept_out import stored_patterns, wanted_patterns
 from .location import data_folder_for
 from .parts import Parts
 from .pictures import Pictures
@@ -107,12 +108,15 @@ def open_collection(settings: Settings) -> Iterator[Collection]:
         raise NotFoundError(
             f"{root} is a file, not a folder." if root.exists() else f"There is no folder {root}."
         )
-    with own_data_folder(root, directory, settings) as database:
-        collection = Collection(root, settings, database)
+    with ExitStack() as stack:
         try:
-            yield collection
-        finally:
-            collection.close()
+            database = stack.enter_context(own_data_folder(root, directory, settings))
+        except InUseError:
+            _refuse_new_exclusions(root, directory, settings)
+            raise
+        collection = stack.enter_context(closing(Collection(root, settings, database)))
+        collection.pictures.update_exclusions()
+        yield collection
 
 
 @contextmanager
@@ -125,6 +129,18 @@ def visit_collection(settings: Settings) -> Iterator[Collection]:
     ):
         collection.load_as_indexed()
         yield collection
+
+
+def _refuse_new_exclusions(root: Path, directory: Path, settings: Settings) -> None:
+    """A search would go on as a visitor, and show what it was told to keep out."""
+    if settings.exclude or settings.unexclude:
+        with visit_data_folder(root, directory, settings) as database:
+            stored = stored_patterns(database)
+        if wanted_patterns(stored, root, settings) != stored:
+            raise ConflictError(
+                f"Another morelike is using the data folder {directory}. "
+                "Stop it to change the exclusions."
+            )
 
 
 def _is_known(root: Path, directory: Path) -> bool:

@@ -22,6 +22,7 @@ from .database import (
 from .identity import is_other_disk, other_disk_message, read_identity, record_identity
 from .migration import migrate
 from .packages import refuse_inside_package
+from .privacy import keep_private
 
 _PLACES_REMEMBERED = 20
 
@@ -38,6 +39,9 @@ def own_data_folder(root: Path, directory: Path, settings: Settings) -> Iterator
             stack.enter_context(_owners_lock(directory))
             migrate(directory)
         database = stack.enter_context(closing(Database(directory)))
+        stack.callback(database.empty_log)
+        keep_private(directory)
+        stack.callback(keep_private, directory)  # for what has been made meanwhile
         _refuse_other_disk(database, root, settings)
         others = [place for place in database.fact("places", []) if place != str(root)]
         database.set_fact("places", [str(root), *others][:_PLACES_REMEMBERED])

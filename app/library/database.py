@@ -259,6 +259,16 @@ class Database:
             with self.transaction():
                 self.execute("REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
 
+    def empty_log(self) -> None:
+        """Move the log into the file, as SQLite does only once every thread has closed it.
+
+        On a full disk, or beside a long read, the log stays and nothing is lost.
+        """
+        with suppress(StorageError, sqlite3.Error, OSError), self._write_lock, self._only_writer():
+            self.value("PRAGMA busy_timeout = 1000")
+            if self.value("PRAGMA wal_checkpoint(TRUNCATE)") == 0:
+                self.path.with_name(_COMMITS).unlink()
+
     def close(self) -> None:
         self._first.close()
 

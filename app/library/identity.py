@@ -78,7 +78,8 @@ def record_identity(database: Database, root: Path, settings: Settings) -> None:
     volume = _volume(root) if names_fit(identity, root) else before and before.volume
     if (identity := identity._replace(volume=volume or None)) != before:
         with suppress(OSError):
-            (scratch := directory / f"{_RECORD}.part").write_text(json.dumps(identity))
+            (scratch := directory / f"{_RECORD}.part").touch(mode=0o600)
+            scratch.write_text(json.dumps(identity))
             scratch.replace(directory / _RECORD)
 
 

@@ -124,6 +124,15 @@ def test_an_exclusion_lasts_through_other_commands_and_a_move_until_it_is_lifted
         assert search.on(server).labels()[hidden] == "relevant"
 
 
+def test_a_search_beside_a_server_takes_its_exclusions_and_refuses_others(tmp_path):
+    photos, data = write_photos(tmp_path / "photos", each=1), tmp_path / "data"
+    search = ("search", photos, "--data-dir", data, "--like", photos / "blue/0.jpg")
+    with Server(photos, data, "--exclude", "red"):
+        same, other = (run(*search, "--exclude", pattern) for pattern in ("red", "green"))
+    assert same.returncode == 0 and "green/" in same.stdout and "red/" not in same.stdout
+    assert (other.returncode, other.stdout) == (1, "") and "Stop it to change" in other.stderr
+
+
 def test_an_exclusion_holds_at_once_while_the_folder_is_unplugged(tmp_path):
     photos, data = write_photos(tmp_path / "photos", each=1), tmp_path / "data"
     with Server(photos, data) as server:
