@@ -13,13 +13,18 @@ _LEAST_DOUBT = 0.25
 def find_doubts(lesson: Lesson) -> tuple[Rows, Floats]:
     """Return rows, the most doubtful first, and how far each is predicted on the other side.
 
-    Kernel ridge regression predicts each label from all the others, in one matrix inverse.
+    Kernel ridge regression predicts each label from all the others, in one matrix inverse. A
+    label that did not teach is predicted by the concept itself.
     """
     labels, count = lesson.labels, len(lesson.rows)
     if min(np.count_nonzero(labels > 0), np.count_nonzero(labels < 0)) < 2:
         return lesson.rows[:0], np.empty(0, np.float32)
     gram = lesson.concept.kernel(lesson.points, lesson.points)
     inverse = np.linalg.inv(gram + _NOISE * np.eye(len(labels)))
-    doubts = (labels * (inverse @ labels) / inverse.diagonal() - 1)[:count].astype(np.float32)
+    taught = (labels * (inverse @ labels) / inverse.diagonal() - 1)[:count]
+    left_out = lesson.left_out
+    others = -left_out.labels * lesson.pool.scores(lesson.concept, left_out.rows)
+    rows = np.concatenate([lesson.rows, left_out.rows])
+    doubts = np.concatenate([taught, others], dtype=np.float32)
     worst = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > _LEAST_DOUBT)]
-    return lesson.rows[worst], doubts[worst]
+    return rows[worst], doubts[worst]

@@ -7,9 +7,12 @@ import numpy as np
 from ..arrays import Floats, Rows
 from .concept import Concept
 from .evidence import Evidence
+from .kernel import Reals
 from .options import Options
 from .phrase import with_phrase
 from .pool import Pool
+from .sampling import balanced, mostly_hard
+from .slips import review
 from .space import Points, Space
 from .svm import fit_svm
 from .weights import FIRST_MODEL_SHARE, learn_weights, with_model_share
@@ -26,8 +29,10 @@ _YARDSTICK = 100  # random images by which a phrase's scores and the kernel's wi
 # Weights are learnt from a few points, under a smoother kernel than the SVM's.
 _WEIGHING_LABELS, _WEIGHING_PRESUMED, _WEIGHING_GAMMA = 80, 40, 0.6
 _LABEL_NOISE, _PRESUMED_NOISE = 0.1, 1.0
-# An SVM's time grows with the square of its labels, so past this it takes those that teach most.
+# An SVM's time grows with the square of its labels, so past this it takes a sample.
 MOST_LABELS = 2000
+_LANDMARKS = 300
+_MANY_WEIGHING_LABELS, _MANY_LABEL_NOISE = 200, 0.3
 
 
 @dataclass(frozen=True)
@@ -39,19 +44,37 @@ class Lesson:
     points: Points
     labels: Rows
     C: float
+    pool: Pool
+    left_out: Evidence  # past MOST_LABELS: those that did not teach, and may be wrong
 
 
 def learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Generator) -> Lesson:
     if len(evidence.rows) <= MOST_LABELS:
         return _learn(pool, evidence, options, rng)
-    first = _balanced(evidence.labels, MOST_LABELS // 2, rng)
-    draft = _learn(pool, evidence.only(first), options, rng).concept
-    margins = evidence.labels * pool.scores(draft, evidence.rows)
-    margins[first] = -np.inf
-    return _learn(pool, evidence.only(np.argsort(margins)[:MOST_LABELS]), options, rng)
+    if np.ptp(evidence.labels) == 0:
+        some = evidence.only(balanced(evidence.labels, MOST_LABELS, rng))
+        return _learn(pool, some, options, rng)
+    draft = Concept.blank(pool.space, _weigh_many(pool, evidence, options, rng))
+    landmarks = balanced(evidence.labels, _LANDMARKS, rng)
+    slips, surprise = review(pool, evidence, replace(draft, gamma=_GAMMA), landmarks)
+    trusted = np.flatnonzero(~slips)
+    # From all trusted labels, since the hard ones are just those that the right weights fail on.
+    weights = _weigh_many(pool, evidence.only(trusted), options, rng)
+    drawn, shares = mostly_hard(evidence.labels[trusted], surprise[trusted], MOST_LABELS, rng)
+    lesson = _learn(pool, evidence.only(trusted[drawn]), options, rng, shares, weights)
+    left_out = np.setdiff1d(np.flatnonzero(slips | (surprise > 0.5)), trusted[drawn])
+    return replace(lesson, left_out=evidence.only(left_out))
 
 
-def _learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Generator) -> Lesson:
+def _learn(
+    pool: Pool,
+    evidence: Evidence,
+    options: Options,
+    rng: np.random.Generator,
+    shares: Reals | float = 1,
+    weights: Floats | None = None,
+) -> Lesson:
+    """`shares` multiply C for each labelled row. `weights` are the blocks', if they are known."""
     space, C = pool.space, options.C or _C
     points, labels = pool.points(evidence.rows), evidence.labels.astype(np.int64)
     if evidence.examples is not None:
@@ -62,19 +85,22 @@ def _learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Gene
     others = pool.points(drawn[~np.isin(drawn, evidence.rows)])
     presumed = others[:wanted]
 
-    weights = with_model_share(space.blocks, FIRST_MODEL_SHARE)
-    if options.learn_weights and len(space.blocks) > 1 and np.count_nonzero(labels > 0) > 1:
-        weights = _weigh(space, points, labels, presumed[:_WEIGHING_PRESUMED], rng)
+    if weights is None:
+        weights = with_model_share(space.blocks, FIRST_MODEL_SHARE)
+        if options.learn_weights and len(space.blocks) > 1 and np.count_nonzero(labels > 0) > 1:
+            weights = _weigh(space, points, labels, presumed[:_WEIGHING_PRESUMED], rng)
     remoteness = _remoteness(space, weights, points[labels > 0], others[:_YARDSTICK])
     gamma = _GAMMA / (remoteness * (options.kernel_width or 1)) ** 2
     concept = replace(Concept.blank(space, weights), gamma=gamma)
     if 1 in labels and (-1 in labels or len(presumed)):
-        concept = _separate(concept, points, labels, presumed, C)
+        costs = np.full(len(labels), C, np.float64)
+        costs[: len(evidence.rows)] *= shares
+        concept = _separate(concept, points, labels, presumed, costs)
     elif len(labels):
         concept = _resemble(concept, points, int(labels[0]))
     if evidence.phrase is not None:
         concept = with_phrase(concept, evidence.phrase, points, labels, others)
-    return Lesson(concept, evidence.rows, points, labels, C)
+    return Lesson(concept, evidence.rows, points, labels, C, pool, evidence.only(np.arange(0)))
 
 
 def _weigh(
@@ -84,7 +110,7 @@ def _weigh(
     presumed: Points,
     rng: np.random.Generator,
 ) -> Floats:
-    taken = _balanced(labels, _WEIGHING_LABELS, rng)
+    taken = balanced(labels, _WEIGHING_LABELS, rng)
     counts = [len(taken), len(presumed)]
     return learn_weights(
         space.blocks,
@@ -94,6 +120,19 @@ def _weigh(
     )
 
 
+def _weigh_many(
+    pool: Pool, evidence: Evidence, options: Options, rng: np.random.Generator
+) -> Floats:
+    """Take more labels than usual, and trust each less: most of a rare side may be slips."""
+    space = pool.space
+    if not options.learn_weights or len(space.blocks) == 1:
+        return with_model_share(space.blocks, FIRST_MODEL_SHARE)
+    some = evidence.only(balanced(evidence.labels, _MANY_WEIGHING_LABELS, rng))
+    exponents = _WEIGHING_GAMMA * space.block_distances(pool.points(some.rows))
+    noise = np.full(len(some.rows), _MANY_LABEL_NOISE)
+    return learn_weights(space.blocks, exponents, some.labels.astype(np.float64), noise)
+
+
 def _remoteness(space: Space, weights: Floats, matches: Points, others: Points) -> float:
     """An upload unlike anything in the collection needs a wider kernel to reach it at all."""
     if not (len(matches) and len(others)):
@@ -101,12 +140,14 @@ def _remoteness(space: Space, weights: Floats, matches: Points, others: Points) 
     return max(1, float(np.median(space.distances(others, matches[:_YARDSTICK], weights))))
 
 
-def _separate(blank: Concept, points: Points, labels: Rows, presumed: Points, C: float) -> Concept:
+def _separate(
+    blank: Concept, points: Points, labels: Rows, presumed: Points, costs: Reals
+) -> Concept:
     every, counts = points + presumed, [len(labels), len(presumed)]
     gram = blank.kernel(every, every).astype(np.float64)
     signs = np.concatenate([labels, np.full(len(presumed), -1)])
     allowance = _PRESUMED_PER_MATCH * np.count_nonzero(labels > 0) / max(len(presumed), 1)
-    costs = np.repeat([C, min(_PRESUMED_COST, allowance)], counts)
+    costs = np.pad(costs, (0, len(presumed)), constant_values=min(_PRESUMED_COST, allowance))
     svm = fit_svm(gram, signs, 1, costs)
     kept = np.repeat([True, False], counts) | (svm.decide(gram) - svm.coefficients < _SUSPECT)
     if -1 in labels and not kept.all():  # without a rejection, the scores have no scale
@@ -122,11 +163,3 @@ def _resemble(blank: Concept, points: Points, label: int) -> Concept:
     concept = replace(blank, support=points, coefficients=coefficients)
     least = float(concept.score(points).min()) if label > 0 else 0
     return replace(concept, bias=-_AS_ALIKE * least)
-
-
-def _balanced(labels: Rows, most: int, rng: np.random.Generator) -> Rows:
-    """Return the positions of at most `most` labels, each class taking turns while it lasts."""
-    turns = np.empty(len(labels))
-    for label in (1, -1):
-        turns[labels == label] = rng.permutation(np.count_nonzero(labels == label))
-    return np.sort(np.argsort(turns, kind="stable")[:most])

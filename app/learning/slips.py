@@ -1,0 +1,105 @@
+"""Telling slips from hard cases, among more labels than an SVM can take.
+
+Both are labels that the others explain badly. But hard cases thin out away from the boundary, or
+lie together, while slips are strewn evenly and alone.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from ..arrays import Floats, Mask, Rows
+from .concept import Concept
+from .evidence import Evidence
+from .kernel import Reals
+from .pool import Pool
+
+_RIDGE = 0.3
+_ROUNDING = 1e-5  # directions this much weaker than the average hold only float32's error
+_MOST_SLIPS = 0.25
+_SLIP_PRIOR = 100  # where the labels cannot tell, this favours a low rate of slips
+_FEW = 20  # this many slips do an SVM no harm, and they may be meant
+_CHUNK = 1024
+
+
+def review(pool: Pool, evidence: Evidence, blank: Concept, landmarks: Rows) -> tuple[Mask, Reals]:
+    """Return which labels are slips, and for each the chance that the truth there is the other.
+
+    `blank` gives the kernel. `landmarks` are positions in the evidence, which has both labels.
+    """
+    is_match = evidence.labels > 0
+    wrong, surprise = _chances(_predicted(pool, evidence, blank, landmarks), is_match)
+    slips = np.zeros(len(is_match), bool)
+    for side in (is_match, ~is_match):
+        # The most plausible always stay, or a side that nothing explains would vanish.
+        ranked = np.flatnonzero(side)[np.argsort(surprise[side], kind="stable")][_FEW:]
+        suspects = ranked[wrong[ranked] > 0.5]
+        if len(suspects) > _FEW:
+            together = _together(pool, blank, evidence.rows[suspects], evidence.rows[~side])
+            slips[suspects[~together]] = True
+    return slips, surprise
+
+
+def _predicted(pool: Pool, evidence: Evidence, blank: Concept, landmarks: Rows) -> Reals:
+    """Predict each label from all the others, by ridge regression on likeness to the landmarks."""
+    rows, labels = evidence.rows, evidence.labels.astype(np.float32)
+    points, count = pool.points(rows[landmarks]), len(landmarks)
+    likeness = np.empty((len(rows), count), np.float32)
+    for part in _chunks(len(rows)):
+        likeness[part] = blank.kernel(pool.points(rows[part]), points)
+    penalty = _RIDGE * likeness[landmarks].astype(np.float64)
+    likeness -= likeness.mean(axis=0, dtype=np.float64).astype(np.float32)
+    strengths, directions = np.linalg.eigh(likeness.T @ likeness + penalty)
+    strengths = strengths.clip(0) + _ROUNDING * strengths.mean()
+    whitening = (directions / np.sqrt(strengths)).astype(np.float32)
+    for part in _chunks(len(rows)):
+        likeness[part] = likeness[part] @ whitening
+    fitted = likeness @ ((labels - labels.mean()) @ likeness) + labels.mean()
+    leverage = np.minimum(np.vecdot(likeness, likeness) + 1 / len(rows), 0.99)
+    return np.asarray(labels - (labels - fitted) / (1 - leverage), np.float64)
+
+
+def _chances(predicted: Reals, is_match: Mask) -> tuple[Reals, Reals]:
+    """Return the chance that each label is wrong, and that the truth there is the other one.
+
+    The truth follows a logistic curve of the prediction, and each side slips at its own rate.
+    """
+    spread = float(predicted.std()) or 1
+    standard = (predicted - predicted.mean()) / spread
+    sign = np.where(is_match, 1, -1)
+
+    def explain(guess: NDArray[np.float64]) -> tuple[Reals, Reals, Reals]:
+        other = expit(-sign * (guess[0] * standard + guess[1]))
+        false_match, false_rejection = _MOST_SLIPS * expit(guess[2:])
+        slipped = other * np.where(is_match, false_match, false_rejection)
+        meant = (1 - other) * np.where(is_match, 1 - false_rejection, 1 - false_match)
+        return other, slipped, slipped + meant + 1e-12
+
+    def cost(guess: NDArray[np.float64]) -> float:
+        prior = _SLIP_PRIOR * _MOST_SLIPS * expit(guess[2:]).sum()
+        return float(prior - np.log(explain(guess)[2]).sum()) / len(sign)
+
+    start = [3, 3 * predicted.mean() / spread, -2, -2]  # a curve that crosses where they do
+    other, slipped, either = explain(minimize(cost, start, method="L-BFGS-B").x)
+    return slipped / either, other
+
+
+def _together(pool: Pool, blank: Concept, suspects: Rows, opposed: Rows) -> Mask:
+    """Which have two fellows nearer than any opposed label: a small kind that no landmark knew."""
+    points = pool.points(suspects)
+    reach: Floats = np.empty(len(suspects), np.float32)
+    for part in _chunks(len(suspects)):
+        reach[part] = np.partition(blank.kernel(points[part], points), -3)[:, -3]  # itself first
+    left = np.arange(len(suspects))
+    for part in _chunks(len(opposed)):  # most slips drop out at once, so this is cheap
+        if len(left):
+            nearest = blank.kernel(pool.points(opposed[part]), points[left]).max(axis=0)
+            left = left[nearest < reach[left]]
+    return np.isin(np.arange(len(suspects)), left)
+
+
+def _chunks(count: int) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK))
