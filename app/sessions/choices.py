@@ -32,7 +32,7 @@ class Scope(Input):
     folder: PathText | None = None
     taken_from: date | None = None
     taken_to: date | None = Field(default=None, description="This day is included.")
-    paths: list[PathText] | None = Field(default=None, max_length=MAX_SCOPE_PATHS)
+    paths: list[PathText] | None = Field(default=None, max_length=MAX_SCOPE_PATHS, fail_fast=True)
 
     @model_validator(mode="after")
     def _check_dates(self) -> Self:

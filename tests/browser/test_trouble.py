@@ -124,3 +124,15 @@ def test_an_empty_page_under_a_limit_names_its_cause(tab, tmp_path):
         tab.open(search)
         expect(tab("#empty h2")).to_have_text("No pictures lie within the limit")
         tab.page.close()
+
+
+def test_exclusions_are_shown_and_their_marks_are_not_called_missing(tab, tmp_path):
+    folder, data = write_photos(tmp_path / "photos", each=2), tmp_path / "data"
+    with Server(folder, data) as server:
+        search = Search(server, examples=list(ids(server).values()))
+    with Server(folder, data, "--exclude", "red") as server:
+        tab.home(server)
+        expect(tab("#excluded")).to_contain_text("Excluded: “red”.")
+        counts = server.get(f"{search.url}/counts")
+        assert (counts["marked"], counts["missing"]) == (4, 0)
+        tab.page.close()

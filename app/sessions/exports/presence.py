@@ -9,6 +9,8 @@ import numpy as np
 from ...arrays import Rows
 from ...library.catalog import Image
 from ...library.collection import Collection
+from ...library.exclusions import Exclusions
+from ...library.kept_out import stored_patterns
 from ...library.paths import unescape
 from ..limits import Limit
 
@@ -37,18 +39,20 @@ class Presence:
         def is_there(path: str) -> bool:
             return os.path.isfile(f"{root}/{unescape(path)}")
 
-        if not self.reachable and self.collection.is_imported:
-            return np.arange(len(rows))
+        exclusions = Exclusions(self.collection.root, stored_patterns(self.collection.database))
+        left_out = []
         for image in self.images(rows):
             found = None if image.missing else image.having(is_there) if self.reachable else image
             self.unnoticed |= found is not image and not image.missing
             if found is None:
-                self.missing[image.row] = image.path
+                left_out.append(image.row)
+                if not exclusions.covers(image.path):  # that was asked for
+                    self.missing[image.row] = image.path
                 continue
             if found is not image:
                 self._reduced[image.row] = found
             self.companions += len(found.companions)
-        return np.flatnonzero(~np.isin(rows, list(self.missing)))
+        return np.flatnonzero(~np.isin(rows, left_out))
 
     def images(self, rows: Rows) -> Iterator[Image]:
         for start in range(0, len(rows), _PAGE):

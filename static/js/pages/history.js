@@ -12,6 +12,7 @@ import { flush } from "../search/outbox.js";
 import { SavedMarks } from "../search/saved-marks.js";
 import { onSearch, search, searchPath } from "../search/search.js";
 import { offerUndo } from "../search/undo.js";
+import { status } from "../status.js";
 import { fileName, matches, number } from "../words.js";
 
 const PAGE_SIZE = 100;
@@ -35,7 +36,8 @@ function keep(image) {
 function caption({ id, round, missing, label, doubt }) {
   if (marks.confirmed.has(id)) return "Checked";
   if (doubt != null) return label === "relevant" ? "Unlike your matches" : "Looks like a match";
-  return missing ? "File missing" : round ? `Round ${round}` : "Example";
+  const gone = status.excluded.length ? "Missing or excluded" : "File missing";
+  return missing ? gone : round ? `Round ${round}` : "Example";
 }
 
 const grid = markingGrid($("#grid"), {

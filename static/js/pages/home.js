@@ -53,6 +53,8 @@ function showCounts(total) {
     videos && `${count(videos, "video")} passed over`,
   ];
   showText($("#skipped-link"), passed.filter(Boolean).join(", "));
+  const excluded = status.excluded.map((pattern) => `“${pattern}”`).join(", ");
+  showText($("#excluded"), excluded && `Excluded: ${excluded}. To lift one, start morelike with --unexclude.`);
 }
 
 // The searches stand above the collection, so they come first: nothing is pushed down later.
