@@ -26,7 +26,7 @@ run: $(VENV)/has-base $(EXTRAS)
 	exec $(BIN)/morelike serve --open $(ARGS) $${folder:+-- "$$folder"}
 
 test: $(VENV)/has-dev $(EXTRAS)
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/has-dev $(EXTRAS)
 	$(BIN)/ruff check

@@ -21,3 +21,8 @@ def command(monkeypatch, capfdbinary):
         return SimpleNamespace(code=ended.value.code, out=out, err=err.decode())
 
     return run
+
+
+def pytest_collection_modifyitems(items):
+    """The longest test starts first, or one core would idle through it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_crashes.py")

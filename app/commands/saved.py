@@ -112,9 +112,15 @@ def import_labels(
         raise InvalidError("Choose --search or --new, not both.")
     settings = settings_from(folder=folder, data_dir=data_dir)
     data = read_file(table, settings.max_upload_mb, "MORELIKE_MAX_UPLOAD_MB")
-    with _visit(settings) as found:
+    with _visit(settings, only_reads=False) as found:
         session_id = _choose(found, which) if new is None else None
         sheet = label_import.read_labels(found.collection, data)
+        if sheet.unmatched and not sheet.marks:
+            first = sheet.unmatched[0]
+            raise InvalidError(
+                f"No row names an image of this folder, so nothing was imported. "
+                f"Line {first.line}, {first.value[:200]}: {first.reason}"
+            )
         with found.collection.database.transaction():
             session_id = session_id or found.store.create(choices_from(name=new))
             changed = found.labels.apply(session_id, sheet.marks, source="import").changed
@@ -129,12 +135,12 @@ def import_labels(
 
 
 @contextmanager
-def _visit(settings: Settings) -> Iterator["Searches"]:
+def _visit(settings: Settings, only_reads: bool = True) -> Iterator["Searches"]:
     from ..library.collection import visit_collection
     from ..sessions.searches import Searches
 
     # A saved search is read with the model that its collection uses, whatever MORELIKE_MODEL says.
-    with visit_collection(settings.model_copy(update={"model": None})) as collection:
+    with visit_collection(settings.model_copy(update={"model": None}), only_reads) as collection:
         yield Searches(collection)
 
 

@@ -120,11 +120,14 @@ def open_collection(settings: Settings) -> Iterator[Collection]:
 
 
 @contextmanager
-def visit_collection(settings: Settings) -> Iterator[Collection]:
-    """Open a collection as it was last indexed. Works beside a running server."""
+def visit_collection(settings: Settings, only_reads: bool = False) -> Iterator[Collection]:
+    """Open a collection as it was last indexed. Works beside a running server.
+
+    With `only_reads`, a backup is left exactly as it is.
+    """
     root, directory = find_indexed(settings)
     with (
-        visit_data_folder(root, directory, settings) as database,
+        visit_data_folder(root, directory, settings, only_reads) as database,
         closing(Collection(root, settings, database)) as collection,
     ):
         collection.load_as_indexed()

@@ -25,6 +25,7 @@ from .packages import refuse_inside_package
 from .privacy import keep_private
 
 _PLACES_REMEMBERED = 20
+_JOURNAL_MODE_AT = 18  # in SQLite's file header
 
 
 class InUseError(ConflictError):
@@ -50,16 +51,21 @@ def own_data_folder(root: Path, directory: Path, settings: Settings) -> Iterator
 
 
 @contextmanager
-def visit_data_folder(root: Path, directory: Path, settings: Settings) -> Iterator[Database]:
+def visit_data_folder(
+    root: Path, directory: Path, settings: Settings, only_reads: bool = False
+) -> Iterator[Database]:
     """Works beside the owner, and for reading also on a disk that is full or read-only."""
     refuse_if_lost(directory)
     with naming_damage(directory), ExitStack() as stack:
+        database = None
         try:
-            _migrate_for_visit(directory)
-            database = Database(directory)
-        except DamagedError:
-            raise
-        except StorageError:
+            if not (only_reads and _is_backup(directory)):
+                _migrate_for_visit(directory)
+                database = Database(directory)
+        except StorageError as error:
+            if isinstance(error, DamagedError):
+                raise
+        if database is None:
             source = directory
             if stored_format(directory) != FORMAT_VERSION:
                 source = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -69,6 +75,14 @@ def visit_data_folder(root: Path, directory: Path, settings: Settings) -> Iterat
         stack.callback(database.close)
         _refuse_other_disk(database, root, settings)
         yield database
+
+
+def _is_backup(directory: Path) -> bool:
+    """A database keeps a write-ahead log once it has been in use, and a backup's never was."""
+    if (directory / f"{FILE_NAME}-wal").exists():  # and closing the file would drop SQLite's locks
+        return False
+    with (directory / FILE_NAME).open("rb") as file:
+        return file.read(_JOURNAL_MODE_AT + 1)[_JOURNAL_MODE_AT:] == b"\x01"
 
 
 def _refuse_other_disk(database: Database, root: Path, settings: Settings) -> None:
@@ -115,7 +129,9 @@ def _owners_lock(directory: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise InUseError(f"Another morelike is using the data folder {directory}.") from None
+        raise InUseError(
+            f"Another morelike is using the data folder {directory}. Stop it first."
+        ) from None
     try:
         yield
     finally:

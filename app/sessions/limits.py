@@ -123,7 +123,8 @@ def _in_folder(folder: str, collection: Collection) -> _Condition:
 
 def _in_days(first: date | None, last: date | None, collection: Collection) -> _Condition:
     days = ((first or date.min).isoformat(), (last or date.max).isoformat())
-    words = " ".join(f"{word} {day}" for word, day in (("from", first), ("until", last)) if day)
+    words = f"on or after {first}" if first else f"on or before {last}"
+    words = f"between {first} and {last}" if first and last else words
     return _Condition(collection.catalog.rows_taken(*days), f"No picture was taken {words}.")
 
 

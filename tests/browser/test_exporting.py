@@ -58,7 +58,7 @@ def test_every_page_counts_what_is_exported_under_skips_and_a_limit(tab, photos,
     expect(tab("#match-count")).to_have_text(f"{len(exported_matches(tab))} matches")
     tab.home(photos)
     expect(tab.page.get_by_role("link", name="Counted")).to_contain_text(
-        "4 matches within its limit"
+        "4 matches marked within its limit"
     )
 
 

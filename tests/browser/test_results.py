@@ -235,3 +235,16 @@ def test_exported_labels_import_again_with_a_report(tab, photos, taught, tmp_pat
     expect(tab("#import-report tbody tr")).to_contain_text(["lost.jpg"])
     expect(tab("#grid .tile")).to_have_count(12)
     assert fresh.labels() == taught.labels()
+
+
+def test_undo_just_after_a_cut_asks_before_it_takes_back_marks(tab, taught):
+    tab.open(taught, "/results")
+    tab.tile(14).locator(".face").focus()  # as a screen reader does
+    tab.press("c")
+    expect(tab(ABOVE_THE_CUT)).to_have_count(15)
+    expect(tab(".line-words")).to_contain_text("Your cut is held")
+    tab.press("u")
+    expect(tab("#toasts")).to_contain_text("Undo takes back marks, not the cut")
+    assert len(taught.labels()) == 12
+    tab.press("u")
+    tab.until(lambda: len(taught.labels()) == 1)

@@ -120,5 +120,6 @@ def test_undo_after_a_switch_to_collect_puts_back_the_batch_and_its_picks(tab, t
     expect(tab("#pick-all")).to_be_visible()
     tab.press("u")
     tab.wait_for_round(2)
+    tab.until(lambda: set(tab.ids()) == set(before))
     assert dict(zip(tab.ids(), tab.marks(), strict=True)) == before
     assert set(before) != {image["id"] for image in taught.batch()}

@@ -156,3 +156,11 @@ def test_a_closed_pipe_ends_the_command_quietly(album, reds):
     done = subprocess.run(arguments, stdout=writer, stderr=subprocess.PIPE, env=environment())
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_table_that_names_no_image_is_refused_and_starts_no_search(album, command, tmp_path):
+    (tmp_path / "labels.csv").write_text("path,label\nelsewhere/9.png,yes\n")
+    before = album.server.get("/api/sessions")["total"]
+    done = command("import-labels", tmp_path / "labels.csv", *album.place, "--new", "none")
+    assert done.code == 1 and "Line 2, elsewhere/9.png" in done.err
+    assert album.server.get("/api/sessions")["total"] == before

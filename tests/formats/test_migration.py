@@ -183,3 +183,11 @@ def test_finding_a_collection_writes_nothing(old, name):
     with pytest.raises(NotFoundError), open_collection(nowhere):
         pass
     assert files(home) == before
+
+
+def test_exporting_from_a_backup_leaves_it_as_it_is(old, command):
+    place, before = (old / "photos", "--data-dir", old / "backup"), files(old / "backup")
+    searches = [line.split()[0] for line in command("searches", *place).out.decode().splitlines()]
+    exports = [command("export", *place, "-s", each, "-f", "labels") for each in searches[1:]]
+    assert {done.code for done in exports} == {0} and any(b"relevant" in d.out for d in exports)
+    assert files(old / "backup") == before

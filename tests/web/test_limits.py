@@ -24,7 +24,7 @@ def test_the_collections_own_folder_is_no_limit(tinted, typed):
     [
         ({"folder": "grean"}, "'grean' with pictures in it. Did you mean 'green'?"),
         ({"folder": "/elsewhere/red"}, "/elsewhere/red"),
-        ({"taken_from": "2999-01-01"}, "from 2999-01-01"),
+        ({"taken_from": "2999-01-01"}, "on or after 2999-01-01"),
         ({"paths": ["/elsewhere/1.png", "2.png"]}, "/elsewhere/1.png"),
         ({"paths": []}, "empty"),
         ({"folder": "red", "paths": ["blue/1.jpg"]}, "all of these limits"),

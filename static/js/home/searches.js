@@ -12,7 +12,7 @@ function card(search) {
   const cover = (id) =>
     el("img", { src: imageUrl(id, "thumbnail"), alt: "", loading: "lazy", onerror: ({ target }) => target.remove() });
   const covers = search.covers.length ? search.covers.slice(0, 3).map(cover) : [icon("search")];
-  const facts = `${matches(search.marked)}${search.limit ? " within its limit" : ""} · ${day(search.updated_at)}`;
+  const facts = `${matches(search.marked)} marked${search.limit ? " within its limit" : ""} · ${day(search.updated_at)}`;
   return el("li", {},
     el("a", { class: "card", href: searchUrl(search.id) },
       el("span", { class: "covers" }, ...covers),

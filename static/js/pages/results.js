@@ -43,7 +43,7 @@ const tileIds = ({ items }) => JSON.stringify(items.map((image) => shots(image).
 function divider({ items, cut_at: at, cut, offset, total }) {
   if (!items.length || (at == null && items[0].above_cut)) return null;
   const where = at == null ? "Below the cut" : search.line || cut ? "Your cut" : "The boundary";
-  const rest = at != null && offset + at === total ? "every result is above it" : "from here on, probably no match";
+  const rest = at != null && offset + at === total ? "every result is above it" : "from here on, only your marked matches count";
   return { index: at ?? 0, node: el("p", { class: "divider" }, icon("cut"), `${where}: ${rest}`) };
 }
 

@@ -28,6 +28,11 @@ export class Grid {
   constructor(root, options) {
     Object.assign(this, { root, options, marks: options.marks });
     root.addEventListener("click", (event) => this.click(event));
+    // A screen reader can move the focus by itself, and a key must mark the picture that has it.
+    root.addEventListener("keydown", ({ target }) => {
+      const index = this.tiles.indexOf(target.closest(".tile"));
+      if (index >= 0 && index !== this.cursor) this.moveTo(index, { focus: false });
+    });
     this.marks.addEventListener("change", () => this.draw());
     onKeys(root, this.keys());
     if (options.main) onKeys(document, this.keys());

@@ -156,7 +156,7 @@ export class Desk {
 
   /** Why this batch cannot be submitted yet, if it cannot. */
   whyNotYet() {
-    if (!this.hasWork) return "None of these pictures has been on the screen yet, so nothing was submitted.";
+    if (!this.hasWork) return "None of these pictures has been on the screen yet, or none could be loaded, so nothing was submitted.";
     const touched = this.entries.some(({ made_at }) => made_at > this.broughtAt);
     const justCame = this.sorted.passed.length && performance.now() - this.seen.since < FIRST_LOOK_MS;
     return !touched && justCame && "This batch has only just appeared, so it was not submitted. Look it over first.";

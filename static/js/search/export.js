@@ -61,7 +61,7 @@ function drawNotes() {
 function drawTaught() {
   const { training, labels, trained, reachable } = counts;
   const offers = {
-    training: [count(training, "picture"), reachable ? !training && "No picture is marked yet." : OUT_OF_REACH],
+    training: [count(training, "picture"), reachable ? !training && (labels ? "No picture that is still there is marked as a match or no match." : "No picture is marked yet.") : OUT_OF_REACH],
     labels: [count(labels, "mark"), !labels && "Nothing is marked yet."],
     concept: ["", !trained && UNTRAINED],
   };

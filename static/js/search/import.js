@@ -36,12 +36,13 @@ async function upload(file) {
 }
 
 async function importLabels(file) {
-  const { imported, blank, unmatched, unmatched_total, made_round } = await upload(file).finally(() => notify("import", null));
+  const { imported, changed, blank, unmatched, unmatched_total, made_round } = await upload(file).finally(() => notify("import", null));
   madeRound(made_round);
   const listed = unmatched.length < unmatched_total ? ` The first ${number(unmatched.length)}:` : "";
   const rest = unmatched_total ? ` ${count(unmatched_total, "row")} matched nothing.${listed}` : "";
   const blanks = blank ? ` ${count(blank, "row")} had no label.` : "";
-  return { message: `Imported ${count(imported, "label")} from ${file.name}.${blanks}${rest}`, unmatched };
+  const same = imported > changed ? ` ${count(imported - changed, "was", "were")} there already.` : "";
+  return { message: `Imported ${count(imported, "label")} from ${file.name}.${same}${blanks}${rest}`, unmatched };
 }
 
 export function offerImport(onImported) {

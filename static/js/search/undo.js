@@ -32,12 +32,28 @@ function warnedOfRound() {
   return true;
 }
 
+// Undo stands beside the cut, and would otherwise surprise by taking back marks.
+let cutBefore;
+let cutCameLast = false;
+onSearch("data", () => {
+  if (cutBefore !== undefined && search.cut !== cutBefore) cutCameLast = true;
+  cutBefore = search.cut;
+});
+onSearch("round", () => (cutCameLast = false));
+
+function warnedOfCut() {
+  if (!cutCameLast) return false;
+  cutCameLast = false;
+  toast("Undo takes back marks, not the cut. Undo again to take back the last round of marks.");
+  return true;
+}
+
 const roundFor = (action) => search?.[action === "undo" ? "round_id" : "redo_id"];
 
 /** Gives the server's answer, or nothing if no round moved. */
 async function request(action) {
   if (unanswered?.action !== action) {
-    if (!roundFor(action) || (action === "undo" && warnedOfRound())) return null;
+    if (!roundFor(action) || (action === "undo" && (warnedOfCut() || warnedOfRound()))) return null;
     unanswered = { action, body: { round_id: roundFor(action), key: newKey() } };
   }
   const { body } = unanswered;
