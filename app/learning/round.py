@@ -21,7 +21,8 @@ from .weights import is_mixed, with_model_share
 
 __all__ = ["FIRST_PAGE", "Evidence", "Round"]
 
-FIRST_PAGE = 100  # one survey of the pool serves the batch and this many results
+# One survey of the pool serves the batch and 100 results, and tells if the cut follows them.
+FIRST_PAGE = 101
 
 _CANDIDATES_PER_PLACE = 3
 _EXPLORED_PER_PLACE, _MOST_EXPLORED = 40, 1000
