@@ -35,6 +35,8 @@ def whole(request, tmp_path_factory):
         paths = sorted(path.relative_to(photos).as_posix() for path in photos.rglob("*.jpg"))
         noise = np.random.default_rng(0).normal(0, 0.02, (18, 256))
         np.save(place / "v.npy", np.repeat(np.eye(3, 256), 6, axis=0) + noise)
+        np.save(place / "more.npy", np.eye(1, 256, 9))
+        (place / "more.txt").write_text("more.jpg")
         (place / "p.txt").write_text("\n".join(paths))
         run(
             "import-vectors", place / "v.npy", place / "p.txt", "--root", photos, "--data-dir", data
@@ -65,7 +67,9 @@ def commands(whole, scratch):
     """Each is a list of command lines. The last one's output is its answer."""
     photos, place, here = whole.photos, whole.place, ("--data-dir", scratch / "data")
     labels = ("export", photos, "-f", "labels")
-    return {
+    more = ("import-vectors", place / "more.npy", place / "more.txt", "--root", photos, "--append")
+    appending = {"import-vectors": [(*more, *here), ("export", photos, "-f", "paths", *here)]}
+    return (appending if whole.kind == "imported" else {}) | {
         "searches": [("searches", photos, *here)],
         "export": [("export", photos, "-f", "paths", *here)],
         "export labels": [(*labels, *here)],
