@@ -1,8 +1,10 @@
 """Questions about which images a collection has, and where their files are."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,9 @@ from ..arrays import Mask, Rows
 from ..errors import NotFoundError
 from .database import Database
 from .decoding.kinds import kind_of
-from .paths import folder_of, span
+from .paths import folder_of, on_disk, span
 
+_FILES_LOOKED_FOR = 32
 _EACH = "(SELECT value FROM json_each(?))"
 _IN_SPAN = "path >= ?1 AND path < ?2"
 _BY_MAIN_FILE = f"SELECT row, path FROM images WHERE present AND {_IN_SPAN}"
@@ -90,6 +93,11 @@ class Catalog:
             is_companion = kind_of(path) == "raw" and kind_of(image.path) != "raw"
             (image.companions if is_companion else image.copies).append(path)
         return [found[row] for row in wanted]
+
+    def has_any_file(self, root: Path, first_row: int = 0) -> bool:
+        """Whether any of a few images, from `first_row` on, has its file under `root`."""
+        some = np.linspace(first_row, len(self) - 1, _FILES_LOOKED_FOR, dtype=np.int64)
+        return any(os.path.lexists(on_disk(root, image.path)) for image in self.images(some))
 
     def rows_of(self, image_ids: Sequence[str]) -> dict[str, int]:
         """Map ids to rows, or raise NotFoundError for the first that is unknown."""

@@ -62,9 +62,10 @@ def visit_data_folder(
             if not (only_reads and _is_backup(directory)):
                 _migrate_for_visit(directory)
                 database = Database(directory)
-        except StorageError as error:
-            if isinstance(error, DamagedError):
-                raise
+        except DamagedError:
+            raise
+        except StorageError:
+            pass  # the disk is full or read-only, and can still be read
         if database is None:
             source = directory
             if stored_format(directory) != FORMAT_VERSION:

@@ -153,8 +153,8 @@ def _unreadable(directory: Path, error: Exception) -> StorageError:
     )
 
 
-def _unsaved(error: Exception) -> StorageError:
-    return StorageError(f"Nothing was saved, as the data folder cannot be written: {error}.")
+def unsaved(cause: object) -> StorageError:
+    return StorageError(f"Nothing was saved, as the data folder cannot be written: {cause}.")
 
 
 class Database:
@@ -212,7 +212,7 @@ class Database:
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode & 0xFF not in _STORAGE_FAULTS:
                     raise
-                raise _unsaved(error) from error
+                raise unsaved(error) from error
             finally:
                 connection.rollback()
 
@@ -221,7 +221,7 @@ class Database:
         try:
             self._writers.acquire(_WAIT_SECONDS, poll_interval=0.002)
         except (Timeout, OSError) as error:
-            raise _unsaved(error) from error
+            raise unsaved(error) from error
         try:
             yield
         finally:

@@ -47,14 +47,8 @@ class Limit:
 def limit_of(scope: Scope | None, collection: Collection) -> Limit:
     if scope is None or not (conditions := _conditions(scope, collection)):
         return Limit()
-    count = len(collection.catalog)
-    covered = np.ones(count, dtype=bool)
-    for condition in conditions:
-        meets = np.zeros(count, dtype=bool)
-        meets[condition.rows[condition.rows < count]] = True
-        covered &= meets
     return Limit(
-        covered,
+        _meeting(conditions, len(collection.catalog)),
         "".join(condition.prefix for condition in conditions),
         frozenset(path for condition in conditions for path in condition.listed),
         [line for condition in conditions for line in condition.unmatched],
@@ -69,16 +63,13 @@ def checked(scope: Scope | None, collection: Collection) -> Scope | None:
     scope = scope.model_copy(update={"folder": folder or None})
     if collection.upkeep.state == "indexing" and on_disk(collection.root, folder).is_dir():
         return scope  # what it names may be about to be read
-    present, conditions = collection.catalog.present(), _conditions(scope, collection)
-    left = np.flatnonzero(present) if conditions else None
-    for condition in conditions:
-        rows = condition.rows[condition.rows < len(present)]
-        if not present[rows].any():
-            raise InvalidError(condition.refusal)
-        left = rows[np.isin(rows, left if left is not None else rows)]
-    if left is None:
+    if not (conditions := _conditions(scope, collection)):
         return None
-    if not len(left):
+    present = collection.catalog.present()
+    for condition in conditions:
+        if not present[_meeting([condition], len(present))].any():
+            raise InvalidError(condition.refusal)
+    if not present[_meeting(conditions, len(present))].any():
         raise InvalidError("No picture is within all of these limits at once. Lift one of them.")
     return scope
 
@@ -90,6 +81,16 @@ class _Condition:
     prefix: str = ""
     listed: list[str] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
+
+
+def _meeting(conditions: list[_Condition], count: int) -> Mask:
+    """Which of the first `count` rows meet them all."""
+    covered = np.ones(count, dtype=bool)
+    for condition in conditions:
+        meets = np.zeros(count, dtype=bool)
+        meets[condition.rows[condition.rows < count]] = True
+        covered &= meets
+    return covered
 
 
 def _conditions(scope: Scope, collection: Collection) -> list[_Condition]:

@@ -101,6 +101,8 @@ class Listing:
         return np.where(self._shots[at] == rows, self._groups[at], -1 - rows)
 
     def _others(self, row: int) -> list[int]:
+        if not len(self._shots):
+            return []
         shots = np.array(self._search.other_shots(row), np.int64)
         same: Mask = self._keys(shots) == self._keys(np.array([row]))
         return list(shots[same].tolist())

@@ -16,7 +16,8 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..errors import MorelikeError, StorageError, TooLargeError
+from ..errors import MorelikeError, TooLargeError
+from ..library.database import unsaved
 from ..settings import MAX_JSON_KEYS, MAX_JSON_VALUES, MAX_LARGE_BODIES, Settings
 
 _FILE_ROUTES = ("/api/uploads", "/labels/import")
@@ -83,9 +84,7 @@ class BodyGuard:
                 held.callback(turn.release)
                 return await to_thread.run_sync(_read, spool, is_file)
         except OSError as error:
-            raise StorageError(
-                f"Nothing was saved, as the data folder cannot be written: {error.strerror}."
-            ) from error
+            raise unsaved(error.strerror) from error
 
     async def _collect(
         self, receive: Receive, spool: IO[bytes], setting: str, held: ExitStack

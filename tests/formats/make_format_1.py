@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from morelike.library.database import FORMAT_VERSION
+from tests.archives import anonymous
 from tests.formats.stored import what_is_stored, what_undo_leaves
 from tests.pictures import TINTS, picture, save, write_photos
 from tests.searching import Search, ids, rescan
@@ -138,10 +139,6 @@ def make():
     (WORK / "expected.json").write_text(json.dumps(expected))
     for scrap in ("upload.png", "v.npy", "v.txt"):
         (WORK / scrap).unlink()
-
-
-def anonymous(member):
-    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 if __name__ == "__main__":

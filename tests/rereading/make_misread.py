@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from morelike.library.database import FORMAT_VERSION
+from tests.archives import anonymous
 from tests.decoding.cards import by_pillow, by_tifffile, card, dng
 from tests.models import tiny_clip
 from tests.pictures import picture, save
@@ -68,10 +69,6 @@ def make():
     assert run("export", PHOTOS, "-s", "old", "-o", WORK / "old.concept", *place).returncode == 0
     expected = {"ids": found, "labels": labels, "search": search.id}
     (WORK / "expected.json").write_text(json.dumps(expected))
-
-
-def anonymous(member):
-    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 if __name__ == "__main__":

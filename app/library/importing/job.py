@@ -4,8 +4,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from ...errors import InvalidError
 from ...settings import Settings
 from ..catalog import Catalog
@@ -14,13 +12,10 @@ from ..data_folder import own_data_folder
 from ..identity import record_identity
 from ..imported import imported_vectors
 from ..model_slot import full_name
-from ..paths import on_disk
 from ..pools import Pools
 from .importer import Importer, Report
 from .path_list import PathList
 from .vector_list import VectorList
-
-_FILES_LOOKED_FOR = 32
 
 
 @dataclass(frozen=True)
@@ -56,6 +51,5 @@ def import_collection(
 
         pools = Pools(directory, settings.exact_limit, show_progress)
         pools.open(*imported_vectors(database, total), catalog.present())
-        some = np.linspace(total - len(vectors), total - 1, _FILES_LOOKED_FOR, dtype=np.int64)
-        found = any(os.path.lexists(on_disk(root, image.path)) for image in catalog.images(some))
+        found = catalog.has_any_file(root, total - len(vectors))
     return Outcome(len(vectors), total, found)

@@ -15,7 +15,6 @@ from ...library.paths import unescape
 from ..limits import Limit
 
 _PAGE = 1000
-_FILES_LOOKED_FOR = 32
 
 
 @dataclass(eq=False)
@@ -62,12 +61,10 @@ class Presence:
 
 def _is_reachable(collection: Collection) -> bool:
     """Lists of an unplugged folder, or of imported vectors without their files, are whole."""
-    root, catalog = collection.root, collection.catalog
     if collection.is_imported:
-        some = catalog.images(np.linspace(0, len(catalog) - 1, _FILES_LOOKED_FOR, dtype=np.int64))
-        return any(os.path.lexists(root / unescape(image.path)) for image in some)
+        return collection.catalog.has_any_file(collection.root)
     try:
-        with os.scandir(root) as entries:
+        with os.scandir(collection.root) as entries:
             return any(entries)
     except OSError:
         return False
