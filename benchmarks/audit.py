@@ -15,11 +15,11 @@ from scipy.stats import binomtest
 from morelike.arrays import Mask, Rows, Vectors
 from morelike.learning.audit_estimate import LEVEL, Marks, estimate_remaining
 from morelike.learning.audit_sample import draw_sample
+from morelike.learning.index import ExactIndex, Index
 from morelike.learning.options import Options
-from morelike.learning.pool import ExactPool, Pool
 from morelike.learning.round import Round
-from morelike.library.vector_file import SideBySide
 from morelike.settings import AUDIT_SIZE
+from morelike.vectors.vector_file import SideBySide
 
 from .classed import classes_of, evidence_of, folders_given, opened, teach
 
@@ -27,15 +27,15 @@ _SEARCHES = 300
 _RARE_POOLS, _RARE_SEARCHES, _RARE_MATCHES, _RARE_SIZE = 7, 30, 20, 20_000
 
 
-def audit(pool: Pool, truth: Mask, example: int, seed: int) -> tuple[float, ...]:
+def audit(index: Index, truth: Mask, example: int, seed: int) -> tuple[float, ...]:
     """Return whether the interval held, whether it is conclusive, its width and the baselines'."""
     rng, options = np.random.default_rng([seed, 1]), Options(batch_size=10, seed=seed)
-    marks, everything = teach(pool, example, truth, options), np.ones_like(truth)
+    marks, everything = teach(index, example, truth, options), np.ones_like(truth)
     unlabelled = np.flatnonzero(marks == 0)
     even = binomtest(int(truth[rng.choice(unlabelled, AUDIT_SIZE, False)].sum()), AUDIT_SIZE)
     shares = [np.ptp(even.proportion_ci(LEVEL, method)) for method in ("exact", "wilson")]
 
-    taught = Round(pool, evidence_of(marks), options, everything)
+    taught = Round(index, evidence_of(marks), options, everything)
     sample = draw_sample(taught, marks == 0, AUDIT_SIZE, rng)
     marks[sample.drawn] = np.where(truth[sample.drawn], 1, -1)
     matches, others = np.flatnonzero(marks > 0), np.flatnonzero(marks < 0)
@@ -46,9 +46,9 @@ def audit(pool: Pool, truth: Mask, example: int, seed: int) -> tuple[float, ...]
     return held, found.conclusive, found.high - found.low, *baselines
 
 
-def as_they_are(pool: Pool, classes: Rows) -> Iterator[tuple[float, ...]]:
+def as_they_are(index: Index, classes: Rows) -> Iterator[tuple[float, ...]]:
     for seed, example in enumerate(np.random.default_rng(0).choice(len(classes), _SEARCHES)):
-        yield audit(pool, classes == classes[example], example, seed)
+        yield audit(index, classes == classes[example], example, seed)
 
 
 def made_rare(vectors: Vectors, classes: Rows) -> Iterator[tuple[float, ...]]:
@@ -59,9 +59,9 @@ def made_rare(vectors: Vectors, classes: Rows) -> Iterator[tuple[float, ...]]:
         share = rng.uniform(0, 0.3, (_RARE_SIZE, 1)).astype(np.float32)
         raw = (1 - share) * vectors.take(first) + share * vectors.take(second)
         raw[truth] = vectors.take(rng.choice(np.flatnonzero(classes == wanted), truth.sum(), False))
-        pool = ExactPool(SideBySide(vectors.blocks, (raw,), len(raw)), np.ones_like(truth))
+        index = ExactIndex(SideBySide(vectors.blocks, (raw,), len(raw)), np.ones_like(truth))
         for search in range(_RARE_SEARCHES):
-            yield audit(pool, truth, search % _RARE_MATCHES, number * _RARE_SEARCHES + search)
+            yield audit(index, truth, search % _RARE_MATCHES, number * _RARE_SEARCHES + search)
 
 
 def report(title: str, audits: Iterator[tuple[float, ...]]) -> None:
@@ -80,7 +80,7 @@ def main() -> None:
     for folder in given.folders:
         with opened(folder, given.work) as collection:
             snapshot, classes = collection.snapshots.current(), classes_of(collection)
-        report(folder.name, as_they_are(snapshot.pool, classes))
+        report(folder.name, as_they_are(snapshot.index, classes))
         report(f"{folder.name} at 0.1%", made_rare(snapshot.vectors, classes))
 
 

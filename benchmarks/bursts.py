@@ -21,10 +21,10 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from morelike.assets import SAMPLE_IMAGES
-from morelike.library import shot_comparison  # noqa: F401 (so that its import is not timed)
-from morelike.library.database import FILE_NAME
-from morelike.library.extraction import Job, extract
-from morelike.library.shot_pairs import Shot, compare
+from morelike.catalog.database import FILE_NAME
+from morelike.encoders.extraction import Job, extract
+from morelike.similar import shot_comparison  # noqa: F401 (so that its import is not timed)
+from morelike.similar.shot_pairs import Shot, compare
 from tests.pictures import save
 from tests.shots import shoot, with_animal
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from morelike.arrays import Mask, Rows
 from morelike.commands.index import indexed
+from morelike.indexing.collection import Collection
+from morelike.learning.index import Index
 from morelike.learning.options import Options
-from morelike.learning.pool import Pool
 from morelike.learning.round import Evidence, Round
-from morelike.library.collection import Collection
 from morelike.settings import Settings
 
 
@@ -43,11 +43,11 @@ def evidence_of(marks: Rows) -> Evidence:
     return Evidence(rows, marks[rows])
 
 
-def teach(pool: Pool, example: int, truth: Mask, options: Options, rounds: int = 3) -> Rows:
+def teach(index: Index, example: int, truth: Mask, options: Options, rounds: int = 3) -> Rows:
     """Return +1, −1 or 0 for each row, after some rounds from one example."""
     marks = np.zeros(len(truth), np.int64)
     marks[example] = 1
     for _ in range(rounds):
-        batch = Round(pool, evidence_of(marks), options, np.ones_like(truth)).batch(marks == 0)
+        batch = Round(index, evidence_of(marks), options, np.ones_like(truth)).batch(marks == 0)
         marks[batch] = np.where(truth[batch], 1, -1)
     return marks

@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from morelike.arrays import Rows
+from morelike.encoders.pretrained import DEFAULT_MODEL
 from morelike.evaluation.classes import Classes
 from morelike.evaluation.metrics import Estimate
 from morelike.evaluation.simulation import Protocol, Scores, simulate, users_with_examples
-from morelike.features.pretrained import DEFAULT_MODEL
+from morelike.indexing.collection import Collection
 from morelike.learning.options import Options
-from morelike.library.collection import Collection
 
 from .classed import folders_given, opened
 
@@ -44,7 +44,7 @@ def final_precisions(collection: Collection) -> Scores:
     most = rows[np.argsort(-shares, axis=0, kind="stable")[: round(_SHARE * len(rows))]]
     classes = Classes(dict(zip(_HUES, most.T, strict=True)), snapshot.usable)
     users, protocol = users_with_examples(classes, _SEARCHES, 0), Protocol(3, 10, 0, 20)
-    scores = simulate(snapshot.pool, classes, users, {"": Options()}, protocol, lambda: None)
+    scores = simulate(snapshot.index, classes, users, {"": Options()}, protocol, lambda: None)
     return scores[""][:, -1, 0]
 
 

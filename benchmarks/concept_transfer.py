@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
+from morelike.catalog.images import Image
 from morelike.evaluation.metrics import Estimate, average_precision
-from morelike.library.catalog import Image
-from morelike.sessions.choices import Choices
-from morelike.sessions.exports.concept_file import read_concept, write_concept
-from morelike.sessions.labels import Mark
-from morelike.sessions.search import Search
-from morelike.sessions.searches import Searches
+from morelike.exports.concept_file import read_concept, write_concept
+from morelike.searches.labels import Mark
+from morelike.searches.search import Search
+from morelike.searches.searches import Searches
+from morelike.searches.settings import SearchSettings
 
 from .classed import folders_given, opened
 
@@ -57,7 +57,7 @@ def measure(both: Path) -> None:
         apart, together, results = Searches(first), Searches(whole), []
         rows = np.random.default_rng(0).choice(len(first.catalog), _SEARCHES)
         for seed, example in enumerate(first.catalog.images(rows)):
-            wanted, choices = class_of(example), Choices(batch_size=10, seed=seed)
+            wanted, choices = class_of(example), SearchSettings(batch_size=10, seed=seed)
             search = apart.create(choices, [example.id])
             for _ in range(_ROUNDS):
                 search = mark(apart, search, first.catalog.images(search.batch()), wanted)

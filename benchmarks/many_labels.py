@@ -17,12 +17,12 @@ import numpy as np
 from PIL import Image
 
 from morelike.arrays import Block, Floats, Mask, Rows
+from morelike.encoders import appearance
 from morelike.evaluation.metrics import average_precision
-from morelike.features import appearance
+from morelike.learning.index import ExactIndex, Index
 from morelike.learning.options import Options
-from morelike.learning.pool import ExactPool, Pool
 from morelike.learning.round import Evidence, Round
-from morelike.library.vector_file import SideBySide
+from morelike.vectors.vector_file import SideBySide
 
 _FEW, _MANY, _SIZE, _CONCEPTS = 2000, 18_000, 22_500, 5
 
@@ -63,13 +63,13 @@ def crops(folder: Path, rng: np.random.Generator) -> Data:
     return Data(folder.name, appearance.BLOCKS, np.array(vectors, "f4"), classes, sources % 5 == 0)
 
 
-def trial(pool: Pool, truth: Mask, held_out: Mask, wrong: float, seed: int) -> Iterator[float]:
+def trial(index: Index, truth: Mask, held_out: Mask, wrong: float, seed: int) -> Iterator[float]:
     rng = np.random.default_rng(seed)
     order, slipped = rng.permutation(np.flatnonzero(~held_out)), rng.random(len(truth)) < wrong
     labels, wanted = np.where(truth != slipped, 1, -1), truth[held_out]
     for count in (_FEW, _MANY):
         rows, began = np.sort(order[:count]), time.process_time()
-        taught = Round(pool, Evidence(rows, labels[rows]), Options(seed=seed), np.ones_like(truth))
+        taught = Round(index, Evidence(rows, labels[rows]), Options(seed=seed), np.ones_like(truth))
         scores = taught.scores(np.arange(len(truth)))[held_out]
         yield time.process_time() - began
         yield 2 * np.count_nonzero(wanted[scores > 0]) / (wanted.sum() + (scores > 0).sum())
@@ -81,13 +81,13 @@ def trial(pool: Pool, truth: Mask, held_out: Mask, wrong: float, seed: int) -> I
 
 def measure(data: Data) -> None:
     count, kinds = len(data.classes), data.classes.max() + 1
-    pool = ExactPool(SideBySide(data.blocks, (data.vectors,), count), np.ones(count, bool))
+    index = ExactIndex(SideBySide(data.blocks, (data.vectors,), count), np.ones(count, bool))
     for chosen in (1, round(0.4 * kinds)):
         drawn = [np.random.default_rng(n).permutation(kinds) for n in range(_CONCEPTS)]
         wanted = [some[:chosen] for some in drawn] if chosen > 1 else drawn[0][:_CONCEPTS]
         truths = [np.isin(data.classes, some) for some in wanted]
         for wrong in (0, 0.05):
-            runs = [list(trial(pool, t, data.held_out, wrong, n)) for n, t in enumerate(truths)]
+            runs = [list(trial(index, t, data.held_out, wrong, n)) for n, t in enumerate(truths)]
             few_time, few_f1, few_ap, seconds, f1, ap, listed, first = np.mean(runs, axis=0)
             print(
                 f"{data.name}, {np.mean(truths):.0%} match, {wrong:.0%} wrong: "

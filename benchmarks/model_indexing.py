@@ -19,9 +19,9 @@ import numpy as np
 import torch
 
 from morelike.assets import SAMPLE_IMAGES
-from morelike.features.pretrained import DEFAULT_MODEL, Model, locate
-from morelike.features.pretrained.devices import best_device
-from morelike.library.collection import visit_collection
+from morelike.encoders.pretrained import DEFAULT_MODEL, Model, locate
+from morelike.encoders.pretrained.devices import best_device
+from morelike.indexing.collection import visit_collection
 from morelike.settings import Settings
 
 PLAIN_PIPELINE = """

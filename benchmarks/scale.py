@@ -22,10 +22,10 @@ from .scaling.vectors import Generated, generate, real_embeddings
 from .timing import compare
 
 PARTS = ("rounds", "fidelity", "ten-million", "indexing", "rescan", "cluster")
-_CLUSTER_TEST = ("tests/library/test_cluster.py", "-k", "killed_midway", "-v", "--no-header")
+_CLUSTER_TEST = ("tests/indexing/test_cluster.py", "-k", "killed_midway", "-v", "--no-header")
 
 
-def measure(folders: list[Path], work: Path, parts: list[str]) -> None:
+def measure(folders: list[Path], work: Path, sections: list[str]) -> None:
     @cache
     def imported(count: int, size: int) -> Generated:
         made = generate(real_embeddings(folders, work), count, size, work)
@@ -33,24 +33,24 @@ def measure(folders: list[Path], work: Path, parts: list[str]) -> None:
         import_vectors(made)
         return made
 
-    if "rounds" in parts:
+    if "rounds" in sections:
         median, small = measure_rounds(imported(100_000, 768), 100)
         rival = margin_sampling_round(imported(100_000, 768))
         compare("scikit-activeml's margin sampling", rival, "our median round", median)
         _, large = measure_rounds(imported(1_000_000, 768), 100)
         compare("95th percentile at a million", large, "at 100,000", small)
-    if "fidelity" in parts:
+    if "fidelity" in sections:
         for count, searches in ((100_000, 500), (1_000_000, 60)):
             made = imported(count, 768)
             print(f"\nAgainst the exact scan of {count:,}")
             measure_fidelity(made, searches)
-    if "ten-million" in parts:
+    if "ten-million" in sections:
         measure_rounds(imported(10_000_000, 128), 40)
-    if "indexing" in parts:
+    if "indexing" in sections:
         measure_indexing(work)
-    if "rescan" in parts:
+    if "rescan" in sections:
         measure_rescan(work)
-    if "cluster" in parts:
+    if "cluster" in sections:
         subprocess.run([sys.executable, "-m", "pytest", *_CLUSTER_TEST], check=True)
 
 

@@ -4,7 +4,7 @@
 # Run it on the oldest Python that morelike supports: old releases lack wheels for new ones.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-[ $# -gt 0 ] || set -- tests/decoding tests/library/test_format_suites.py
+[ $# -gt 0 ] || set -- tests/decoding tests/indexing/test_format_suites.py
 unset PYTHONDONTWRITEBYTECODE # or every process would compile the new libraries again
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

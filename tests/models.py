@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from morelike.encoders.pretrained import is_installed, locate
 from morelike.errors import ModelError
-from morelike.features.pretrained import is_installed, locate
 from tests.needs import need
 
 WORDS = ["a", "photo", "of", "red", "blue", "fish", "planet", "tool"]

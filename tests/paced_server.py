@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from morelike.cli import main
-from morelike.features.pretrained import Model
+from morelike.encoders.pretrained import Model
 
 embed_images, calls = Model.embed_images, itertools.count(1)
 

@@ -15,8 +15,8 @@ def backup(
     data_dir: DataDir = None,
 ) -> None:
     """Copy a collection's searches and labels, also while it is being served."""
-    from ..library.backup import back_up
-    from ..library.collection import find_indexed
+    from ..catalog.backup import back_up
+    from ..indexing.collection import find_indexed
 
     _, directory = find_indexed(settings_from(folder=folder, data_dir=data_dir))
     back_up(directory, target.expanduser())

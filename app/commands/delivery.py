@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from ..errors import ConflictError, InvalidError, StorageError
-from ..library.packages import refuse_inside_package
+from ..scanning.packages import refuse_inside_package
 from .terminal import CLOSED_PIPE_STATUS, is_closed_pipe, say
 
 if TYPE_CHECKING:
-    from ..library.collection import Collection
-    from ..sessions.exports.bundles import Bundle
-    from ..sessions.exports.folders import Placing
-    from ..sessions.exports.selection import Selection
-    from ..sessions.exports.streams import ResultFormat
-    from ..sessions.search import Search
+    from ..exports.bundles import Bundle
+    from ..exports.folders import Placing
+    from ..exports.selection import Selection
+    from ..exports.streams import ResultFormat
+    from ..indexing.collection import Collection
+    from ..searches.search import Search
 
 
 class Format(StrEnum):
@@ -95,8 +95,8 @@ class Delivery:
     _left_out: int = 0
 
     def __post_init__(self) -> None:
-        from ..sessions.exports.folders import require_unused
-        from ..sessions.exports.sidecars import check_keyword
+        from ..exports.folders import require_unused
+        from ..exports.sidecars import check_keyword
 
         form, output = self.form, self.output
         if output:
@@ -118,10 +118,10 @@ class Delivery:
             raise ConflictError(f"{output} exists already. Nothing is ever overwritten.")
 
     def send_results(self, selection: "Selection", collection: "Collection") -> None:
-        from ..sessions.exports.bundles import picture_bundle
-        from ..sessions.exports.failures import name_missing
-        from ..sessions.exports.sidecars import write_sidecars
-        from ..sessions.exports.streams import stream_results
+        from ..exports.bundles import picture_bundle
+        from ..exports.failures import name_missing
+        from ..exports.sidecars import write_sidecars
+        from ..exports.streams import stream_results
 
         if not len(selection.rows):
             say("No image matches.", "yellow")
@@ -141,9 +141,9 @@ class Delivery:
                 say(f"Images: {len(selection.rows):,}. RAW files with them: {companions:,}.", "dim")
 
     def send_teaching(self, search: "Search", collection: "Collection") -> None:
-        from ..sessions.exports.bundles import training_bundle
-        from ..sessions.exports.concept_file import write_concept
-        from ..sessions.exports.streams import stream_labels
+        from ..exports.bundles import training_bundle
+        from ..exports.concept_file import write_concept
+        from ..exports.streams import stream_labels
 
         with self._writing():
             if self.form is Format.CONCEPT:
@@ -162,7 +162,7 @@ class Delivery:
         return self.form in _PLACINGS
 
     def _fill(self, bundle: "Bundle", form: Format, collection: "Collection") -> None:
-        from ..sessions.exports.folders import fill_folder
+        from ..exports.folders import fill_folder
 
         assert self.output is not None
         placing = cast("Placing", form.value)
@@ -170,7 +170,7 @@ class Delivery:
         say(f"Files placed in {self.output}: {placed:,}.")
 
     def _write(self, pieces: Iterable[bytes]) -> None:
-        from ..sessions.exports.folders import write_new
+        from ..exports.folders import write_new
 
         if self.output:
             write_new(self.output, pieces)

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from ..evaluation.classes import Classes
     from ..evaluation.findings import Findings
     from ..evaluation.simulation import Protocol, Scores, User
+    from ..indexing.collection import Collection
+    from ..learning.index import Index
     from ..learning.options import Options
-    from ..learning.pool import Pool
-    from ..library.collection import Collection
 
 _ADJUSTABLE = (
     "C",
@@ -102,7 +102,7 @@ def evaluate(
         f"with {100 * wrong_labels:g}% wrong labels. Seed {seed}."
     )
     say(summary)
-    scores = _simulate(snapshot.pool, truth, users, contenders, protocol)
+    scores = _simulate(snapshot.index, truth, users, contenders, protocol)
     _deliver(
         Findings(f"morelike on {collection.root.name}", summary, protocol, users, scores), output
     )
@@ -114,11 +114,13 @@ def _contenders(given: list[str] | None) -> dict[str, "Options"]:
 
     contenders = {}
     for spelling in [Options.strategy, *(given or get_args(StrategyName))]:
-        name, *parts = "".join(spelling.split()).split(",")
-        changes = {part.partition("=")[0]: part.partition("=")[2] for part in parts}
+        name, *assignments = "".join(spelling.split()).split(",")
+        changes = {each.partition("=")[0]: each.partition("=")[2] for each in assignments}
         if unknown := [key for key in changes if key not in _ADJUSTABLE]:
             raise InvalidError(f"{unknown[0]!r} is none of the settings {', '.join(_ADJUSTABLE)}.")
-        contenders[",".join([name, *parts])] = choices_from(strategy=name, **changes).options()
+        contenders[",".join([name, *assignments])] = choices_from(
+            strategy=name, **changes
+        ).options()
     return contenders
 
 
@@ -148,7 +150,7 @@ def _users_with_text(
 
 
 def _simulate(
-    pool: "Pool",
+    index: "Index",
     classes: "Classes",
     users: list["User"],
     contenders: dict[str, "Options"],
@@ -167,7 +169,7 @@ def _simulate(
             if not console.is_terminal and done * 10 % total < 10:
                 say(f"Searching {done:,} of {total:,}, over {len(contenders)} strategies")
 
-        return simulate(pool, classes, users, contenders, protocol, advance)
+        return simulate(index, classes, users, contenders, protocol, advance)
 
 
 def _deliver(findings: "Findings", folder: Path) -> None:

@@ -29,7 +29,7 @@ def import_vectors(
     ] = None,
 ) -> None:
     """Make a collection from vectors that were computed elsewhere."""
-    from ..library.importing.job import import_collection
+    from ..indexing.importing.job import import_collection
 
     settings = settings_from(folder=root, data_dir=data_dir)
     with _progress_bar() as report:

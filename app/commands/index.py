@@ -20,7 +20,7 @@ from .options import (
 from .terminal import follow_indexing, summarise
 
 if TYPE_CHECKING:
-    from ..library.collection import Collection
+    from ..indexing.collection import Collection
 
 
 def index(
@@ -51,7 +51,7 @@ def index(
 @contextmanager
 def indexed(settings: Settings) -> Iterator["Collection"]:
     """Open a collection and bring it up to date, showing progress."""
-    from ..library.collection import open_collection
+    from ..indexing.collection import open_collection
 
     with open_collection(settings) as collection:
         bring_up_to_date(collection)

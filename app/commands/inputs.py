@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from ..errors import InvalidError, TooLargeError, describe_faults
 
 if TYPE_CHECKING:
-    from ..sessions.choices import Choices
+    from ..searches.settings import SearchSettings
 
 
 def read_file(path: Path, megabytes: float, setting: str) -> bytes:
@@ -24,10 +24,10 @@ def read_file(path: Path, megabytes: float, setting: str) -> bytes:
     return data
 
 
-def choices_from(**given: object) -> "Choices":
-    from ..sessions.choices import Choices
+def choices_from(**given: object) -> "SearchSettings":
+    from ..searches.settings import SearchSettings
 
     try:
-        return Choices.model_validate(given)
+        return SearchSettings.model_validate(given)
     except ValidationError as error:
         raise InvalidError(describe_faults(error.errors())) from None

@@ -26,8 +26,8 @@ from .options import DataDir, Folder, settings_from
 from .terminal import say
 
 if TYPE_CHECKING:
-    from ..sessions.searches import Searches
-    from ..sessions.store import Session
+    from ..searches.searches import Searches
+    from ..searches.store import Session
 
 Which = Annotated[
     str | None,
@@ -64,7 +64,7 @@ def export(
     data_dir: DataDir = None,
 ) -> None:
     """Export a search's matches (those marked relevant or above its cut), labels or concept."""
-    from ..sessions.exports.selection import Select, select_from
+    from ..exports.selection import Select, select_from
 
     form = choose_format(form, output, null, Format.CSV)
     if top and marked:
@@ -105,15 +105,15 @@ def import_labels(
     data_dir: DataDir = None,
 ) -> None:
     """Import labels as one round of a search, and list the rows that matched nothing."""
-    from ..sessions import label_import
-    from ..sessions.exports.spelling import on_one_line
+    from ..searches import label_import
+    from ..spelling import on_one_line
 
     if which and new is not None:
         raise InvalidError("Choose --search or --new, not both.")
     settings = settings_from(folder=folder, data_dir=data_dir)
     data = read_file(table, settings.max_upload_mb, "MORELIKE_MAX_UPLOAD_MB")
     with _visit(settings, only_reads=False) as found:
-        session_id = _choose(found, which) if new is None else None
+        search_id = _choose(found, which) if new is None else None
         sheet = label_import.read_labels(found.collection, data)
         if sheet.unmatched and not sheet.marks:
             first = sheet.unmatched[0]
@@ -122,10 +122,10 @@ def import_labels(
                 f"Line {first.line}, {first.value[:200]}: {first.reason}"
             )
         with found.collection.database.transaction():
-            session_id = session_id or found.store.create(choices_from(name=new))
-            changed = found.labels.apply(session_id, sheet.marks, source="import").changed
+            search_id = search_id or found.store.create(choices_from(name=new))
+            changed = found.labels.apply(search_id, sheet.marks, source="import").changed
     say(
-        f"Labels imported into search {session_id}: {len(sheet.marks):,} ({changed:,} changed). "
+        f"Labels imported into search {search_id}: {len(sheet.marks):,} ({changed:,} changed). "
         f"Rows without a label: {sheet.blank:,}. "
         f"Rows that matched nothing: {len(sheet.unmatched):,}."
     )
@@ -136,8 +136,8 @@ def import_labels(
 
 @contextmanager
 def _visit(settings: Settings, only_reads: bool = True) -> Iterator["Searches"]:
-    from ..library.collection import visit_collection
-    from ..sessions.searches import Searches
+    from ..indexing.collection import visit_collection
+    from ..searches.searches import Searches
 
     # A saved search is read with the model that its collection uses, whatever MORELIKE_MODEL says.
     with visit_collection(settings.model_copy(update={"model": None}), only_reads) as collection:
@@ -146,7 +146,7 @@ def _visit(settings: Settings, only_reads: bool = True) -> Iterator["Searches"]:
 
 def _sessions(found: "Searches") -> list["Session"]:
     total = found.store.page(0, 0)[1]
-    return [found.store.get(session_id) for session_id in found.store.page(total, 0)[0]]
+    return [found.store.get(search_id) for search_id in found.store.page(total, 0)[0]]
 
 
 def _choose(found: "Searches", which: str | None) -> str:

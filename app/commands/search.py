@@ -26,7 +26,7 @@ from .options import DataDir, Exclude, Folder, ModelName, settings_from
 from .terminal import say
 
 if TYPE_CHECKING:
-    from ..library.collection import Collection
+    from ..indexing.collection import Collection
 
 
 def search(
@@ -54,8 +54,8 @@ def search(
     exclude: Exclude = None,
 ) -> None:
     """Print the paths of the images most like an example or a phrase, the best first."""
-    from ..sessions.exports.selection import select_from
-    from ..sessions.one_off import one_off_search
+    from ..exports.selection import select_from
+    from ..searches.one_off import one_off_search
 
     examples, choices = like or [], choices_from(text=text, seed=0)
     if not (examples or choices.text):
@@ -91,7 +91,7 @@ def apply(
     exclude: Exclude = None,
 ) -> None:
     """Find a saved concept in another folder, and print the paths of its matches."""
-    from ..sessions.exports.concept_file import read_concept
+    from ..exports.concept_file import read_concept
 
     delivery = _delivery(form, output, null, keyword, relative)
     settings = settings_from(folder=folder, data_dir=data_dir, model=model, exclude=exclude)
@@ -112,8 +112,8 @@ def _delivery(
 @contextmanager
 def up_to_date(settings: Settings, check: Callable[["Collection"], None]) -> Iterator["Collection"]:
     """Index what is new, once `check` has passed. Beside a server, that is the server's job."""
-    from ..library.collection import open_collection, visit_collection
-    from ..library.data_folder import InUseError
+    from ..catalog.data_folder import InUseError
+    from ..indexing.collection import open_collection, visit_collection
 
     with ExitStack() as stack:
         try:

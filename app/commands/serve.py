@@ -26,7 +26,7 @@ from .options import (
 from .terminal import follow_indexing, say, summarise
 
 if TYPE_CHECKING:
-    from ..library.collection import Collection
+    from ..indexing.collection import Collection
 
 
 def serve(
@@ -67,7 +67,7 @@ def serve(
 def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> None:
     import uvicorn
 
-    from ..library.collection import open_collection
+    from ..indexing.collection import open_collection
     from ..web.access import trusts_own_account
     from ..web.app import create_app
     from ..web.envelope import access_log

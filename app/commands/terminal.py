@@ -14,7 +14,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from ..wording import counted
 
 if TYPE_CHECKING:
-    from ..library.collection import Collection
+    from ..indexing.collection import Collection
 
 console = Console(stderr=True, highlight=False, soft_wrap=True)
 
@@ -88,8 +88,8 @@ def summarise(collection: "Collection") -> None:
 
 
 def _list_exclusions(collection: "Collection") -> None:
-    from ..library.exclusions import shown
-    from ..library.kept_out import idle_patterns, stored_patterns
+    from ..catalog.exclusions import idle_patterns, stored_patterns
+    from ..scanning.exclusions import shown
 
     patterns, idle = stored_patterns(collection.database), idle_patterns(collection.database)
     if patterns:

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Mask, Rows
 from ..errors import InvalidError
-from ..library.collection import Collection
-from ..sessions.naming import NAMING_COLUMNS, Named, find_named
+from ..indexing.collection import Collection
+from ..searches.naming import NAMING_COLUMNS, Named, find_named
 from ..tables import read_table
 
 _COLUMNS = {

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Mask
 from ..learning.cut import Cut
+from ..learning.index import Index
 from ..learning.options import Options
-from ..learning.pool import Pool
 from ..learning.round import Evidence, Round
 from .classes import Classes
 from .metrics import average_precision, matthews, precision_at, recall
@@ -50,7 +50,7 @@ def users_with_phrases(phrases: Mapping[str, Floats], seed: int) -> list[User]:
 
 
 def simulate(
-    pool: Pool,
+    index: Index,
     classes: Classes,
     users: list[User],
     contenders: Mapping[str, Options],
@@ -61,13 +61,13 @@ def simulate(
     runs: dict[str, list[Scores]] = {name: [] for name in contenders}
     for user in users:
         for name, options in contenders.items():
-            runs[name].append(_search(pool, classes, user, options, protocol))
+            runs[name].append(_search(index, classes, user, options, protocol))
             advance()
     return {name: np.stack(scores) for name, scores in runs.items()}
 
 
 def _search(
-    pool: Pool, classes: Classes, user: User, options: Options, protocol: Protocol
+    index: Index, classes: Classes, user: User, options: Options, protocol: Protocol
 ) -> Scores:
     options = replace(options, batch_size=protocol.batch_size, seed=user.seed)
     known, total = classes.known, int(np.count_nonzero(classes.known))
@@ -81,7 +81,7 @@ def _search(
     scores = []
     for _ in range(protocol.rounds + 1):
         began, rows = time.perf_counter(), np.flatnonzero(marks)
-        current = Round(pool, Evidence(rows, marks[rows], phrase=user.phrase), options, known)
+        current = Round(index, Evidence(rows, marks[rows], phrase=user.phrase), options, known)
         ranked, _ = current.ranking(total)
         batch = current.batch(known & (marks == 0))
         milliseconds = 1000 * (time.perf_counter() - began)

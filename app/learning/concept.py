@@ -11,9 +11,6 @@ from ..arrays import Block, Family, Floats
 from ..errors import InvalidError
 from .space import Points, Space
 
-# Kernel values held at once while scoring.
-_KERNEL_VALUES = 1 << 20
-
 
 @dataclass(frozen=True, eq=False)
 class Concept:
@@ -60,14 +57,12 @@ class Concept:
         return np.exp(exponents, out=exponents)
 
     def score(self, points: Points) -> Floats:
+        """Holds a kernel value for each point and support vector: give many `in_chunks`."""
         scores = np.full(len(points), self.bias, np.float32)
         if self.direction.any():
             scores += points.values @ self.direction
         if len(self.support):
-            step = max(256, _KERNEL_VALUES // len(self.support))
-            for start in range(0, len(points), step):
-                part = slice(start, start + step)
-                scores[part] += self.kernel(points[part], self.support) @ self.coefficients
+            scores += self.kernel(points, self.support) @ self.coefficients
         return scores
 
     def to_arrays(self) -> dict[str, NDArray[np.float32]]:

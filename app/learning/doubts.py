@@ -3,28 +3,28 @@
 import numpy as np
 
 from ..arrays import Floats, Rows
-from .learner import Lesson
+from .learner import Fit
 
 _NOISE = 0.3
 # The selector asks about hard cases, so mild disagreement is the rule and no sign of a slip.
 _LEAST_DOUBT = 0.25
 
 
-def find_doubts(lesson: Lesson) -> tuple[Rows, Floats]:
+def find_doubts(fit: Fit) -> tuple[Rows, Floats]:
     """Return rows, the most doubtful first, and how far each is predicted on the other side.
 
     Kernel ridge regression predicts each label from all the others, in one matrix inverse. A
     label that did not teach is predicted by the concept itself.
     """
-    labels, count = lesson.labels, len(lesson.rows)
+    labels, count = fit.labels, len(fit.rows)
     if min(np.count_nonzero(labels > 0), np.count_nonzero(labels < 0)) < 2:
-        return lesson.rows[:0], np.empty(0, np.float32)
-    gram = lesson.concept.kernel(lesson.points, lesson.points)
+        return fit.rows[:0], np.empty(0, np.float32)
+    gram = fit.concept.kernel(fit.points, fit.points)
     inverse = np.linalg.inv(gram + _NOISE * np.eye(len(labels)))
     taught = (labels * (inverse @ labels) / inverse.diagonal() - 1)[:count]
-    left_out = lesson.left_out
-    others = -left_out.labels * lesson.pool.scores(lesson.concept, left_out.rows)
-    rows = np.concatenate([lesson.rows, left_out.rows])
+    left_out = fit.left_out
+    others = -left_out.labels * fit.index.scores(fit.concept, left_out.rows)
+    rows = np.concatenate([fit.rows, left_out.rows])
     doubts = np.concatenate([taught, others], dtype=np.float32)
     worst = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > _LEAST_DOUBT)]
     return rows[worst], doubts[worst]

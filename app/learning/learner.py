@@ -7,10 +7,10 @@ import numpy as np
 from ..arrays import Floats, Rows
 from .concept import Concept
 from .evidence import Evidence
+from .index import Index
 from .kernel import Reals
 from .options import Options
 from .phrase import with_phrase
-from .pool import Pool
 from .sampling import balanced, mostly_hard
 from .slips import review
 from .space import Points, Space
@@ -36,7 +36,7 @@ _MANY_WEIGHING_LABELS, _MANY_LABEL_NOISE = 200, 0.3
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Fit:
     """A concept, with the points and labels that taught it: the labelled rows, then examples."""
 
     concept: Concept
@@ -44,45 +44,45 @@ class Lesson:
     points: Points
     labels: Rows
     C: float
-    pool: Pool
+    index: Index
     left_out: Evidence  # past MOST_LABELS: those that did not teach, and may be wrong
 
 
-def learn(pool: Pool, evidence: Evidence, options: Options, rng: np.random.Generator) -> Lesson:
+def learn(index: Index, evidence: Evidence, options: Options, rng: np.random.Generator) -> Fit:
     if len(evidence.rows) <= MOST_LABELS:
-        return _learn(pool, evidence, options, rng)
+        return _learn(index, evidence, options, rng)
     if np.ptp(evidence.labels) == 0:
         some = evidence.only(balanced(evidence.labels, MOST_LABELS, rng))
-        return _learn(pool, some, options, rng)
-    draft = Concept.blank(pool.space, _weigh_many(pool, evidence, options, rng))
+        return _learn(index, some, options, rng)
+    draft = Concept.blank(index.space, _weigh_many(index, evidence, options, rng))
     landmarks = balanced(evidence.labels, _LANDMARKS, rng)
-    slips, surprise = review(pool, evidence, replace(draft, gamma=_GAMMA), landmarks)
+    slips, surprise = review(index, evidence, replace(draft, gamma=_GAMMA), landmarks)
     trusted = np.flatnonzero(~slips)
     # From all trusted labels, since the hard ones are just those that the right weights fail on.
-    weights = _weigh_many(pool, evidence.only(trusted), options, rng)
+    weights = _weigh_many(index, evidence.only(trusted), options, rng)
     drawn, shares = mostly_hard(evidence.labels[trusted], surprise[trusted], MOST_LABELS, rng)
-    lesson = _learn(pool, evidence.only(trusted[drawn]), options, rng, shares, weights)
+    fit = _learn(index, evidence.only(trusted[drawn]), options, rng, shares, weights)
     left_out = np.setdiff1d(np.flatnonzero(slips | (surprise > 0.5)), trusted[drawn])
-    return replace(lesson, left_out=evidence.only(left_out))
+    return replace(fit, left_out=evidence.only(left_out))
 
 
 def _learn(
-    pool: Pool,
+    index: Index,
     evidence: Evidence,
     options: Options,
     rng: np.random.Generator,
     shares: Reals | float = 1,
     weights: Floats | None = None,
-) -> Lesson:
+) -> Fit:
     """`shares` multiply C for each labelled row. `weights` are the blocks', if they are known."""
-    space, C = pool.space, options.C or _C
-    points, labels = pool.points(evidence.rows), evidence.labels.astype(np.int64)
+    space, C = index.space, options.C or _C
+    points, labels = index.points(evidence.rows), evidence.labels.astype(np.int64)
     if evidence.examples is not None:
         points += space.project(evidence.examples)
         labels = np.concatenate([labels, np.ones(len(evidence.examples), np.int64)])
     wanted = _PRESUMED if options.presumed_negatives is None else options.presumed_negatives
-    drawn = pool.sample(max(wanted, _YARDSTICK), rng)
-    others = pool.points(drawn[~np.isin(drawn, evidence.rows)])
+    drawn = index.sample(max(wanted, _YARDSTICK), rng)
+    others = index.points(drawn[~np.isin(drawn, evidence.rows)])
     presumed = others[:wanted]
 
     if weights is None:
@@ -100,7 +100,7 @@ def _learn(
         concept = _resemble(concept, points, int(labels[0]))
     if evidence.phrase is not None:
         concept = with_phrase(concept, evidence.phrase, points, labels, others)
-    return Lesson(concept, evidence.rows, points, labels, C, pool, evidence.only(np.arange(0)))
+    return Fit(concept, evidence.rows, points, labels, C, index, evidence.only(np.arange(0)))
 
 
 def _weigh(
@@ -121,14 +121,14 @@ def _weigh(
 
 
 def _weigh_many(
-    pool: Pool, evidence: Evidence, options: Options, rng: np.random.Generator
+    index: Index, evidence: Evidence, options: Options, rng: np.random.Generator
 ) -> Floats:
     """Take more labels than usual, and trust each less: most of a rare side may be slips."""
-    space = pool.space
+    space = index.space
     if not options.learn_weights or len(space.blocks) == 1:
         return with_model_share(space.blocks, FIRST_MODEL_SHARE)
     some = evidence.only(balanced(evidence.labels, _MANY_WEIGHING_LABELS, rng))
-    exponents = _WEIGHING_GAMMA * space.block_distances(pool.points(some.rows))
+    exponents = _WEIGHING_GAMMA * space.block_distances(index.points(some.rows))
     noise = np.full(len(some.rows), _MANY_LABEL_NOISE)
     return learn_weights(space.blocks, exponents, some.labels.astype(np.float64), noise)
 

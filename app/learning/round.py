@@ -12,16 +12,16 @@ from .cut import Cut, best_first
 from .doubts import find_doubts
 from .evidence import Evidence
 from .exploring import distinct, elsewhere, spaced_ranks
-from .learner import Lesson, learn
+from .index import Index
+from .learner import Fit, learn
 from .options import Options
-from .parallel import keep_blas_to_one_thread
-from .pool import Pool
+from .parallel import own_threads
 from .strategies import STRATEGIES, Problem, select
 from .weights import is_mixed, with_model_share
 
 __all__ = ["FIRST_PAGE", "Evidence", "Round"]
 
-# One survey of the pool serves the batch and 100 results, and tells if the cut follows them.
+# One survey of the index serves the batch and 100 results, and tells if the cut follows them.
 FIRST_PAGE = 101
 
 _CANDIDATES_PER_PLACE = 3
@@ -33,20 +33,20 @@ _MOST_LABELS_REFITTED = 600
 class Round:
     """Deterministic in its arguments, and lazy. `allowed` marks the rows in the search's scope."""
 
-    def __init__(self, pool: Pool, evidence: Evidence, options: Options, allowed: Mask) -> None:
-        keep_blas_to_one_thread()
-        self._pool = pool
+    def __init__(self, index: Index, evidence: Evidence, options: Options, allowed: Mask) -> None:
+        self._index = index
         self._evidence = evidence
         self._options = options
         self._allowed = allowed
 
     @property
     def concept(self) -> Concept:
-        return self._lesson.concept
+        return self._fit.concept
 
+    @own_threads()
     def batch(self, askable: Mask) -> Rows:
         """Return the rows to ask about, out of those that are askable."""
-        options, labels, rng = self._options, self._lesson.labels, self._rng(1)
+        options, labels, rng = self._options, self._fit.labels, self._rng(1)
         size = min(options.batch_size, int(np.count_nonzero(askable)))
         if not size or not self.concept.trained or options.strategy == "random":
             return _drawn(askable, size, rng)
@@ -56,6 +56,7 @@ class Round:
             return self._look_down_the_ranking(askable, size)
         return self._select(askable, size, rng)
 
+    @own_threads()
     def ranking(self, count: int) -> tuple[Rows, Floats]:
         """Return the best `count` rows in scope that are not marked irrelevant, with scores."""
         rows, scores = self._survey(count)
@@ -82,31 +83,33 @@ class Round:
         return best_first(np.append(rows, below), np.append(scores, self.scores(below)))
 
     def scores(self, rows: Rows) -> Floats:
-        return self._pool.scores(self.concept, rows)
+        return self._index.scores(self.concept, rows)
 
+    @own_threads()
     def doubts(self) -> tuple[Rows, Floats]:
-        return find_doubts(self._lesson)
+        return find_doubts(self._fit)
 
     @cached_property
-    def _lesson(self) -> Lesson:
-        return learn(self._pool, self._evidence, self._options, self._rng(0))
+    @own_threads()
+    def _fit(self) -> Fit:
+        return learn(self._index, self._evidence, self._options, self._rng(0))
 
     def _select(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
-        options, lesson = self._options, self._lesson
+        options, fit = self._options, self._fit
         count = MAX_CANDIDATES if options.candidates == "all" else options.candidates
         count = min(max(count or _CANDIDATES_PER_PLACE * size, size), MAX_CANDIDATES)
         rows, scores = self._surveyed_among(askable, count)
         near_boundary = STRATEGIES[options.strategy].needs_boundary
         order = self._order(rows, np.abs(scores) if near_boundary else -scores, count)
         rows, scores = rows[order], scores[order]
-        points, labels, stretch = lesson.points, lesson.labels, self.concept.stretch
+        points, labels, stretch = fit.points, fit.labels, self.concept.stretch
         if len(labels) > _MOST_LABELS_REFITTED:
             kept = _hardest(labels, self.concept.score(points), _MOST_LABELS_REFITTED)
             points, labels = points[kept], labels[kept]
-        candidates = self._pool.points(rows).values
+        candidates = self._index.points(rows).values
         candidates *= stretch
         gamma = self.concept.gamma
-        problem = Problem(points.values * stretch, labels, candidates, gamma, lesson.C, scores)
+        problem = Problem(points.values * stretch, labels, candidates, gamma, fit.C, scores)
         return rows[select(options.strategy, problem, size, options.diversity, rng)]
 
     def _look_down_the_ranking(self, askable: Mask, size: int) -> Rows:
@@ -120,30 +123,30 @@ class Round:
 
     def _spaced(self, concept: Concept, askable: Mask, size: int) -> Rows:
         count = int(np.count_nonzero(askable))
-        ranks = spaced_ranks(count, len(self._lesson.labels), size)
-        rows, scores = self._pool.survey(concept, askable, FIRST_PAGE)
+        ranks = spaced_ranks(count, len(self._fit.labels), size)
+        rows, scores = self._index.survey(concept, askable, FIRST_PAGE)
         if len(rows) == count:
             return self._best(rows, scores, count)[0][ranks]
-        # Only the head of a large pool's ranking is known. A sample stands in for the rest.
+        # Only the head of a large index's ranking is known. A sample stands in for the rest.
         head = self._best(rows, scores, FIRST_PAGE)[0]
         others = askable.copy()
         others[head] = False
         sample = _drawn(others, _RANK_SAMPLE, self._rng(3))
-        sample = self._best(sample, self._pool.scores(concept, sample), len(sample))[0]
+        sample = self._best(sample, self._index.scores(concept, sample), len(sample))[0]
         deep = distinct(ranks[ranks >= len(head)] * (len(sample) - size) // count)
         return np.concatenate([head[ranks[ranks < len(head)]], sample[deep]])
 
     def _look_elsewhere(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
         """Nothing has matched. A phrase keeps a few places, for its best unlike the rejected."""
         count = max(size, min(_EXPLORED_PER_PLACE * size, _MOST_EXPLORED))
-        seen, first = self._lesson.points, np.empty(0, np.int64)
+        seen, first = self._fit.points, np.empty(0, np.int64)
         if self._evidence.phrase is not None:
             rows, _ = self._best(*self._surveyed_among(askable, count // 4), max(count // 4, 1))
-            first = rows[elsewhere(self.concept, seen, self._pool.points(rows), size // 3, rng)]
-            seen, askable = seen + self._pool.points(first), askable.copy()
+            first = rows[elsewhere(self.concept, seen, self._index.points(rows), size // 3, rng)]
+            seen, askable = seen + self._index.points(first), askable.copy()
             askable[first] = False
         rows = _drawn(askable, count, rng)
-        chosen = elsewhere(self.concept, seen, self._pool.points(rows), size - len(first), rng)
+        chosen = elsewhere(self.concept, seen, self._index.points(rows), size - len(first), rng)
         return np.concatenate([first, rows[chosen]])
 
     def _surveyed_among(self, askable: Mask, count: int) -> tuple[Rows, Floats]:
@@ -151,18 +154,18 @@ class Round:
         kept = askable[rows]
         if np.count_nonzero(kept) >= min(count, int(np.count_nonzero(askable))):
             return rows[kept], scores[kept]
-        return self._pool.survey(self.concept, askable, count)
+        return self._index.survey(self.concept, askable, count)
 
     def _survey(self, count: int) -> tuple[Rows, Floats]:
         """Score unlabelled rows, the best `count` among them."""
         rows, scores = self._first_survey
         if count <= FIRST_PAGE or len(rows) == np.count_nonzero(self._unlabelled()):
             return rows, scores
-        return self._pool.survey(self.concept, self._unlabelled(), count)
+        return self._index.survey(self.concept, self._unlabelled(), count)
 
     @cached_property
     def _first_survey(self) -> tuple[Rows, Floats]:
-        return self._pool.survey(self.concept, self._unlabelled(), FIRST_PAGE)
+        return self._index.survey(self.concept, self._unlabelled(), FIRST_PAGE)
 
     def _unlabelled(self) -> Mask:
         unlabelled = self._allowed.copy()

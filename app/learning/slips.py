@@ -14,8 +14,8 @@ from scipy.special import expit
 from ..arrays import Floats, Mask, Rows
 from .concept import Concept
 from .evidence import Evidence
+from .index import Index
 from .kernel import Reals
-from .pool import Pool
 
 _RIDGE = 0.3
 _ROUNDING = 1e-5  # directions this much weaker than the average hold only float32's error
@@ -25,31 +25,31 @@ _FEW = 20  # this many slips do an SVM no harm, and they may be meant
 _CHUNK = 1024
 
 
-def review(pool: Pool, evidence: Evidence, blank: Concept, landmarks: Rows) -> tuple[Mask, Reals]:
+def review(index: Index, evidence: Evidence, blank: Concept, landmarks: Rows) -> tuple[Mask, Reals]:
     """Return which labels are slips, and for each the chance that the truth there is the other.
 
     `blank` gives the kernel. `landmarks` are positions in the evidence, which has both labels.
     """
     is_match = evidence.labels > 0
-    wrong, surprise = _chances(_predicted(pool, evidence, blank, landmarks), is_match)
+    wrong, surprise = _chances(_predicted(index, evidence, blank, landmarks), is_match)
     slips = np.zeros(len(is_match), bool)
     for side in (is_match, ~is_match):
         # The most plausible always stay, or a side that nothing explains would vanish.
         ranked = np.flatnonzero(side)[np.argsort(surprise[side], kind="stable")][_FEW:]
         suspects = ranked[wrong[ranked] > 0.5]
         if len(suspects) > _FEW:
-            together = _together(pool, blank, evidence.rows[suspects], evidence.rows[~side])
+            together = _together(index, blank, evidence.rows[suspects], evidence.rows[~side])
             slips[suspects[~together]] = True
     return slips, surprise
 
 
-def _predicted(pool: Pool, evidence: Evidence, blank: Concept, landmarks: Rows) -> Reals:
+def _predicted(index: Index, evidence: Evidence, blank: Concept, landmarks: Rows) -> Reals:
     """Predict each label from all the others, by ridge regression on likeness to the landmarks."""
     rows, labels = evidence.rows, evidence.labels.astype(np.float32)
-    points, count = pool.points(rows[landmarks]), len(landmarks)
+    points, count = index.points(rows[landmarks]), len(landmarks)
     likeness = np.empty((len(rows), count), np.float32)
     for part in _chunks(len(rows)):
-        likeness[part] = blank.kernel(pool.points(rows[part]), points)
+        likeness[part] = blank.kernel(index.points(rows[part]), points)
     penalty = _RIDGE * likeness[landmarks].astype(np.float64)
     likeness -= likeness.mean(axis=0, dtype=np.float64).astype(np.float32)
     strengths, directions = np.linalg.eigh(likeness.T @ likeness + penalty)
@@ -87,16 +87,16 @@ def _chances(predicted: Reals, is_match: Mask) -> tuple[Reals, Reals]:
     return slipped / either, other
 
 
-def _together(pool: Pool, blank: Concept, suspects: Rows, opposed: Rows) -> Mask:
+def _together(index: Index, blank: Concept, suspects: Rows, opposed: Rows) -> Mask:
     """Which have two fellows nearer than any opposed label: a small kind that no landmark knew."""
-    points = pool.points(suspects)
+    points = index.points(suspects)
     reach: Floats = np.empty(len(suspects), np.float32)
     for part in _chunks(len(suspects)):
         reach[part] = np.partition(blank.kernel(points[part], points), -3)[:, -3]  # itself first
     left = np.arange(len(suspects))
     for part in _chunks(len(opposed)):  # most slips drop out at once, so this is cheap
         if len(left):
-            nearest = blank.kernel(pool.points(opposed[part]), points[left]).max(axis=0)
+            nearest = blank.kernel(index.points(opposed[part]), points[left]).max(axis=0)
             left = left[nearest < reach[left]]
     return np.isin(np.arange(len(suspects)), left)
 

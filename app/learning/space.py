@@ -66,16 +66,16 @@ class Space:
 
     def points(self, values: Floats) -> Points:
         """Wrap values that are already projected."""
-        parts = [values[:, columns] for columns in self.columns]
-        return Points(values, np.stack([np.vecdot(part, part) for part in parts], axis=1))
+        blocks = [values[:, columns] for columns in self.columns]
+        return Points(values, np.stack([np.vecdot(block, block) for block in blocks], axis=1))
 
     def per_column(self, per_block: Floats) -> Floats:
         return np.repeat(per_block, [block.size for block in self.blocks])
 
     def block_distances(self, points: Points) -> Floats:
         """Each block's squared distances among the points, (blocks, n, n)."""
-        parts = [points.values[:, columns] for columns in self.columns]
-        return np.stack([squared_distances(part, part) for part in parts], dtype=np.float32)
+        blocks = [points.values[:, columns] for columns in self.columns]
+        return np.stack([squared_distances(block, block) for block in blocks], dtype=np.float32)
 
     def distances(self, some: Points, others: Points, weights: Floats) -> Floats:
         """Squared distances under block weights, (len(some), len(others)). Put the few last."""

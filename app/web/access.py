@@ -118,10 +118,10 @@ def _refusal(status: int, detail: str) -> Response:
 def _name_in(host: str) -> str:
     """Return a Host header's name, without its port; empty if it is malformed."""
     try:
-        parts = urlsplit(f"//{host}")
+        url = urlsplit(f"//{host}")
     except ValueError:
         return ""
-    return parts.hostname or "" if parts.netloc == host and "@" not in host else ""
+    return url.hostname or "" if url.netloc == host and "@" not in host else ""
 
 
 def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

@@ -13,10 +13,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from ..assets import STATIC
+from ..catalog.database import damaged, is_damage
 from ..errors import MorelikeError, describe_faults
-from ..library.collection import Collection
-from ..library.database import damaged, is_damage
-from ..sessions.searches import Searches
+from ..indexing.collection import Collection
+from ..searches.searches import Searches
 from . import pages
 from .access import AccessGuard
 from .api import audits, exports, images, labels, results, sessions, status, uploads

@@ -16,8 +16,8 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..catalog.database import unsaved
 from ..errors import MorelikeError, TooLargeError
-from ..library.database import unsaved
 from ..settings import MAX_JSON_KEYS, MAX_JSON_VALUES, MAX_LARGE_BODIES, Settings
 
 _FILE_ROUTES = ("/api/uploads", "/labels/import")
@@ -128,14 +128,14 @@ class BodyGuard:
 def _read(spool: IO[bytes], is_file: bool) -> bytes:
     spool.seek(0)
     body = spool.read()
-    if not is_file and _has_too_many_parts(body):
+    if not is_file and _has_too_many_values(body):
         raise TooLargeError(
             f"A JSON body may hold up to {MAX_JSON_KEYS:,} keys and {MAX_JSON_VALUES:,} values."
         )
     return body
 
 
-def _has_too_many_parts(body: bytes) -> bool:
+def _has_too_many_values(body: bytes) -> bool:
     """Count without parsing: each part would cost a hundred bytes, and a fault a thousand."""
     if not (encoding := json.detect_encoding(body)).startswith("utf-8"):
         body = body.decode(encoding, "replace").encode()

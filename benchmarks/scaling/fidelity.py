@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.svm import SVC
 
 from morelike.evaluation.metrics import Estimate, average_precision
+from morelike.indexing.collection import visit_collection
+from morelike.learning.index import ExactIndex
 from morelike.learning.options import Options
-from morelike.learning.pool import ExactPool
 from morelike.learning.round import Round
-from morelike.library.collection import visit_collection
 from morelike.settings import Settings
 
 from ..classed import evidence_of, teach
@@ -24,15 +24,17 @@ def measure_fidelity(made: Generated, searches: int) -> None:
     """Each user searches twice. Both concepts are then judged on the whole exact ranking."""
     with visit_collection(Settings(folder=made.photos, data_dir=made.data)) as collection:
         snapshot = collection.snapshots.current()
-    exact, everything = ExactPool(snapshot.vectors, snapshot.usable), snapshot.usable
+    exact, everything = ExactIndex(snapshot.vectors, snapshot.usable), snapshot.usable
     overlaps, precisions = [], []
     for seed in range(searches):
         example = int(np.random.default_rng(seed).integers(len(exact)))
         truth, options = made.kinds == made.kinds[example], Options(batch_size=10, seed=seed)
-        marks = [teach(pool, example, truth, options, _ROUNDS) for pool in (snapshot.pool, exact)]
+        marks = [
+            teach(index, example, truth, options, _ROUNDS) for index in (snapshot.index, exact)
+        ]
         taught = list(map(evidence_of, marks))
         rankings = [Round(exact, e, options, everything).ranking(len(exact))[0] for e in taught]
-        top = Round(snapshot.pool, taught[0], options, everything).ranking(_TOP)[0]
+        top = Round(snapshot.index, taught[0], options, everything).ranking(_TOP)[0]
         overlaps.append(np.isin(top, rankings[0][:_TOP]).mean())
         precisions.append([average_precision(truth[rows], truth.sum()) for rows in rankings])
     ours, theirs = np.transpose(precisions)
@@ -46,7 +48,7 @@ def measure_fidelity(made: Generated, searches: int) -> None:
 def margin_sampling_round(made: Generated) -> float:
     """Seconds for scikit-activeml to fit and choose a batch from 61 labels. It ranks nothing."""
     from skactiveml.classifier import SklearnClassifier
-    from skactiveml.pool import UncertaintySampling
+    from skactiveml.index import UncertaintySampling
 
     vectors, rng = np.load(made.vectors).astype(np.float32), np.random.default_rng(0)
     truth = made.kinds == np.bincount(made.kinds).argmax()

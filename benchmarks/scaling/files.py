@@ -11,7 +11,7 @@ from PIL import Image
 
 from morelike.assets import SAMPLE_IMAGES
 from morelike.commands.index import bring_up_to_date
-from morelike.library.collection import Collection, open_collection
+from morelike.indexing.collection import Collection, open_collection
 from morelike.settings import Settings
 
 from ..timing import compare, median_seconds, seconds

@@ -9,7 +9,7 @@ import xxhash
 from sklearn.cluster import KMeans
 
 from morelike.arrays import Floats, Rows
-from morelike.features.pretrained import DEFAULT_MODEL
+from morelike.encoders.pretrained import DEFAULT_MODEL
 
 from ..classed import opened
 

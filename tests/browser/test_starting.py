@@ -7,7 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from morelike.assets import SAMPLE_IMAGES
-from morelike.features.pretrained import DEFAULT_MODEL
+from morelike.encoders.pretrained import DEFAULT_MODEL
 from tests.models import real_model
 from tests.pictures import picture, save
 from tests.server import Server

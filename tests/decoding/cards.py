@@ -9,8 +9,8 @@ import numpy as np
 import tifffile
 from PIL import Image
 
-from morelike.library.extraction import Job, extract
-from morelike.library.rendering import RenderJob, render
+from morelike.decoding.rendering import RenderJob, render
+from morelike.encoders.extraction import Job, extract
 from tests.needs import need
 
 LIMIT = 300_000_000

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from morelike.decoding.kinds import kind_of, media_type
 from morelike.errors import UnreadableError
-from morelike.library.decoding.kinds import kind_of, media_type
 from tests.decoding.cards import (
     AS_STORED,
     COLOURS,

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from morelike.decoding.kinds import kind_of, may_be_picture, media_type
 from morelike.errors import UnreadableError
-from morelike.library.decoding.kinds import kind_of, may_be_picture, media_type
 from tests.decoding.cards import COLOURS, assert_shows, by_pillow, card, corners, deep, read, shown
 
 

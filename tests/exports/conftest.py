@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from morelike.library.paths import escape
+from morelike.paths import escape
 from tests.exports.names import AWKWARD
 from tests.pictures import picture, save, write_photos
 from tests.searching import Search, ids

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from morelike.errors import InvalidError
-from morelike.sessions.exports.concept_file import read_concept
+from morelike.exports.concept_file import read_concept
 from tests.exports.names import table
 from tests.models import tiny_clip
 from tests.pictures import picture, save

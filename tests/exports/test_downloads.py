@@ -6,8 +6,8 @@ from email.message import Message
 
 import pytest
 
-from morelike.library.paths import unescape
-from morelike.sessions.exports.spelling import read_back
+from morelike.paths import unescape
+from morelike.spelling import read_back
 from tests.exports.names import AWKWARD, table, unzipped
 from tests.searching import Search
 

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from morelike.sessions.exports.bundles import Bundle
-from morelike.sessions.exports.folders import UNFINISHED_NAME, fill_folder, write_new
+from morelike.exports.bundles import Bundle
+from morelike.exports.folders import UNFINISHED_NAME, fill_folder, write_new
 
 
 def test_a_file_has_its_name_only_once_it_is_whole(tmp_path):

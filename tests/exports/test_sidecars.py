@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from morelike.sessions.exports.xmp import sidecar_for
+from morelike.exports.xmp import sidecar_for
 from tests.exports.names import AWKWARD, files_in
 from tests.needs import need
 from tests.pictures import picture, save

@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 
 import pytest
 
-from morelike.sessions.exports.zip_stream import ZipStream
+from morelike.exports.zip_stream import ZipStream
 from tests.exports.names import unzipped
 
 

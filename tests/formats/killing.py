@@ -11,7 +11,7 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from morelike.library.data_folder import own_data_folder
+from morelike.catalog.data_folder import own_data_folder
 from morelike.settings import Settings
 
 ROOT = Path("/srv/morelike/photos")

@@ -12,16 +12,12 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from morelike.catalog import migration
+from morelike.catalog.backup import back_up
+from morelike.catalog.data_folder import InUseError, own_data_folder
+from morelike.catalog.database import FILE_NAME, FORMAT_VERSION, peek, stored_format
 from morelike.errors import ConflictError, NotFoundError, StorageError
-from morelike.library import migration
-from morelike.library.backup import back_up
-from morelike.library.collection import (
-    find_collection,
-    open_collection,
-    visit_collection,
-)
-from morelike.library.data_folder import InUseError, own_data_folder
-from morelike.library.database import FILE_NAME, FORMAT_VERSION, peek, stored_format
+from morelike.indexing.collection import find_collection, open_collection, visit_collection
 from morelike.settings import Settings
 from tests.formats.killing import ROOT
 from tests.server import run

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from morelike.learning.compressed import CompressedPool
-from morelike.library.pools import Pools
+from morelike.learning.compressed import CompressedIndex
+from morelike.vectors.indexes import Indexes
 from tests.learning.worlds import World
 
 COUNT = 12_000
@@ -14,18 +14,18 @@ def world():
 
 
 def opened(folder, world, count=COUNT):
-    return Pools(folder, 1000).open("features", world.vectors, np.arange(COUNT) < count)
+    return Indexes(folder, 1000).open("features", world.vectors, np.arange(COUNT) < count)
 
 
 @pytest.fixture(scope="module")
-def pool(world, tmp_path_factory):
-    pool = opened(tmp_path_factory.mktemp("index"), world)
-    assert isinstance(pool, CompressedPool)
-    return pool
+def index(world, tmp_path_factory):
+    index = opened(tmp_path_factory.mktemp("index"), world)
+    assert isinstance(index, CompressedIndex)
+    return index
 
 
-def overlap(world, pool, marks, **how):
-    ours, exact = (world.round(marks, pool=p, **how).ranking(100)[0] for p in (pool, world.pool))
+def overlap(world, index, marks, **how):
+    ours, exact = (world.round(marks, index=p, **how).ranking(100)[0] for p in (index, world.index))
     return np.isin(ours, exact).mean()
 
 
@@ -35,28 +35,28 @@ def segments(folder):
 
 @pytest.mark.parametrize("family", ["colour", "model"])
 @pytest.mark.parametrize("rounds", [0, 3])
-def test_the_top_is_that_of_the_exact_scan(world, pool, family, rounds):
-    marks = world.teach(world.kinds[family] == 3, rounds, pool=pool)
-    assert overlap(world, pool, marks) >= 0.95
-    assert len(pool.survey(world.round(marks).concept, world.everything, 100)[0]) < COUNT / 5
+def test_the_top_is_that_of_the_exact_scan(world, index, family, rounds):
+    marks = world.teach(world.kinds[family] == 3, rounds, index=index)
+    assert overlap(world, index, marks) >= 0.95
+    assert len(index.survey(world.round(marks).concept, world.everything, 100)[0]) < COUNT / 5
 
 
-def test_a_phrase_is_found_through_the_index(world, pool):
-    assert overlap(world, pool, {}, phrase=world.phrase_for(4)) >= 0.95
+def test_a_phrase_is_found_through_the_index(world, index):
+    assert overlap(world, index, {}, phrase=world.phrase_for(4)) >= 0.95
 
 
 @pytest.mark.parametrize("share", [0.3, 0.02])
-def test_a_scope_is_kept_to(world, pool, share):
+def test_a_scope_is_kept_to(world, index, share):
     allowed = np.random.default_rng(0).random(COUNT) < share
     marks = world.teach(world.kinds["model"] == 3)
-    assert overlap(world, pool, marks, allowed=allowed) >= 0.95
+    assert overlap(world, index, marks, allowed=allowed) >= 0.95
     allowed[list(marks)] = False
-    assert allowed[world.round(marks, pool=pool, allowed=allowed).batch(allowed)].all()
+    assert allowed[world.round(marks, index=index, allowed=allowed).batch(allowed)].all()
 
 
-def test_the_first_batch_reaches_past_a_large_class(world, pool):
+def test_the_first_batch_reaches_past_a_large_class(world, index):
     truth = world.kinds["model"] == 3
-    only_the_model = {"pool": pool, "learn_weights": False}
+    only_the_model = {"index": index, "learn_weights": False}
     assert -1 in world.teach(truth, 1, **only_the_model).values()
 
 
@@ -67,7 +67,7 @@ def test_additions_leave_the_index_as_it_is_and_are_found(world, tmp_path):
     for count, files in ((9300, 1), (COUNT, 2)):
         grown = opened(tmp_path, world, count)
         assert first <= segments(tmp_path) and len(segments(tmp_path)) == files
-        taught = world.round(marks, pool=grown, allowed=np.arange(COUNT) < count)
+        taught = world.round(marks, index=grown, allowed=np.arange(COUNT) < count)
         assert np.isin(taught.ranking(100)[0], taught.ranking(count)[0][:100]).mean() >= 0.95
 
 
@@ -86,5 +86,5 @@ def test_a_rewritten_vector_is_found_where_it_now_belongs(tmp_path):
     world = World(COUNT, kinds=12, noise=1)
     opened(tmp_path, world)
     world.raw[77] = world.raw[5]
-    Pools(tmp_path, 1000).forget(np.array([77]))
-    assert 77 in world.round({5: 1}, pool=opened(tmp_path, world)).ranking(2)[0]
+    Indexes(tmp_path, 1000).forget(np.array([77]))
+    assert 77 in world.round({5: 1}, index=opened(tmp_path, world)).ranking(2)[0]

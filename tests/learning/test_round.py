@@ -35,9 +35,9 @@ def test_the_gradient_of_the_weights_is_that_of_their_likelihood(seed, monkeypat
         return minimize(surprise, start, **how)
 
     monkeypatch.setattr(weights, "minimize", checked)
-    points = WORLD.pool.points(np.arange(30))
+    points = WORLD.index.points(np.arange(30))
     labels = np.where(WORLD.kinds["colour"][:30] < 3, 1.0, -1.0)
-    exponents = WORLD.pool.space.block_distances(points)
+    exponents = WORLD.index.space.block_distances(points)
     weights.learn_weights(BLOCKS, exponents, labels, np.full(30, 0.1))
     assert errors == pytest.approx([0, 0], abs=1e-4)
 
@@ -83,7 +83,7 @@ def test_a_concept_that_fills_half_the_collection_is_not_lost_to_presumed_negati
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize("count", [0, 1, 2, 7, 25])
-def test_every_pool_can_be_exhausted(count, strategy):
+def test_every_index_can_be_exhausted(count, strategy):
     for answers in (np.ones(count), -np.ones(count), np.resize([1, -1], count)):
         world, marks = World(count), {}
         while len(marks) < count:

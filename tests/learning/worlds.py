@@ -3,10 +3,10 @@
 import numpy as np
 
 from morelike.arrays import Block
+from morelike.learning.index import ExactIndex
 from morelike.learning.options import Options
-from morelike.learning.pool import ExactPool
 from morelike.learning.round import Evidence, Round
-from morelike.library.vector_file import SideBySide
+from morelike.vectors.vector_file import SideBySide
 
 BLOCKS = (Block("a", "colour", 12), Block("b", "texture", 12), Block("c", "model", 24))
 
@@ -21,17 +21,19 @@ class World:
         raw = np.hstack([self.centres[family][kind] for family, kind in self.kinds.items()])
         self.raw = (raw + noise * rng.normal(size=raw.shape)).astype(np.float32)
         self.vectors, self.everything = SideBySide(blocks, (self.raw,), count), np.ones(count, bool)
-        self.pool = ExactPool(self.vectors, self.everything)
+        self.index = ExactIndex(self.vectors, self.everything)
 
     def phrase_for(self, kind):
         centre = self.centres["model"][kind]
         return (centre / np.linalg.norm(centre)).astype(np.float32)
 
-    def round(self, marks, phrase=None, examples=None, allowed=None, pool=None, **options):
+    def round(self, marks, phrase=None, examples=None, allowed=None, index=None, **options):
         rows = np.array(sorted(marks), np.int64)
         evidence = Evidence(rows, np.array([marks[r] for r in rows], np.int64), examples, phrase)
         allowed = self.everything if allowed is None else allowed
-        return Round(pool or self.pool, evidence, Options(**{"batch_size": 10} | options), allowed)
+        return Round(
+            index or self.index, evidence, Options(**{"batch_size": 10} | options), allowed
+        )
 
     def batch(self, marks, **how):
         askable = self.everything.copy()

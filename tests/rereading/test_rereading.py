@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from morelike.features.pretrained import Model
-from morelike.library import indexer
-from morelike.library.collection import open_collection
+from morelike.encoders.pretrained import Model
+from morelike.indexing import indexer
+from morelike.indexing.collection import open_collection
 from morelike.settings import Settings
 from tests.models import need_models, stored_vectors
 from tests.server import run, wait_for

@@ -82,7 +82,7 @@ def test_generated_requests_cause_no_server_error_and_lose_no_label(tmp_path):
         bystander.mark(labels)
         # Real ids, so that requests get past "not found"; a search is deleted only by its own id.
         (tmp_path / "schemathesis.toml").write_text(
-            f'[parameters]\n"path.session_id" = "{target.id}"\n"path.image_id" = "{images[0]}"\n'
+            f'[parameters]\n"path.search_id" = "{target.id}"\n"path.image_id" = "{images[0]}"\n'
         )
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
         command += ["--checks", "not_a_server_error,response_schema_conformance"]

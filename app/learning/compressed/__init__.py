@@ -1,6 +1,6 @@
 """Searching a large collection through a compressed index. Importing this imports faiss."""
 
-from .pool import CompressedPool
+from .index import CompressedIndex
 from .segment import Segment
 
-__all__ = ["CompressedPool", "Segment"]
+__all__ = ["CompressedIndex", "Segment"]

@@ -87,14 +87,19 @@ class Segment:
         )
 
     def best(
-        self, cells: Rows, slopes: Floats, tilts: Floats, count: int, bits: NDArray[np.uint8] | None
+        self,
+        cells: Rows,
+        slopes: Floats,
+        energy_slopes: Floats,
+        count: int,
+        bits: NDArray[np.uint8] | None,
     ) -> tuple[Rows, Floats]:
-        """Return each cell's `count` rows with the largest slope·offset + tilt·excess energy.
+        """Return each cell's `count` rows with the largest first-order gain.
 
         Both answers are (len(cells), count), best first, with row −1 where a cell runs out.
         `bits`, if given, has a bit set for each row that may be returned.
         """
-        queries, cells = _lay_out(slopes, tilts), np.ascontiguousarray(cells, np.int64)
+        queries, cells = _lay_out(slopes, energy_slopes), np.ascontiguousarray(cells, np.int64)
         shape = (len(cells), count)
         rows, gains = np.empty(shape, np.int64), np.empty(shape, np.float32)
         levels = np.zeros(len(cells), np.float32)

@@ -3,12 +3,12 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from ...sessions.audits import explain
-from ...sessions.choices import Input, Key
+from ...searches.audits import explain
+from ...searches.settings import Input, Key
 from ...settings import AUDIT_SIZE, MAX_AUDIT_SIZE
 from .common import AllSearches, Image
 
-router = APIRouter(prefix="/sessions/{session_id}", tags=["Audits"])
+router = APIRouter(prefix="/sessions/{search_id}", tags=["Audits"])
 
 _AUDITED = Field(description="The answers to all audits that count towards the estimate.")
 
@@ -40,27 +40,27 @@ class Estimate(BaseModel):
 
 
 @router.post("/audit")
-def start_audit(searches: AllSearches, session_id: str, body: NewAudit | None = None) -> Audit:
+def start_audit(searches: AllSearches, search_id: str, body: NewAudit | None = None) -> Audit:
     """Draw unlabelled images by chance. They replace any that an earlier audit still waits for."""
     body = body or NewAudit()
-    search = searches.open(session_id)
+    search = searches.open(search_id)
     rows = searches.audits.start(search, body.size, body.key)
     return Audit(items=[Image.of(image) for image in search.images(rows)])
 
 
 @router.get("/audit")
-def get_audit(searches: AllSearches, session_id: str) -> AuditProgress:
+def get_audit(searches: AllSearches, search_id: str) -> AuditProgress:
     """The audit images that still wait for a label."""
-    search = searches.open(session_id)
+    search = searches.open(search_id)
     rows, audited = searches.audits.progress(search)
     images = search.images(rows)
     return AuditProgress(items=[Image.of(image) for image in images], audited=audited)
 
 
 @router.get("/estimate")
-def get_estimate(searches: AllSearches, session_id: str) -> Estimate:
+def get_estimate(searches: AllSearches, search_id: str) -> Estimate:
     """How many matches are not yet marked, from all audits. 409 until one has been answered."""
-    found = searches.audits.estimate(searches.open(session_id))
+    found = searches.audits.estimate(searches.open(search_id))
     return Estimate(
         remaining=Interval(low=found.low, best=found.best, high=found.high),
         audited=found.audited,

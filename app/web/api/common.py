@@ -6,10 +6,10 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
+from ...catalog import images
 from ...errors import InvalidError
-from ...library import catalog
-from ...library.collection import Collection
-from ...sessions.searches import Searches
+from ...indexing.collection import Collection
+from ...searches.searches import Searches
 from ...settings import MAX_PAGE_SIZE
 
 _Item = TypeVar("_Item")
@@ -35,7 +35,7 @@ class Image(BaseModel):
     missing: bool
 
     @classmethod
-    def of(cls, image: catalog.Image, **more: Any) -> Self:
+    def of(cls, image: images.Image, **more: Any) -> Self:
         return cls(**vars(image), **more)
 
 

@@ -9,17 +9,17 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from ...errors import InvalidError
-from ...sessions import label_import
-from ...sessions.choices import Key
-from ...sessions.exports.concept_file import write_concept
-from ...sessions.exports.counts import Counts, count_exports
-from ...sessions.exports.selection import Select, select_from
-from ...sessions.exports.streams import LabelFormat, ResultFormat, stream_labels, stream_results
-from ...sessions.search import Search
+from ...exports.concept_file import write_concept
+from ...exports.counts import Counts, count_exports
+from ...exports.selection import Select, select_from
+from ...exports.streams import LabelFormat, ResultFormat, stream_labels, stream_results
+from ...searches import label_import
+from ...searches.search import Search
+from ...searches.settings import Key
 from ...settings import MAX_PAGE_SIZE
 from .common import TAKES_A_FILE, AllSearches, FileBody, answers_with
 
-router = APIRouter(prefix="/sessions/{session_id}", tags=["Exports"])
+router = APIRouter(prefix="/sessions/{search_id}", tags=["Exports"])
 
 Format = Literal[ResultFormat, LabelFormat]
 
@@ -47,9 +47,9 @@ class Imported(BaseModel):
 
 
 @router.get("/counts")
-def get_counts(searches: AllSearches, session_id: str, k: HowMany = None) -> Counts:
+def get_counts(searches: AllSearches, search_id: str, k: HowMany = None) -> Counts:
     """Exactly how many images each export would hold now, and the matches whose files are gone."""
-    return count_exports(searches.open(session_id), searches.collection, k)
+    return count_exports(searches.open(search_id), searches.collection, k)
 
 
 @router.get(
@@ -59,7 +59,7 @@ def get_counts(searches: AllSearches, session_id: str, k: HowMany = None) -> Cou
 )
 def export(
     searches: AllSearches,
-    session_id: str,
+    search_id: str,
     form: Annotated[Format, Query(alias="format")] = "csv",
     select: Annotated[
         Select | None, Query(description="Default: `top` if `k` is given, else `matches`.")
@@ -70,7 +70,7 @@ def export(
 
     `labels` and `training` hold what was marked instead, and take no selection.
     """
-    search, collection = searches.open(session_id), searches.collection
+    search, collection = searches.open(search_id), searches.collection
     if form == "labels" or form == "training":
         if select or k:
             raise InvalidError(f"The format {form} holds every label. Leave out select and k.")
@@ -86,12 +86,12 @@ def export(
 
 @router.post("/labels/import", openapi_extra=TAKES_A_FILE)
 def import_labels(
-    searches: AllSearches, session_id: str, data: FileBody, key: Key = None
+    searches: AllSearches, search_id: str, data: FileBody, key: Key = None
 ) -> Imported:
     """Take a CSV file with the columns `path` and `label` as the body. It is one round, to undo."""
-    searches.store.revision(session_id)  # raises if there is no such search
+    searches.store.revision(search_id)  # raises if there is no such search
     sheet = label_import.read_labels(searches.collection, data)
-    applied = searches.labels.apply(session_id, sheet.marks, key, "import")
+    applied = searches.labels.apply(search_id, sheet.marks, key, "import")
     return Imported(
         imported=len(sheet.marks),
         changed=applied.changed,
@@ -103,9 +103,9 @@ def import_labels(
 
 
 @router.get("/concept", response_class=Response, responses=answers_with("application/json"))
-def export_concept(searches: AllSearches, session_id: str) -> Response:
+def export_concept(searches: AllSearches, search_id: str) -> Response:
     """What the search has learnt, as a file for `morelike apply`."""
-    search = searches.open(session_id)
+    search = searches.open(search_id)
     data = write_concept(search, searches.collection)
     return Response(data, media_type="application/json", headers=_saved_as(search, ".concept"))
 

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
+from ...decoding.kinds import media_type
 from ...errors import NotFoundError
-from ...library.decoding.kinds import media_type
-from ...sessions.history import is_in_a_history
+from ...searches.history import is_in_a_history
 from ...settings import MAX_PATH_LENGTH
 from .common import Image, Page, Paging, TheCollection, answers_with
 

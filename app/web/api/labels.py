@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from ...sessions.choices import ImageId, Input, Key, Label
-from ...sessions.labels import LoggedRound, Mark, Source
-from ...sessions.searches import Searches
+from ...searches.labels import LoggedRound, Mark, Source
+from ...searches.searches import Searches
+from ...searches.settings import ImageId, Input, Key, Label
 from ...settings import MAX_BATCH_SIZE, MAX_LABELS_PER_REQUEST
 from .common import AllSearches, Image, Page, Paging
 from .sessions import Session
 
-router = APIRouter(prefix="/sessions/{session_id}", tags=["Labeling"])
+router = APIRouter(prefix="/sessions/{search_id}", tags=["Labeling"])
 
 
 class BatchImage(Image):
@@ -94,9 +94,9 @@ class Doubted(Image):
 
 
 @router.get("/batch")
-def get_batch(searches: AllSearches, session_id: str) -> Batch:
+def get_batch(searches: AllSearches, search_id: str) -> Batch:
     """The images to label next. Unchanged until the labels, settings or collection change."""
-    search = searches.open(session_id)
+    search = searches.open(search_id)
     items = []
     for image in search.images(search.batch()):
         shots = [row for row in search.other_shots(image.row) if row not in search.labels]
@@ -106,20 +106,20 @@ def get_batch(searches: AllSearches, session_id: str) -> Batch:
 
 
 @router.post("/labels")
-def post_labels(searches: AllSearches, session_id: str, body: NewLabels) -> Labelled:
+def post_labels(searches: AllSearches, search_id: str, body: NewLabels) -> Labelled:
     """Label any images: all or nothing, safe to retry, and on disk before the answer."""
     marks = [Mark(**dict(each)) for each in body.labels]
-    applied = searches.labels.apply(session_id, marks, body.key, body.source)
+    applied = searches.labels.apply(search_id, marks, body.key, body.source)
     # Without a key a repeat cannot be told from the first request, and is answered alike.
     made_round = None if body.key is None else applied.made_round
-    search = searches.open(session_id)
+    search = searches.open(search_id)
     return Labelled.of(searches, search, made_round=made_round, superseded=applied.superseded)
 
 
 @router.get("/labels")
 def list_labels(
     searches: AllSearches,
-    session_id: str,
+    search_id: str,
     window: Paging,
     label: Label | None = None,
     image: Annotated[
@@ -127,7 +127,7 @@ def list_labels(
     ] = None,
 ) -> Page[CurrentLabel]:
     """The current label of each labelled image, the newest first."""
-    labelled = [e for e in searches.open(session_id).labelled if label in (None, e.label)]
+    labelled = [e for e in searches.open(search_id).labelled if label in (None, e.label)]
     if image:
         rows = set(searches.collection.catalog.rows_of(image).values())
         labelled = [entry for entry in labelled if entry.row in rows]
@@ -141,27 +141,27 @@ def list_labels(
 
 
 @router.post("/undo")
-def undo_round(searches: AllSearches, session_id: str, body: Undo | None = None) -> Undone:
+def undo_round(searches: AllSearches, search_id: str, body: Undo | None = None) -> Undone:
     """Take back the latest round of labels."""
     body = body or Undo()
-    undone = searches.labels.undo(session_id, body.round_id, body.round, body.key)
-    session = Session.of(searches, searches.open(session_id))
+    undone = searches.labels.undo(search_id, body.round_id, body.round, body.key)
+    session = Session.of(searches, searches.open(search_id))
     return Undone(session=session, source=undone.source, undone=_labels_in(searches, undone))
 
 
 @router.post("/redo")
-def redo_round(searches: AllSearches, session_id: str, body: Redo | None = None) -> Redone:
+def redo_round(searches: AllSearches, search_id: str, body: Redo | None = None) -> Redone:
     """Bring back the round that was undone last, unless a new one has been made since."""
     body = body or Redo()
-    redone = searches.labels.redo(session_id, body.round_id, body.key)
-    session = Session.of(searches, searches.open(session_id))
+    redone = searches.labels.redo(search_id, body.round_id, body.key)
+    session = Session.of(searches, searches.open(search_id))
     return Redone(session=session, source=redone.source, redone=_labels_in(searches, redone))
 
 
 @router.get("/doubts")
-def list_doubts(searches: AllSearches, session_id: str, window: Paging) -> Page[Doubted]:
+def list_doubts(searches: AllSearches, search_id: str, window: Paging) -> Page[Doubted]:
     """The labels that the other labels speak against, the most doubtful first."""
-    search = searches.open(session_id)
+    search = searches.open(search_id)
     rows, doubts = search.doubts()
     images = searches.collection.catalog.images(window.of(rows.tolist()))
     items = [

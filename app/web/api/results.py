@@ -4,13 +4,13 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from ...errors import InvalidError
-from ...sessions.choices import ImageId, Input, Key, Label
-from ...sessions.results import Listing
-from ...sessions.trends import Trends, trends_of
+from ...searches.results import Listing
+from ...searches.settings import ImageId, Input, Key, Label
+from ...searches.trends import Trends, trends_of
 from .common import AllSearches, Image, Page, Paging
 from .sessions import Session
 
-router = APIRouter(prefix="/sessions/{session_id}", tags=["Results"])
+router = APIRouter(prefix="/sessions/{search_id}", tags=["Results"])
 
 
 class Shot(Image):
@@ -44,10 +44,10 @@ class NewLine(Input):
 
 @router.get("/results")
 def list_results(
-    searches: AllSearches, session_id: str, window: Paging, one_per_burst: bool = False
+    searches: AllSearches, search_id: str, window: Paging, one_per_burst: bool = False
 ) -> Results:
     """Every image that is not marked irrelevant, best first, on past the boundary."""
-    search = searches.open(session_id)
+    search = searches.open(search_id)
     page, labels = Listing(search, one_per_burst).page(window.offset, window.limit), search.labels
     items = [
         Result.of(
@@ -70,16 +70,16 @@ def list_results(
 
 
 @router.post("/line")
-def draw_line(searches: AllSearches, session_id: str, body: NewLine) -> Session:
+def draw_line(searches: AllSearches, search_id: str, body: NewLine) -> Session:
     """Set the cut, and keep the images above it there until the next batch or import."""
     place = body.after if body.cut is None else body.cut
     if place is None or (body.cut is not None and body.after is not None):
         raise InvalidError("Give either cut or after.")
-    search = searches.draw_line(session_id, place, body.one_per_burst, body.revision, body.key)
+    search = searches.draw_line(search_id, place, body.one_per_burst, body.revision, body.key)
     return Session.of(searches, search)
 
 
 @router.get("/progress")
-def get_progress(searches: AllSearches, session_id: str) -> Trends:
+def get_progress(searches: AllSearches, search_id: str) -> Trends:
     """Matches against labels, how much the top still changes, the scores, and the weights."""
-    return trends_of(searches, searches.open(session_id))
+    return trends_of(searches, searches.open(search_id))

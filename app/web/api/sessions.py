@@ -7,10 +7,10 @@ from fastapi import APIRouter, Path, Response
 from pydantic import BaseModel, Field
 
 from ...errors import NotFoundError
-from ...sessions.choices import Choices, ImageId, Key
-from ...sessions.search import Search
-from ...sessions.searches import Searches
-from ...sessions.uploads import Box
+from ...searches.search import Search
+from ...searches.searches import Searches
+from ...searches.settings import ImageId, Key, SearchSettings
+from ...searches.uploads import Box
 from ...settings import MAX_EXAMPLES, MAX_QUERY_PICTURES
 from .common import AllSearches, Page, Paging, answers_with
 
@@ -20,7 +20,7 @@ _COVERS = 4
 _UNMATCHED_SHOWN = 20
 
 
-class Start(Choices):
+class Start(SearchSettings):
     """What to start from: any of these, or nothing."""
 
     examples: list[ImageId] = Field(
@@ -31,7 +31,7 @@ class Start(Choices):
     key: Key = None
 
 
-class Copy(Choices):
+class Copy(SearchSettings):
     """Settings in which the copy differs."""
 
     key: Key = None
@@ -61,7 +61,7 @@ class Line(BaseModel):
     images: int = Field(description="How many matches there were once it was drawn.")
 
 
-class Session(Choices):
+class Session(SearchSettings):
     id: str
     created_at: str
     updated_at: str
@@ -126,46 +126,46 @@ def list_sessions(searches: AllSearches, window: Paging) -> Page[Session]:
     """The searches, the most recently changed first."""
     ids, total = searches.store.page(window.limit, window.offset)
     items = []
-    for session_id in ids:
+    for search_id in ids:
         with suppress(NotFoundError):  # deleted meanwhile
-            items.append(Session.of(searches, searches.open(session_id, keep=False)))
+            items.append(Session.of(searches, searches.open(search_id, keep=False)))
     return Page(items=items, total=total)
 
 
-@router.get("/sessions/{session_id}")
-def get_session(searches: AllSearches, session_id: str) -> Session:
+@router.get("/sessions/{search_id}")
+def get_session(searches: AllSearches, search_id: str) -> Session:
     """A search's settings, round and pool sizes."""
-    return Session.of(searches, searches.open(session_id))
+    return Session.of(searches, searches.open(search_id))
 
 
-@router.patch("/sessions/{session_id}")
-def change_session(searches: AllSearches, session_id: str, changes: Choices) -> Session:
+@router.patch("/sessions/{search_id}")
+def change_session(searches: AllSearches, search_id: str, changes: SearchSettings) -> Session:
     """Change the settings given. Null restores a default."""
     given = changes.model_dump(include=changes.model_fields_set)
-    return Session.of(searches, searches.update(session_id, given))
+    return Session.of(searches, searches.update(search_id, given))
 
 
-@router.delete("/sessions/{session_id}", status_code=204)
-def delete_session(searches: AllSearches, session_id: str) -> None:
+@router.delete("/sessions/{search_id}", status_code=204)
+def delete_session(searches: AllSearches, search_id: str) -> None:
     """Delete a search and its labels, for good."""
-    searches.delete(session_id)
+    searches.delete(search_id)
 
 
-@router.post("/sessions/{session_id}/copy", status_code=201)
-def copy_session(searches: AllSearches, session_id: str, body: Copy | None = None) -> Session:
+@router.post("/sessions/{search_id}/copy", status_code=201)
+def copy_session(searches: AllSearches, search_id: str, body: Copy | None = None) -> Session:
     """Start a new search with the same settings and labels."""
     body = body or Copy()
     changes = body.model_dump(include=body.model_fields_set - {"key"})
-    return Session.of(searches, searches.copy(session_id, changes, body.key))
+    return Session.of(searches, searches.copy(search_id, changes, body.key))
 
 
 @router.get(
-    "/sessions/{session_id}/pictures/{number}",
+    "/sessions/{search_id}/pictures/{number}",
     response_class=Response,
     responses=answers_with("image/png"),
 )
 def get_query_picture(
-    searches: AllSearches, session_id: str, number: Annotated[int, Path(ge=0, le=1000)]
+    searches: AllSearches, search_id: str, number: Annotated[int, Path(ge=0, le=1000)]
 ) -> Response:
     """One of the uploads and boxes that the search started from, counted from 0."""
-    return Response(searches.store.picture(session_id, number), media_type="image/png")
+    return Response(searches.store.picture(search_id, number), media_type="image/png")

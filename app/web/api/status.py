@@ -5,13 +5,13 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from ...catalog.exclusions import stored_patterns
+from ...indexing.collection import Collection
+from ...indexing.supervisor import State
 from ...learning.strategies import STRATEGIES
-from ...library.collection import Collection
-from ...library.exclusions import shown
-from ...library.kept_out import stored_patterns
-from ...library.paths import escape
-from ...library.progress import Stage
-from ...library.upkeep import State
+from ...paths import escape
+from ...progress import Stage
+from ...scanning.exclusions import shown
 from .common import Page, Paging, TheCollection
 
 router = APIRouter(tags=["Collection"])

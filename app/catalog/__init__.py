@@ -1,0 +1,1 @@
+"""The data folder and its database: all SQL about images and files, migrations and backup."""

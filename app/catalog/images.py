@@ -1,0 +1,176 @@
+"""Questions about which images a collection has, and where their files are."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Mask, Rows
+from ..decoding.kinds import kind_of
+from ..errors import NotFoundError
+from ..paths import folder_of, on_disk, span
+from .database import Database
+
+_FILES_LOOKED_FOR = 32
+_EACH = "(SELECT value FROM json_each(?))"
+_IN_SPAN = "path >= ?1 AND path < ?2"
+_BY_MAIN_FILE = f"SELECT row, path FROM images WHERE present AND {_IN_SPAN}"
+# Images that are in a folder only through a copy.
+_BY_COPY = """
+    SELECT image AS row, min(files.path) AS path
+    FROM files INDEXED BY files_spare CROSS JOIN images ON row = image
+    WHERE spare AND files.path >= ?1 AND files.path < ?2
+        AND NOT (images.path >= ?1 AND images.path < ?2)
+    GROUP BY image
+"""
+
+
+@dataclass
+class Image:
+    row: int
+    id: str
+    path: str
+    missing: bool
+    width: int | None
+    height: int | None
+    taken_at: str | None
+    copies: list[str] = field(default_factory=list)
+    companions: list[str] = field(default_factory=list)
+
+    def having(self, wanted: Callable[[str], bool]) -> "Image | None":
+        """Return the image with only some of its files: itself if all, and None if none."""
+        pictures = list(filter(wanted, [self.path, *self.copies]))
+        companions = list(filter(wanted, self.companions))
+        if len(pictures) > len(self.copies) and companions == self.companions:
+            return self
+        if not pictures:
+            pictures, companions = companions, []
+        if not pictures:
+            return None
+        return replace(self, path=pictures[0], copies=pictures[1:], companions=companions)
+
+
+class Catalog:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def __len__(self) -> int:
+        """The number of rows, missing images included."""
+        return int(self._db.value("SELECT coalesce(max(row) + 1, 0) FROM images"))
+
+    def present(self) -> Mask:
+        mask = np.ones(len(self), dtype=bool)
+        missing = self._db.integers("SELECT row FROM images WHERE NOT present")
+        mask[missing[missing < len(mask)]] = False
+        return mask
+
+    def image(self, image_id: str) -> Image:
+        return self.images([self.rows_of([image_id])[image_id]])[0]
+
+    def images(self, rows: Iterable[int]) -> list[Image]:
+        """Return the images of these rows, in the same order."""
+        wanted = [int(row) for row in rows]
+        if not wanted:
+            return []
+        as_json = [json.dumps(wanted)]
+        columns = "row, id, path, NOT present, width, height, taken_at"
+        found = {
+            row: Image(row, image_id, path, bool(missing), *details)
+            for row, image_id, path, missing, *details in self._db.execute(
+                f"SELECT {columns} FROM images WHERE row IN {_EACH}", as_json
+            )
+        }
+        for row, path in self._db.execute(
+            f"SELECT image, path FROM files INDEXED BY files_by_image "
+            f"WHERE image IN {_EACH} AND spare ORDER BY path",
+            as_json,
+        ):
+            image = found[row]
+            is_companion = kind_of(path) == "raw" and kind_of(image.path) != "raw"
+            (image.companions if is_companion else image.copies).append(path)
+        return [found[row] for row in wanted]
+
+    def has_any_file(self, root: Path, first_row: int = 0) -> bool:
+        """Whether any of a few images, from `first_row` on, has its file under `root`."""
+        some = np.linspace(first_row, len(self) - 1, _FILES_LOOKED_FOR, dtype=np.int64)
+        return any(os.path.lexists(on_disk(root, image.path)) for image in self.images(some))
+
+    def rows_of(self, image_ids: Sequence[str]) -> dict[str, int]:
+        """Map ids to rows, or raise NotFoundError for the first that is unknown."""
+        query = f"SELECT id, row FROM images WHERE id IN {_EACH}"
+        rows = dict(self._db.execute(query, [json.dumps(list(image_ids))]))
+        for image_id in image_ids:
+            if image_id not in rows:
+                raise NotFoundError(f"There is no image with the id {image_id[:40]!r}.")
+        return rows
+
+    def rows_at(self, paths: Sequence[str]) -> dict[str, int]:
+        """Map those paths that are an image's file, or a copy or companion of it, to rows."""
+        query = f"""
+            SELECT path, row FROM images WHERE present AND path IN {_EACH}
+            UNION ALL SELECT path, image FROM files WHERE spare AND path IN {_EACH}
+        """
+        return dict(self._db.execute(query, [json.dumps(list(paths))] * 2))
+
+    def rows_under(self, folder: str) -> Rows:
+        return self._db.integers(f"{_BY_MAIN_FILE} UNION ALL {_BY_COPY}", span(folder))
+
+    def rows_missing_from(self, folder: str) -> Rows:
+        query = f"SELECT row FROM images WHERE NOT present AND {_IN_SPAN}"
+        return self._db.integers(query, span(folder))
+
+    def rows_taken(self, first_day: str, last_day: str) -> Rows:
+        query = "SELECT row FROM images WHERE taken_at >= ? AND taken_at <= ?"
+        return self._db.integers(query, [first_day, f"{last_day}T99"])
+
+    def page(self, folder: str, limit: int, offset: int) -> tuple[list[Image], int]:
+        """Return a page of the images under a folder, in path order, and their number."""
+        bounds = span(folder)
+        if not folder.strip("/"):
+            source, bounds_used = "SELECT row, path FROM images WHERE present", list[Any]()
+            missing = self._db.value("SELECT count(*) FROM images WHERE NOT present")
+            total = len(self) - missing
+        else:
+            by_copy = self._db.value(f"SELECT count(*) FROM ({_BY_COPY})", bounds)
+            total = by_copy + self._db.value(f"SELECT count(*) FROM ({_BY_MAIN_FILE})", bounds)
+            source = f"{_BY_MAIN_FILE} UNION ALL {_BY_COPY}" if by_copy else _BY_MAIN_FILE
+            bounds_used = list(bounds)
+        query = f"{source} ORDER BY 2 LIMIT {limit:d} OFFSET {min(offset, total):d}"
+        return self.images(self._db.integers(query, bounds_used)), total
+
+    def subfolders(self, parent: str) -> list[str]:
+        query = """
+            SELECT path FROM folders AS f WHERE parent = ? AND (
+                EXISTS (SELECT 1 FROM images WHERE present
+                        AND path >= f.path || '/' AND path < f.path || '0')
+                OR EXISTS (SELECT 1 FROM files WHERE spare
+                           AND path >= f.path || '/' AND path < f.path || '0'))
+            ORDER BY path
+        """
+        return [path for (path,) in self._db.execute(query, [parent.strip("/")])]
+
+    def add_folder(self, folder: str) -> None:
+        """Make a folder and those above it known to `subfolders`. Call inside a transaction."""
+        while folder:
+            parent = folder_of(folder)
+            self._db.execute("INSERT OR IGNORE INTO folders VALUES (?, ?)", [parent, folder])
+            folder = parent
+
+    def skipped(self, limit: int, offset: int) -> list[tuple[str, str]]:
+        query = "SELECT path, reason FROM files WHERE reason IS NOT NULL ORDER BY path"
+        return self._db.execute(f"{query} LIMIT ? OFFSET ?", [limit, offset]).fetchall()
+
+    def skipped_count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM files WHERE reason IS NOT NULL"))
+
+    def burst(self, row: int) -> list[Image]:
+        """Return the shots of an image's burst in time order: just itself, if it has none."""
+        query = """
+            SELECT row FROM images WHERE burst = (SELECT burst FROM images WHERE row = ?)
+            AND present ORDER BY taken_at, path
+        """
+        return self.images(self._db.integers(query, [row]).tolist() or [row])

@@ -1,0 +1,84 @@
+"""A collection whose vectors were computed elsewhere. Unlike other vectors, they are precious."""
+
+import mmap
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from ..arrays import Block, Vectors
+from ..errors import DamagedError
+from ..vectors.vector_file import SideBySide
+from .database import Database
+from .images import Catalog
+
+VECTORS_FILE = "imported.bin"
+
+_PIECE = 1 << 22
+
+
+@dataclass(frozen=True)
+class Imported:
+    """Describes VECTORS_FILE, which has a row for each image and only ever grows."""
+
+    key: str
+    size: int
+    dtype: str
+    model: str | None
+    checksum: str | None = None  # of all its rows; format 1 kept none
+
+    @classmethod
+    def of(cls, database: Database) -> "Imported | None":
+        record = database.fact("imported")
+        return None if record is None else cls(**record)
+
+    def save(self, database: Database) -> None:
+        database.set_fact("imported", asdict(self))
+
+    @property
+    def row_bytes(self) -> int:
+        return self.size * np.dtype(self.dtype).itemsize
+
+
+def is_imported(database: Database) -> bool:
+    return Imported.of(database) is not None
+
+
+def checksum_of(path: Path, length: int) -> str | None:
+    """Of a file's first `length` bytes; None if it has fewer."""
+    digest = xxhash.xxh3_64()
+    try:
+        with path.open("rb") as file:
+            while piece := file.read(min(_PIECE, length - file.tell())):
+                digest.update(piece)
+            return digest.hexdigest() if file.tell() == length else None
+    except FileNotFoundError:
+        return None
+
+
+def check_vectors(database: Database) -> Imported | None:
+    """Raise DamagedError unless any imported vectors are whole. Returns them with a checksum."""
+    with database.reading():
+        record, count = Imported.of(database), len(Catalog(database))
+    if record is None:
+        return None
+    path = database.path.parent / VECTORS_FILE
+    found = checksum_of(path, count * record.row_bytes)
+    if found is None or record.checksum not in (None, found):
+        raise DamagedError(
+            f"The imported vectors in {path} are {'damaged' if found else 'missing or cut short'}. "
+            "Restore that file from a backup. The labels are unharmed: without a backup, export "
+            "them with --format labels, and import vectors and labels into a new --data-dir."
+        )
+    return replace(record, checksum=found)
+
+
+def imported_vectors(database: Database, count: int) -> tuple[str, Vectors]:
+    """Return a name for the features, and the first `count` vectors."""
+    record, path = check_vectors(database), database.path.parent / VECTORS_FILE
+    assert record is not None
+    with path.open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), count * record.row_bytes, access=mmap.ACCESS_READ)
+    array = np.frombuffer(mapped, record.dtype).reshape(count, record.size)
+    return record.key, SideBySide((Block("model", "model", record.size),), (array,), count)

@@ -1,0 +1,83 @@
+"""The one path from a file to a picture, for features, thumbnails and previews alike."""
+
+import errno
+import importlib
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image
+
+from ..errors import UnreadableError
+from .backdrop import backdrop_for
+from .colour import to_srgb
+from .kinds import HEAD_SIZE, RAW, TIFF, explain_unknown, format_of, kind_of
+from .picture import Box, Request, Stored
+from .rasters import revealing_classes, shrink
+from .resolution import squared
+
+_PHOTOGRAPHIC = ("JPEG", "HEIF", "AVIF", "RAW")  # a dark picture in these is never a class mask
+
+
+@dataclass(frozen=True)
+class Decoded:
+    image: Image.Image  # upright, opaque sRGB; as large as was requested, if the original is
+    stored: Stored
+
+
+def decode(file: BinaryIO, request: Request) -> Decoded:
+    """Raises UnreadableError, or OSError if the drive fails."""
+    file.seek(0)
+    head = file.read(HEAD_SIZE)
+    found = format_of(head)
+    if found is None:
+        raise UnreadableError(explain_unknown(head))
+    try:
+        if found is TIFF and _is_raw(file):
+            found = RAW
+        file.seek(0)
+        # Imported at first use: most folders need one or two, and some are slow to load.
+        reader = importlib.import_module(f".formats.{found.reader}", __package__)
+        stored: Stored = reader.read(file, request)
+        raster = stored.raster if found.name in _PHOTOGRAPHIC else revealing_classes(stored.raster)
+        stored = replace(stored, raster=raster, size=squared(stored.size, stored.pixel_shape))
+        return Decoded(_finish(stored, request), stored)
+    except (UnreadableError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # decoders raise every kind of error at bad data
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise  # EINVAL is a seek to a damaged offset; any other is the drive's fault
+        raise UnreadableError(
+            f"This {found.name} file is damaged, incomplete or of a kind that cannot be decoded. "
+            "Copy it again or, if another program opens it, save it anew from there."
+        ) from error
+
+
+def _is_raw(file: BinaryIO) -> bool:
+    from .formats.tiff import holds_sensor_data
+
+    name = getattr(file, "name", "")
+    return holds_sensor_data(file, named_raw=kind_of(Path(name).name) == "raw")
+
+
+def _finish(stored: Stored, request: Request) -> Image.Image:
+    raster, metadata = stored.raster, stored.metadata
+    factor = min(request.reduction(metadata.upright_size(raster.size)), *raster.size)
+    image = shrink(raster, factor)
+    backdrop = backdrop_for(raster, image, factor)
+    if stored.pixel_shape != 1:
+        image = image.resize(squared(image.size, stored.pixel_shape), Image.Resampling.BICUBIC)
+    image = metadata.upright(image)
+    if request.box:
+        image = _crop(image, request.box)
+    return to_srgb(image, stored.profile, backdrop)
+
+
+def _crop(image: Image.Image, box: Box) -> Image.Image:
+    x, y, width, height = box
+    left = min(max(math.floor(x * image.width + 0.5), 0), image.width - 1)
+    top = min(max(math.floor(y * image.height + 0.5), 0), image.height - 1)
+    right = min(max(math.floor((x + width) * image.width + 0.5), left + 1), image.width)
+    bottom = min(max(math.floor((y + height) * image.height + 0.5), top + 1), image.height)
+    return image.crop((left, top, right, bottom))

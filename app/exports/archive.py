@@ -1,0 +1,66 @@
+"""A bundle as a ZIP download."""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from tempfile import SpooledTemporaryFile
+
+from ..indexing.pictures import Pictures
+from ..paths import unescape
+from ..spelling import as_cell
+from .bundles import Bundle
+from .failures import LeftOut, name_missing, unless_it_fails
+from .zip_stream import ZipStream
+
+LEFT_OUT_NAME = "NOT-EXPORTED.txt"
+
+_IN_MEMORY = 1 << 20
+_PIECE = 1 << 18
+# Harmless in a name here, but a way out of the unpacked folder on Windows.
+_WINDOWS_ESCAPE = re.compile(r"^\\|(?<=^[A-Za-z]):|(?<=\.\.)\\|\\(?=\.\.)")
+
+
+def as_zip(bundle: Bundle, pictures: Pictures, left_out: LeftOut | None = None) -> Iterator[bytes]:
+    """Files that cannot be read are named in the archive, since a download has no other voice."""
+    return _gathered(_entries(bundle, pictures, left_out))
+
+
+def _entries(bundle: Bundle, pictures: Pictures, left_out: LeftOut | None) -> Iterator[bytes]:
+    with (
+        SpooledTemporaryFile(_IN_MEMORY) as directory,
+        SpooledTemporaryFile(_IN_MEMORY) as table,
+        SpooledTemporaryFile(_IN_MEMORY) as failures,
+    ):
+
+        def note(path: str, reason: str) -> None:
+            failures.write(f"{as_cell(path)}\t{reason}\n".encode())
+            if left_out:
+                left_out(path, reason)
+
+        name_missing(bundle.missing, note)
+        archive = ZipStream(directory)
+        for member in bundle.members:
+            name = _WINDOWS_ESCAPE.sub(lambda m: f"%{ord(m[0]):02X}", unescape(member.name))
+            with (
+                unless_it_fails(member.path, note),
+                pictures.location(member.image, member.path).open("rb") as file,
+            ):
+                yield from archive.add(os.fsencode(name), file, os.fstat(file.fileno()).st_mtime)
+        for piece in bundle.table:
+            table.write(piece)
+        yield from archive.add(bundle.table_name.encode(), table, time.time())
+        if failures.tell():
+            yield from archive.add(LEFT_OUT_NAME.encode(), failures, time.time())
+        yield from archive.finish()
+
+
+def _gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Each piece of a response costs a trip between threads, so small ones are joined."""
+    held = bytearray()
+    for piece in pieces:
+        held += piece
+        if len(held) >= _PIECE:
+            yield bytes(held)
+            held.clear()
+    yield bytes(held)

@@ -1,0 +1,40 @@
+"""How many images each export would hold, from the very selections that the exports use."""
+
+from pydantic import BaseModel, Field
+
+from ..indexing.collection import Collection
+from ..searches.search import Search
+from .selection import select_from, training_images
+
+_NAMED = 100
+
+
+class Counts(BaseModel):
+    matches: int = Field(description="Those marked relevant, and the others above the cut.")
+    marked: int
+    top: int | None = Field(description="With `k`, once the search has learnt something.")
+    labels: int
+    training: int
+    missing: int = Field(description="Matches that are left out, since their files are gone.")
+    missing_paths: list[str] = Field(description=f"The first {_NAMED}.")
+    companions: int = Field(description="RAW files that travel with the matches, as extras.")
+    trained: bool
+    reachable: bool = Field(description="If false, only lists can be exported, not the files.")
+
+
+def count_exports(search: Search, collection: Collection, k: int | None = None) -> Counts:
+    matches, trained = select_from(search, collection, "matches"), search.round.concept.trained
+    if matches.files.unnoticed:
+        collection.upkeep.rescan()  # so that every other page catches up
+    return Counts(
+        matches=len(matches.rows),
+        marked=len(select_from(search, collection, "marked").rows),
+        top=len(select_from(search, collection, "top", k).rows) if k and trained else None,
+        labels=len(search.labelled),
+        training=len(training_images(search, collection)[0]),
+        missing=len(matches.missing),
+        missing_paths=matches.missing[:_NAMED],
+        companions=matches.files.companions,
+        trained=trained,
+        reachable=matches.files.reachable,
+    )

@@ -1,0 +1,75 @@
+"""A bundle as copies or links in a new folder."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from ..errors import ConflictError
+from ..indexing.pictures import Pictures
+from ..paths import on_disk
+from .bundles import Bundle
+from .failures import LeftOut, name_missing, unless_it_fails
+
+Placing = Literal["copies", "symlinks", "hardlinks"]
+
+UNFINISHED_NAME = "UNFINISHED.txt"
+
+_CHUNK = 1 << 20
+
+
+def require_unused(folder: Path) -> None:
+    if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
+        raise ConflictError(f"{folder} is not a new or empty folder. Nothing is ever overwritten.")
+
+
+def fill_folder(
+    folder: Path, bundle: Bundle, placing: Placing, pictures: Pictures, left_out: LeftOut
+) -> int:
+    """Return the number of files placed."""
+    require_unused(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / UNFINISHED_NAME).write_text("This export has not finished, so files are lacking.\n")
+    name_missing(bundle.missing, left_out)
+    placed = 0
+    for member in bundle.members:
+        with unless_it_fails(member.path, left_out):
+            source = pictures.location(member.image, member.path)
+            target = on_disk(folder, member.name)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _PLACE[placing](source, target)
+            placed += 1
+    write_new(folder / bundle.table_name, bundle.table)
+    (folder / UNFINISHED_NAME).unlink()
+    return placed
+
+
+def write_new(path: Path, pieces: Iterable[bytes]) -> None:
+    """Write a file that does not exist yet. It gets its name only once it is whole."""
+    scratch = path.with_name(f".morelike-{secrets.token_hex(6)}.part")
+    try:
+        with scratch.open("xb") as file:
+            file.writelines(pieces)
+        if os.path.lexists(path):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+        scratch.rename(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _copy(source: Path, target: Path) -> None:
+    with source.open("rb") as file:
+        write_new(target, iter(lambda: file.read(_CHUNK), b""))
+    with suppress(OSError):  # memory cards and some shares keep no permissions
+        shutil.copystat(source, target)
+
+
+_PLACE: dict[Placing, Callable[[Path, Path], None]] = {
+    "copies": _copy,
+    "symlinks": os.symlink,
+    "hardlinks": lambda source, target: os.link(source.resolve(), target),
+}

@@ -1,0 +1,103 @@
+"""Exports that are text. Each yields its bytes piece by piece."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from ..catalog.images import Catalog
+from ..paths import unescape
+from ..searches.search import Search
+from ..spelling import anchored, as_cell, as_list_cell, on_one_line
+from .selection import Selection, labelled_images
+
+_ROWS_AT_ONCE = 1000
+_DECIMALS = 6
+
+
+def as_csv(header: str, rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    # Without a byte order mark, Excel garbles every name that is not ASCII. Programs that do not
+    # expect one misread the first heading, so no table starts with a column that they need.
+    yield f"{header}\r\n".encode("utf-8-sig")
+    remaining = iter(rows)
+    while page := list(islice(remaining, _ROWS_AT_ONCE)):
+        text = io.StringIO()
+        csv.writer(text).writerows(page)
+        yield text.getvalue().encode()
+
+
+def results_csv(selection: Selection) -> Iterator[bytes]:
+    rows = (
+        (
+            found.rank,
+            as_cell(found.image.path),
+            "" if found.score is None else f"{found.score:.{_DECIMALS}f}",
+            found.label,
+            found.prediction,
+            found.image.taken_at,
+            as_list_cell(found.image.companions),
+            as_list_cell(found.image.copies),
+            found.image.id,
+        )
+        for found in selection.each()
+    )
+    return as_csv("rank,path,score,label,prediction,taken_at,companions,copies,id", rows)
+
+
+def results_json(selection: Selection) -> Iterator[bytes]:
+    head = {"total": len(selection.rows), "cut": selection.cut.score if selection.cut else None}
+    missing = {"missing": selection.missing} if selection.missing else {}
+    yield f'{json.dumps(head | missing)[:-1]}, "items": ['.encode()
+    separator = "\n"
+    for page in selection.pages():
+        items = (
+            {
+                "rank": found.rank,
+                "path": found.image.path,
+                "score": found.score and round(found.score, _DECIMALS),
+                "label": found.label,
+                "prediction": found.prediction,
+                "taken_at": found.image.taken_at,
+                "companions": found.image.companions,
+                "copies": found.image.copies,
+                "id": found.image.id,
+            }
+            for found in page
+        )
+        yield (separator + ",\n".join(map(json.dumps, items))).encode()
+        separator = ",\n"
+    yield b"\n]}\n"
+
+
+def path_lines(selection: Selection, root: Path | None) -> Iterator[bytes]:
+    """Under a root, paths keep their bytes for local programs. Without one, they are UTF-8."""
+    for paths in _paths(selection):
+        if root:
+            yield os.fsencode("".join(f"{on_one_line(_located(p, root))}\n" for p in paths))
+        else:
+            yield "".join(f"{as_cell(path)}\n" for path in paths).encode()
+
+
+def path_records(selection: Selection, root: Path | None) -> Iterator[bytes]:
+    for paths in _paths(selection):
+        yield os.fsencode("".join(f"{_located(path, root)}\0" for path in paths))
+
+
+def labels_csv(search: Search, catalog: Catalog) -> Iterator[bytes]:
+    rows = (
+        (number, as_cell(image.path), label, image.taken_at, image.id)
+        for image, label, number in labelled_images(search, catalog)
+    )
+    return as_csv("round,path,label,taken_at,id", rows)
+
+
+def _paths(selection: Selection) -> Iterator[list[str]]:
+    for page in selection.pages():
+        yield [path for found in page for path in found.paths]
+
+
+def _located(path: str, root: Path | None) -> str:
+    return os.path.join(root, unescape(path)) if root else unescape(anchored(path))

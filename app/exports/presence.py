@@ -1,0 +1,70 @@
+"""Which images still have a file. The catalog knows only what its last scan saw."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Rows
+from ..catalog.exclusions import stored_patterns
+from ..catalog.images import Image
+from ..indexing.collection import Collection
+from ..paths import unescape
+from ..scanning.exclusions import Exclusions
+from ..searches.limits import Limit
+
+_PAGE = 1000
+
+
+@dataclass(eq=False)
+class Presence:
+    """Looks at the disk once, and from then on gives each image the files that it found."""
+
+    collection: Collection
+    limit: Limit
+    missing: dict[int, str] = field(default_factory=dict)  # each row's last path
+    companions: int = 0
+    unnoticed: bool = False  # some file has gone since the last scan
+    _reduced: dict[int, Image] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.reachable = _is_reachable(self.collection)
+
+    def keep(self, rows: Rows) -> Rows:
+        """Return the positions of the rows that have a file, and note the others as missing."""
+        root = os.fspath(self.collection.root)
+
+        def is_there(path: str) -> bool:
+            return os.path.isfile(f"{root}/{unescape(path)}")
+
+        exclusions = Exclusions(self.collection.root, stored_patterns(self.collection.database))
+        left_out = []
+        for image in self.images(rows):
+            found = None if image.missing else image.having(is_there) if self.reachable else image
+            self.unnoticed |= found is not image and not image.missing
+            if found is None:
+                left_out.append(image.row)
+                if not exclusions.covers(image.path):  # that was asked for
+                    self.missing[image.row] = image.path
+                continue
+            if found is not image:
+                self._reduced[image.row] = found
+            self.companions += len(found.companions)
+        return np.flatnonzero(~np.isin(rows, left_out))
+
+    def images(self, rows: Rows) -> Iterator[Image]:
+        for start in range(0, len(rows), _PAGE):
+            for image in self.collection.catalog.images(rows[start : start + _PAGE].tolist()):
+                yield self._reduced.get(image.row) or self.limit.shown(image)
+
+
+def _is_reachable(collection: Collection) -> bool:
+    """Lists of an unplugged folder, or of imported vectors without their files, are whole."""
+    if collection.is_imported:
+        return collection.catalog.has_any_file(collection.root)
+    try:
+        with os.scandir(collection.root) as entries:
+            return any(entries)
+    except OSError:
+        return False

@@ -1,0 +1,118 @@
+"""Which images an export holds, and what is known of each."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats, Rows
+from ..catalog.images import Catalog, Image
+from ..indexing.collection import Collection
+from ..learning.cut import Cut, best_first
+from ..searches.labels import Labelled
+from ..searches.search import Search
+from ..searches.settings import Label
+from .presence import Presence
+
+Select = Literal["matches", "top", "marked"]
+
+_PAGE = 1000
+
+
+@dataclass(frozen=True)
+class Found:
+    rank: int
+    image: Image
+    score: float | None  # None for a marked image that has no vectors yet
+    label: Label | None  # a person's
+    prediction: Label | None  # the learner's; None while it has nothing to go on
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that travel together."""
+        return [self.image.path, *self.image.companions]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Fixed when it is made, so that labels given during a download do not change it."""
+
+    rows: Rows
+    scores: Floats
+    labels: Mapping[int, Label]
+    cut: Cut | None  # None while nothing is predicted
+    files: Presence
+
+    @classmethod
+    def of(
+        cls,
+        ranked: tuple[Rows, Floats],
+        labels: Mapping[int, Label],
+        cut: Cut | None,
+        files: Presence,
+    ) -> "Selection":
+        rows, scores = ranked
+        kept = files.keep(rows)
+        return cls(rows[kept], scores[kept], labels, cut, files)
+
+    @property
+    def missing(self) -> list[str]:
+        """The paths of the images that it would hold, had their files not gone."""
+        return sorted(self.files.missing.values())
+
+    def pages(self) -> Iterator[list[Found]]:
+        found = self.each()
+        while page := list(islice(found, _PAGE)):
+            yield page
+
+    def each(self) -> Iterator[Found]:
+        scored = ~np.isnan(self.scores)
+        above = np.zeros(len(self.rows), dtype=bool)
+        if self.cut:
+            above[scored] = self.cut.above(self.rows[scored], self.scores[scored])
+        for at, image in enumerate(self.files.images(self.rows)):
+            score = float(self.scores[at])
+            prediction: Label = "relevant" if above[at] else "irrelevant"
+            yield Found(
+                at + 1,
+                image,
+                None if math.isnan(score) else score,
+                self.labels.get(image.row),
+                prediction if self.cut and scored[at] else None,
+            )
+
+
+def select_from(search: Search, collection: Collection, select: Select, k: int = 0) -> Selection:
+    cut = search.cut if search.round.concept.trained else None
+    if select == "top":
+        search.require_trained()
+        rows, scores = search.ranking(k)
+        # The best k that exist: a file that has just gone gives its place to the next.
+        while True:
+            files = Presence(collection, search.limit)
+            top = Selection.of(best_first(rows, scores), search.labels, cut, files)
+            if len(top.rows) >= k or len(rows) >= search.total:
+                return top
+            rows, scores = search.ranking(len(rows) + k - len(top.rows))
+    ranked = search.matches if select == "matches" else search.scored_marks()
+    return Selection.of(ranked, search.labels, cut, Presence(collection, search.limit))
+
+
+def training_images(search: Search, collection: Collection) -> tuple[list[Labelled], Presence]:
+    """Return the labels of either class whose images have files, the oldest first."""
+    entries = [entry for entry in search.labelled[::-1] if entry.label != "skip"]
+    files = Presence(collection, search.limit)
+    kept = files.keep(np.array([entry.row for entry in entries], np.int64))
+    return [entries[at] for at in kept], files
+
+
+def labelled_images(search: Search, catalog: Catalog) -> Iterator[tuple[Image, Label, int]]:
+    """Yield every label with its round, the oldest first, in the search's scope or not."""
+    entries = search.labelled[::-1]
+    for start in range(0, len(entries), _PAGE):
+        page = entries[start : start + _PAGE]
+        for entry, image in zip(page, catalog.images(e.row for e in page), strict=True):
+            yield search.limit.shown(image), entry.label, entry.round

@@ -1,0 +1,112 @@
+"""An image's thumbnail, preview and original."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+import xxhash
+
+from ..catalog.exclusions import stored_patterns, update_exclusions
+from ..catalog.images import Catalog, Image
+from ..decoding.kinds import media_type
+from ..decoding.rendering import Rendered, RenderJob, render
+from ..decoding.workers import Workers
+from ..encoders.extraction import Extract, Job, extract, hash_file
+from ..errors import MorelikeError, NotFoundError
+from ..paths import on_disk, thumbnail_file
+from ..scanning.exclusions import Exclusions
+from ..scanning.walk import fingerprint_of
+from .parts import Parts
+
+THUMBNAIL_SIDE = 480
+PREVIEW_SIDE = 2048
+
+Box = tuple[float, float, float, float]
+
+
+class Pictures:
+    """Decodes on request, in processes of its own, so that it never queues behind indexing."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._workers = Workers(parts.settings.workers, parts.settings.decode_seconds)
+
+    def thumbnail(self, image: Image) -> bytes:
+        self._refuse_excluded(image.path)
+        path = self._thumbnail_path(image)
+        with suppress(OSError):
+            stored = path.read_bytes()
+            if stored[:8] == xxhash.xxh3_64_digest(stored[8:]):
+                return stored[8:]
+        data = self.render(self.location(image), THUMBNAIL_SIDE).data
+        scratch = path.with_name(f"{secrets.token_hex(8)}.part")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            scratch.write_bytes(xxhash.xxh3_64_digest(data) + data)
+            os.replace(scratch, path)
+        except OSError:  # a full disk costs the cache, not the picture
+            with suppress(OSError):
+                scratch.unlink()
+        return data
+
+    def preview(self, image: Image) -> bytes:
+        return self.render(self.location(image), PREVIEW_SIDE).data
+
+    def location(self, image: Image, path: str | None = None) -> Path:
+        """Return where the image's main file is, or its copy or companion at `path`.
+
+        Whatever has taken the file's place since it was indexed, such as a link to a private
+        document, is refused.
+        """
+        path = path or image.path
+        self._refuse_excluded(path)
+        location = on_disk(self._parts.root, path)
+        query = "SELECT stamp, content FROM files WHERE path = ?"
+        indexed = self._parts.database.execute(query, [path]).fetchone()
+        with suppress(OSError, MorelikeError):
+            if not image.missing and location.is_file():
+                if indexed is None:  # imported: there is only the file's own word to go by
+                    if media_type(location).startswith("image/"):
+                        return location
+                elif (
+                    fingerprint_of(location.stat()) == indexed[0]
+                    or hash_file(location) == indexed[1]
+                ):
+                    return location
+        raise NotFoundError(f"The file {path!r} is missing, or has changed since it was indexed.")
+
+    def render(
+        self, source: Path | bytes, side: int, box: Box | None = None, lossless: bool = False
+    ) -> Rendered:
+        job = RenderJob(source, self._parts.settings.max_pixels, side, box, lossless)
+        return self._workers.call(render, job)
+
+    def extract(self, picture: Path | bytes, for_model: bool) -> Extract:
+        source = self._parts.slot.source if for_model else None
+        job = Job(picture, self._parts.settings.max_pixels, source.input if source else None)
+        return self._workers.call(extract, job)
+
+    def update_exclusions(self) -> None:
+        """Follow the settings' exclusions, and erase the thumbnails of what they take out."""
+        parts = self._parts
+        rows = update_exclusions(parts.database, parts.root, parts.settings)
+        for image in Catalog(parts.database).images(rows):
+            with suppress(OSError):
+                self._thumbnail_path(image).unlink()
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _refuse_excluded(self, path: str) -> None:
+        if patterns := stored_patterns(self._parts.database):
+            exclusions = Exclusions(self._parts.root, patterns)
+            if exclusions.covers(path) or exclusions.covers_target(path):
+                raise NotFoundError(f"The file {path!r} is excluded from the collection.")
+
+    def _thumbnail_path(self, image: Image) -> Path:
+        """Named by content, so a rotated file gets a new one; not .jpg, so no tool indexes it."""
+        database = self._parts.database
+        content = database.value("SELECT described FROM images WHERE row = ?", [image.row])
+        name = content.hex() if content else xxhash.xxh3_128_hexdigest(image.id.encode())
+        return thumbnail_file(database.path.parent, name)

@@ -1,0 +1,76 @@
+"""A collection's vectors as a round sees them."""
+
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import Floats, Mask, Rows, Vectors
+from .concept import Concept
+from .parallel import in_chunks
+from .space import Points, Space
+
+SPACE_SAMPLE = 4096
+_CHUNK = 2048
+
+
+class Index(Protocol):
+    """One for each state of a collection: shared by all searches, thread-safe and read-only."""
+
+    @property
+    def space(self) -> Space: ...
+
+    def __len__(self) -> int: ...
+
+    def points(self, rows: Rows) -> Points: ...
+
+    def sample(self, count: int, rng: np.random.Generator) -> Rows:
+        """Return `count` distinct usable rows at random, or all if there are fewer."""
+        ...
+
+    def scores(self, concept: Concept, rows: Rows) -> Floats: ...
+
+    def survey(self, concept: Concept, allowed: Mask, count: int) -> tuple[Rows, Floats]:
+        """Return allowed rows with their exact scores.
+
+        They hold the top `count`, plenty near the boundary, and a spread of the rest.
+        """
+        ...
+
+
+def fit_space(vectors: Vectors, usable_rows: Rows) -> Space:
+    """Measure a collection's centre and spread, from a fixed sample if it is large."""
+    if len(usable_rows) > SPACE_SAMPLE:
+        drawn = np.random.default_rng(0).choice(usable_rows, SPACE_SAMPLE, replace=False)
+        usable_rows = np.sort(drawn)
+    return Space.fit(vectors.blocks, vectors.take(usable_rows))
+
+
+class ExactIndex:
+    """Holds every point in memory, and scores them all."""
+
+    def __init__(self, vectors: Vectors, usable: Mask) -> None:
+        self._usable_rows = np.flatnonzero(usable)
+        self.space = fit_space(vectors, self._usable_rows)
+        values = np.empty((len(usable), len(self.space.centre)), np.float32)
+        for start in range(0, len(values), _CHUNK):
+            rows = np.arange(start, min(start + _CHUNK, len(values)))
+            values[rows] = self.space.project(vectors.take(rows)).values
+        self._points = self.space.points(values)
+
+    def __len__(self) -> int:
+        return len(self._points)
+
+    def points(self, rows: Rows) -> Points:
+        return self._points[rows]
+
+    def sample(self, count: int, rng: np.random.Generator) -> Rows:
+        return rng.choice(self._usable_rows, min(count, len(self._usable_rows)), replace=False)
+
+    def scores(self, concept: Concept, rows: Rows) -> Floats:
+        if 2 * len(rows) > len(self):  # cheaper than gathering them
+            return in_chunks(lambda part: concept.score(self._points[part]), len(self))[rows]
+        return in_chunks(lambda part: concept.score(self._points[rows[part]]), len(rows))
+
+    def survey(self, concept: Concept, allowed: Mask, count: int) -> tuple[Rows, Floats]:
+        rows = np.flatnonzero(allowed)
+        return rows, self.scores(concept, rows)

@@ -1,1 +1,0 @@
-"""A folder as a collection: scanning, decoding, the catalog and the vectors."""

@@ -1,0 +1,1 @@
+"""Walking and watching a folder."""

@@ -1,0 +1,1 @@
+"""Searches: their labels, rounds, undo, audits and matches."""

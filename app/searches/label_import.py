@@ -1,0 +1,105 @@
+"""Labels from a CSV file. A row that makes no sense refuses the whole file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..errors import InvalidError, TooLargeError
+from ..indexing.collection import Collection
+from ..settings import MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
+from ..tables import read_table
+from .labels import Mark
+from .naming import NAMING_COLUMNS, Named, find_named
+from .settings import Label
+
+_COLUMNS = {
+    **NAMING_COLUMNS,
+    "label": ("label", "labels", "relevant", "relevance", "mark", "answer", "choice", "class"),
+}
+_WORDS: dict[Label, tuple[str, ...]] = {
+    "relevant": ("relevant", "match", "matches", "yes", "y", "true", "1", "positive", "accept"),
+    "irrelevant": (
+        *("irrelevant", "not relevant", "not a match", "no match", "no", "n", "false", "0", "-1"),
+        *("negative", "reject", "nomatch", "non match"),
+    ),
+    "skip": ("skip", "skipped", "ignore"),
+}
+_LABELS = {word: label for label, words in _WORDS.items() for word in words}
+_WHOLE_NUMBER = re.compile(r"\+?(-?[01])(?:[.,]0{1,2})?")
+_ENDS_IN_LABEL = re.compile(rf"\.\w{{2,5}}[,;|\s] ?(?:{'|'.join(_LABELS)})\Z", re.IGNORECASE)
+_SHOWN = 80
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    line: int
+    value: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    marks: list[Mark]  # one for each image
+    blank: int  # rows without a label, which change nothing
+    unmatched: list[Unmatched]
+
+
+@dataclass(frozen=True)
+class _Row:
+    line: int
+    named: Named
+    label: Label | None
+
+
+def read_labels(collection: Collection, data: bytes) -> Sheet:
+    rows, blank = [], 0
+    for row in _read(data):
+        if row.label is None:
+            blank += 1
+            continue
+        rows.append(row)
+        if len(rows) > MAX_IMPORTED_LABELS:
+            raise TooLargeError(f"A file may hold up to {MAX_IMPORTED_LABELS:,} labels.")
+    found = find_named(collection, [row.named for row in rows])
+    by_image: dict[str, _Row] = {}
+    unmatched = []
+    for row, match in zip(rows, found, strict=True):
+        if match.image is None:
+            unmatched.append(Unmatched(row.line, row.named.path or row.named.id, match.reason))
+        elif (first := by_image.setdefault(match.image, row)).label != row.label:
+            raise InvalidError(
+                f"Line {first.line} says {first.label} and line {row.line} says {row.label} for "
+                f"the same image, {row.named.path[:_SHOWN]!r}. Remove one of them."
+            )
+    marks = [Mark(image, row.label) for image, row in by_image.items()]
+    return Sheet(marks, blank, unmatched)
+
+
+def _read(data: bytes) -> Iterator[_Row]:
+    first_lines: dict[str, int] = {}
+    for record in read_table(data, _COLUMNS, required=("path", "label")):
+        line, cells = record.line, record.cells
+        word = " ".join(cells["label"].lower().replace("_", " ").replace("−", "-").split())
+        if number := _WHOLE_NUMBER.fullmatch(word):
+            word = number[1]
+        if record.surplus:
+            raise InvalidError(
+                f"Line {line} has more cells than the header. "
+                "Put quotes around a path that holds a comma."
+            )
+        if not word and _ENDS_IN_LABEL.search(cells["path"]):
+            raise InvalidError(f"Line {line} has no label. Separate its cells as in the header.")
+        if word and word not in _LABELS:
+            raise InvalidError(
+                f"Line {line} has the label {cells['label'][:_SHOWN]!r}. "
+                "Use relevant, irrelevant or skip; or yes and no; or 1 and 0."
+            )
+        if len(cells["path"]) > MAX_PATH_LENGTH:
+            raise InvalidError(f"Line {line} has a path of over {MAX_PATH_LENGTH:,} characters.")
+        first_lines.setdefault(word, line)
+        if word in ("0", "-1") and {"0", "-1"} <= first_lines.keys():
+            raise InvalidError(
+                f"Line {first_lines['0']} has the label 0 and line {first_lines['-1']} has -1, so "
+                "either could mean unlabelled. Use just one of them, for irrelevant."
+            )
+        yield _Row(line, Named.in_row(cells), _LABELS.get(word))

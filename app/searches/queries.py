@@ -1,0 +1,103 @@
+"""The vectors of what a search started from: its phrase, uploads and boxes."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import ModelError, StorageError
+from ..indexing.collection import Collection
+from ..vectors.snapshots import Snapshot
+from ..vectors.vector_file import checksum
+from .store import SearchStore, Session
+
+
+@dataclass(frozen=True)
+class Query:
+    examples: Floats | None
+    phrase: Floats | None
+
+
+class Queries:
+    def __init__(self, collection: Collection, store: SearchStore) -> None:
+        self._collection, self._store = collection, store
+        self._db = collection.database
+        self._phrase_faults: dict[str, str] = {}  # by search
+
+    def of(self, session: Session, snapshot: Snapshot) -> Query:
+        """What needs a model that is not at hand is left out, and `notice` says so."""
+        remembered = partial(self._remembered, session.id, snapshot)
+        examples = [
+            remembered(f"picture {n}", partial(self._describe, session.id, n, snapshot))
+            for n in range(session.pictures)
+        ]
+        known = [vector for vector in examples if vector is not None]
+        phrase, text = None, session.choices.text
+        if text and snapshot.has("model"):
+            self._phrase_faults.pop(session.id, None)
+            embed = partial(self._collection.embed_phrase, text, snapshot)
+            phrase = remembered(f"text {text}", embed)
+        return Query(np.stack(known) if known else None, phrase)
+
+    def notice(self, session: Session, snapshot: Snapshot) -> str | None:
+        slot, text = self._collection.slot, session.choices.text
+        if text and not self._is_stored(session.id, snapshot.features, f"text {text}"):
+            if slot.text_remedy:
+                return f"The phrase is not in use. {slot.text_remedy}"
+            if fault := self._phrase_faults.get(session.id):
+                return f"The phrase is not in use. {fault}"
+            if not snapshot.has("model"):
+                return "The phrase takes effect as soon as the model has seen some pictures."
+        if snapshot.partial:
+            return (
+                f"The model is still at work, so this search covers {snapshot.count:,} of the "
+                f"{self._collection.snapshots.current().count:,} pictures. The rest will join it."
+            )
+        needs_model = session.pictures and snapshot.has("model") and slot.failure
+        if needs_model and not self._is_stored(session.id, snapshot.features, "picture 0"):
+            return f"The pictures that this search began with are not in use. {slot.failure}"
+        return None
+
+    def _describe(self, search_id: str, number: int, snapshot: Snapshot) -> Floats:
+        return self._collection.describe(self._store.picture(search_id, number), snapshot)
+
+    def _is_stored(self, *key: str) -> bool:
+        return self._stored(*key) is not None
+
+    def _stored(self, *key: str) -> Floats | None:
+        query = """
+            SELECT vector, checksum FROM query_vectors
+            WHERE session = ? AND features = ? AND part = ?
+        """
+        for stored, expected in self._db.execute(query, key).fetchall():
+            vector = np.frombuffer(stored, dtype=np.float32)
+            if expected in (None, checksum(vector)):
+                return vector
+        return None
+
+    def _remembered(
+        self, search_id: str, snapshot: Snapshot, part: str, compute: Callable[[], Floats]
+    ) -> Floats | None:
+        vector = self._stored(search_id, snapshot.features, part)
+        if vector is not None:
+            return vector
+        slot = self._collection.slot
+        if slot.failure and snapshot.has("model"):
+            return None
+        try:
+            vector = compute().astype(np.float32)
+        except ModelError as error:
+            if part.startswith("picture"):
+                slot.failure = str(error)
+            else:  # the model goes on seeing pictures, and other phrases may work
+                self._phrase_faults[search_id] = str(error)
+            return None
+        with suppress(StorageError), self._db.transaction():
+            self._db.execute(
+                "REPLACE INTO query_vectors SELECT id, ?, ?, ?, ? FROM sessions WHERE id = ?",
+                [snapshot.features, part, vector.tobytes(), checksum(vector), search_id],
+            )
+        return vector

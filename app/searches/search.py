@@ -1,0 +1,220 @@
+"""One session at one moment: its pools, its next batch and its ranking."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Mask, Rows
+from ..catalog.images import Catalog, Image
+from ..errors import ConflictError, DamagedError
+from ..learning.cut import Cut, best_first
+from ..learning.round import FIRST_PAGE, Evidence, Round
+from ..vectors.snapshots import Snapshot
+from .labels import Labelled
+from .limits import Limit
+from .lines import Line
+from .queries import Query
+from .settings import Label
+from .store import Session
+
+_DEEPENING = 10
+
+
+class Search:
+    """Never changes: new labels, settings or files make a new one. Works things out when asked."""
+
+    def __init__(
+        self,
+        session: Session,
+        snapshot: Snapshot,
+        labelled: list[Labelled],
+        query: Callable[[], Query],
+        catalog: Catalog,
+        limit: Limit,
+        line: Line | None = None,
+    ) -> None:
+        self.session, self.snapshot, self.labelled = session, snapshot, labelled
+        self.limit, self.line, self._catalog = limit, line, catalog
+        self.allowed = limit.narrow(snapshot.usable)  # present, and in the search's scope
+        self.labels: dict[int, Label] = {entry.row: entry.label for entry in labelled}
+        self._query = query
+        self._lock = threading.RLock()
+        self._round: Round | None = None
+        self._batch: Rows | None = None
+        self._ranked = (np.zeros(0, np.int64), np.zeros(0, np.float32))
+
+    @property
+    def round(self) -> Round:
+        with self._lock:
+            if self._round is None:
+                self._round = self.round_with(self.labels)
+            return self._round
+
+    def round_with(self, labels: Mapping[int, Label | None]) -> Round:
+        """Return the round that this search would have with other labels."""
+        if self.snapshot.damage:
+            raise DamagedError(self.snapshot.damage)
+        described, query = self.snapshot.described, self._query()
+        rows = sorted(
+            row
+            for row, label in labels.items()
+            if label in ("relevant", "irrelevant") and row < len(described) and described[row]
+        )
+        signs = np.array([1 if labels[row] == "relevant" else -1 for row in rows], dtype=np.int64)
+        evidence = Evidence(np.array(rows, dtype=np.int64), signs, query.examples, query.phrase)
+        return Round(self.snapshot.index, evidence, self.session.choices.options(), self.allowed)
+
+    def require_trained(self) -> None:
+        if not self.round.concept.trained:
+            raise ConflictError(
+                "This search has learnt nothing yet. Mark a relevant picture first."
+            )
+
+    def images(self, rows: Iterable[int]) -> list[Image]:
+        return [self.limit.shown(image) for image in self._catalog.images(rows)]
+
+    @cached_property
+    def cut(self) -> Cut:
+        sides = self.line.sides(len(self.allowed)) if self.line and self.line.held else None
+        return Cut(self.session.choices.cut, sides)
+
+    def above_cut(self, rows: Rows, scores: Floats | None = None) -> Mask:
+        scores = self.round.scores(rows) if scores is None else scores
+        return self.cut.above(rows, scores) & self.round.concept.trained
+
+    @cached_property
+    def matches(self) -> tuple[Rows, Floats]:
+        """What the search has found, the best first. Missing images that were marked come last."""
+        return self._with_unranked_marks(*self.round.matches(self.cut))
+
+    def scored_marks(self) -> tuple[Rows, Floats]:
+        """Those of the matches that were marked."""
+        rows = np.sort(self.rows_labelled("relevant"))
+        return self._with_unranked_marks(*best_first(rows, self.round.scores(rows)))
+
+    @cached_property
+    def marked(self) -> int:
+        """How many of the matches were marked, and are not missing."""
+        unranked = self._catalog.images(self._unranked_marks)
+        return len(self.rows_labelled("relevant")) + sum(not image.missing for image in unranked)
+
+    @property
+    def marked_outside(self) -> int:
+        return int(np.count_nonzero(~self.limit.covers(self._relevant)))
+
+    @cached_property
+    def _relevant(self) -> Rows:
+        return np.array([e.row for e in self.labelled if e.label == "relevant"], np.int64)
+
+    @cached_property
+    def _unranked_marks(self) -> Rows:
+        """Marked relevant and within the limit, but without a file or without vectors."""
+        within = self._relevant[self.limit.covers(self._relevant)]
+        return np.setdiff1d(within, self.rows_labelled("relevant"))
+
+    def _with_unranked_marks(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
+        unknown = np.full(len(self._unranked_marks), np.nan, np.float32)
+        return np.append(rows, self._unranked_marks), np.append(scores, unknown)
+
+    def rows_labelled(self, *labels: Label) -> Rows:
+        """Return the rows in scope that carry any of these labels."""
+        count = len(self.allowed)
+        rows = [row for row, label in self.labels.items() if label in labels and row < count]
+        found = np.array(rows, dtype=np.int64)
+        return found[self.allowed[found]]
+
+    def listed(self) -> Mask:
+        """The rows of the ranking."""
+        mask = self.allowed.copy()
+        mask[self.rows_labelled("irrelevant")] = False
+        return mask
+
+    def unlabelled(self) -> Mask:
+        mask = self.allowed.copy()
+        mask[self.rows_labelled("relevant", "irrelevant", "skip")] = False
+        return mask
+
+    @cached_property
+    def pools(self) -> dict[str, int]:
+        counts = Counter(self.labels.values())
+        in_scope = len(self.rows_labelled("relevant", "irrelevant", "skip"))
+        return {
+            "relevant": counts["relevant"],
+            "irrelevant": counts["irrelevant"],
+            "skipped": counts["skip"],
+            "unlabelled": int(np.count_nonzero(self.allowed)) - in_scope,
+        }
+
+    @cached_property
+    def total(self) -> int:
+        """The length of the whole ranking."""
+        return int(np.count_nonzero(self.allowed)) - len(self.rows_labelled("irrelevant"))
+
+    def batch(self) -> Rows:
+        with self._lock:
+            if self._batch is None:
+                askable = self.unlabelled()
+                shots, leaders = self.bursts
+                members = askable[shots]
+                shots = shots[members]
+                _, first = np.unique(leaders[members], return_index=True)
+                askable[np.delete(shots, first)] = False
+                self._batch = self.round.batch(askable)
+            return self._batch
+
+    def doubts(self) -> tuple[Rows, Floats]:
+        """Return the labels that the others speak against, less those that were confirmed."""
+        rows, doubts = self.round.doubts()
+        kept = ~np.isin(rows, [entry.row for entry in self.labelled if entry.confirmed])
+        return rows[kept], doubts[kept]
+
+    def ranking(self, count: int) -> tuple[Rows, Floats]:
+        """Return the first `count` rows that are not marked irrelevant, and their scores.
+
+        They are in the order of their scores, except that all above a held line come first.
+        """
+        if self.cut.sides is None:
+            return self.by_score(count)
+        rows, scores = self._held
+        if count > len(rows):
+            more, more_scores = self.by_score(count + len(rows))
+            below = ~np.isin(more, rows)
+            rows, scores = np.append(rows, more[below]), np.append(scores, more_scores[below])
+        return rows[:count], scores[:count]
+
+    @cached_property
+    def _held(self) -> tuple[Rows, Floats]:
+        return self.round.above(self.cut)
+
+    def by_score(self, count: int) -> tuple[Rows, Floats]:
+        """Return the best `count` rows of the ranking.
+
+        A compressed index may find on a deeper look an image that it missed before. That image
+        comes after those already listed, so that paging neither repeats nor drops any.
+        """
+        count = min(count, self.total)
+        with self._lock:
+            rows, scores = self._ranked
+            while len(rows) < count:
+                depth = min(max(_DEEPENING * len(rows), FIRST_PAGE), self.total)
+                more, more_scores = self.round.ranking(depth)
+                new = np.flatnonzero(~np.isin(more, rows))[: depth - len(rows)]
+                if not len(new):
+                    break
+                rows, scores = np.append(rows, more[new]), np.append(scores, more_scores[new])
+            self._ranked = rows, scores
+        return rows[:count], scores[:count]
+
+    @property
+    def bursts(self) -> tuple[Rows, Rows]:
+        """The rows that are in a burst, sorted, and the row that leads each one's."""
+        count = None if self.session.choices.bursts else 0
+        return self.snapshot.burst_rows[:count], self.snapshot.burst_leaders[:count]
+
+    def other_shots(self, row: int) -> list[int]:
+        """Return the rest of a row's burst, as far as it is in scope."""
+        shots = self.snapshot.bursts.get(row, ()) if self.session.choices.bursts else ()
+        return [shot for shot in shots if shot != row and self.allowed[shot]]

@@ -1,0 +1,174 @@
+"""All of a collection's searches. The API and the commands both go through here."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from ..errors import ConflictError, ModelError
+from ..indexing.collection import Collection
+from ..vectors.snapshots import Snapshot
+from .audits import Audits
+from .labels import Labels
+from .limits import checked, limit_of
+from .lines import Lines
+from .queries import Queries
+from .results import Listing
+from .search import Search
+from .settings import Scope, SearchSettings
+from .store import SearchStore, Session, new_id
+from .uploads import Box, Uploads
+
+_MODEL_WAIT_SECONDS = 5
+
+
+class Searches:
+    def __init__(self, collection: Collection) -> None:
+        self.collection = collection
+        self.store = SearchStore(collection.database)
+        self.labels = Labels(collection.database, self.store)
+        self.audits = Audits(collection.database, self.store)
+        self.lines = Lines(collection.database)
+        self.uploads = Uploads(collection)
+        self.queries = Queries(collection, self.store)
+        self._open: OrderedDict[str, Search] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def create(
+        self,
+        choices: SearchSettings,
+        examples: Sequence[str] = (),
+        pictures: Sequence[str | Box] = (),
+        key: str | None = None,
+    ) -> Search:
+        """Start a search from image ids, and from boxes and upload ids."""
+        self._check_phrase(choices.text)
+        choices = choices.model_copy(update={"scope": checked(choices.scope, self.collection)})
+        kept = [self.uploads.query_picture(source) for source in pictures]
+        search_id = new_id(key)
+        with self.collection.database.transaction():
+            if not self.store.exists(search_id):
+                self.store.create(choices, kept, search_id)
+                self.labels.start_with(search_id, examples)
+        return self.open(search_id)
+
+    def update(self, search_id: str, changes: dict[str, object]) -> Search:
+        self._change(search_id, self._checked(search_id, changes))
+        return self.open(search_id)
+
+    def copy(self, search_id: str, changes: dict[str, object], key: str | None = None) -> Search:
+        """The changes go to the copy alone."""
+        changes, copy_id = self._checked(search_id, changes), new_id(key and search_id + key)
+        with self.collection.database.transaction():
+            if not self.store.exists(copy_id):
+                self.store.copy(search_id, copy_id)
+                self._change(copy_id, changes)
+        return self.open(copy_id)
+
+    def draw_line(
+        self,
+        search_id: str,
+        place: float | str,
+        one_per_burst: bool = False,
+        revision: int | None = None,
+        key: str | None = None,
+    ) -> Search:
+        """Cut at a score, or after an image, in the results as they were at a revision."""
+        if self.store.has_seen(search_id, key, "line"):
+            return self.open(search_id)
+        search = self._as_of(self.open(search_id), revision)
+        search.require_trained()
+        listing = Listing(search, one_per_burst)
+        if isinstance(place, str):
+            above, cut = listing.down_to_image(self.collection.catalog.image(place).row)
+        else:
+            above, cut = listing.down_to_score(place), place
+        now = self.open(search_id)
+        kept = np.setdiff1d(above, now.rows_labelled("irrelevant"))
+        images = len(np.union1d(kept, now.rows_labelled("relevant")))
+
+        def draw() -> dict[str, object]:
+            drawn_at = self.store.update(search_id, {"cut": cut})
+            self.lines.add(search_id, drawn_at, above, search.allowed, images)
+            return {}
+
+        self.store.once(search_id, key, draw, "line")
+        return self.open(search_id)
+
+    def delete(self, search_id: str) -> None:
+        self.store.delete(search_id)
+        with self._lock:
+            self._open.pop(search_id, None)
+
+    def open(self, search_id: str, keep: bool = True) -> Search:
+        """Return a search as it now stands. Only the few latest used are kept in memory."""
+        revision = self.store.revision(search_id)
+        latest = self.collection.snapshots.current().revision
+        with self._lock:
+            for outdated in [key for key, s in self._open.items() if s.snapshot.revision < latest]:
+                del self._open[outdated]
+            search = self._open.get(search_id)
+        if (
+            search is None
+            or search.session.revision != revision
+            or search.snapshot is not self._snapshot_for(search.session)
+        ):
+            search = self._load(search_id, search)
+        if keep:
+            with self._lock:
+                self._open[search_id] = search
+                self._open.move_to_end(search_id)
+                while len(self._open) > self.collection.settings.open_searches:
+                    self._open.popitem(last=False)
+        return search
+
+    def _checked(self, search_id: str, changes: dict[str, object]) -> dict[str, object]:
+        if changes.get("text") not in (None, self.store.get(search_id).choices.text):
+            self._check_phrase(str(changes["text"]))
+        if changes.get("scope") is not None:
+            scope = checked(Scope.model_validate(changes["scope"]), self.collection)
+            changes = changes | {"scope": scope}
+        return changes
+
+    def _change(self, search_id: str, changes: dict[str, object]) -> None:
+        with self.collection.database.transaction():
+            self.store.update(search_id, changes)
+            if "cut" in changes:
+                self.lines.erase(search_id)
+
+    def _as_of(self, search: Search, revision: int | None) -> Search:
+        session = search.session
+        if revision is None or revision >= session.revision:
+            return search
+        if revision < session.rewritten:
+            raise ConflictError("The search has changed since these results. Rank again.")
+        labelled, line = self.labels.at(session.id, revision), self.lines.at(session.id, revision)
+        query = partial(self.queries.of, session, search.snapshot)
+        catalog = self.collection.catalog
+        return Search(session, search.snapshot, labelled, query, catalog, search.limit, line)
+
+    def _snapshot_for(self, session: Session) -> Snapshot:
+        snapshots = self.collection.snapshots
+        return snapshots.for_phrases() if session.choices.text else snapshots.current()
+
+    def _load(self, search_id: str, before: Search | None) -> Search:
+        with self.collection.database.reading():
+            session = self.store.get(search_id)
+            labelled = self.labels.current(search_id)
+            line = self.lines.at(search_id, session.revision)
+        scope, snapshot = session.choices.scope, self._snapshot_for(session)
+        if before and before.snapshot is snapshot and before.session.choices.scope == scope:
+            limit = before.limit
+        else:
+            limit = limit_of(scope, self.collection)
+        query = cache(partial(self.queries.of, session, snapshot))
+        return Search(session, snapshot, labelled, query, self.collection.catalog, limit, line)
+
+    def _check_phrase(self, text: str | None) -> None:
+        slot = self.collection.slot
+        if text:
+            slot.settled.wait(_MODEL_WAIT_SECONDS)
+            if slot.text_remedy:
+                raise ModelError(slot.text_remedy)

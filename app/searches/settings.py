@@ -1,0 +1,99 @@
+"""What a person chooses for one search."""
+
+import secrets
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from ..learning.options import Options
+from ..learning.strategies.names import StrategyName
+from ..settings import MAX_BATCH_SIZE, MAX_PATH_LENGTH, MAX_SCOPE_PATHS, MAX_TEXT_LENGTH
+
+Label = Literal["relevant", "irrelevant", "skip"]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_LENGTH)]
+PathText = Annotated[str, StringConstraints(max_length=MAX_PATH_LENGTH)]
+Key = Annotated[
+    Annotated[str, StringConstraints(max_length=100)] | None,
+    Field(description="A request that repeats a key does nothing, however late it is."),
+]
+ImageId = Annotated[str, StringConstraints(max_length=64)]
+
+
+class Input(BaseModel):
+    """A misspelt field is an error rather than a setting that silently does nothing."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Scope(Input):
+    """The part of the collection that a search looks at. An image must meet every condition."""
+
+    folder: PathText | None = None
+    taken_from: date | None = None
+    taken_to: date | None = Field(default=None, description="This day is included.")
+    paths: list[PathText] | None = Field(default=None, max_length=MAX_SCOPE_PATHS, fail_fast=True)
+
+    @model_validator(mode="after")
+    def _check_dates(self) -> Self:
+        if self.taken_from and self.taken_to and self.taken_from > self.taken_to:
+            raise ValueError("taken_from is after taken_to")
+        return self
+
+
+class SearchSettings(Input):
+    """A search's settings. Null stands for the default."""
+
+    name: Text | None = None
+    text: Text | None = Field(default=None, description="A phrase. Needs a model that reads text.")
+    strategy: StrategyName = "informative"
+    mode: Literal["teach", "collect"] = Field(
+        default="teach", description="`collect` asks about the most relevant images instead."
+    )
+    batch_size: int = Field(default=20, ge=1, le=MAX_BATCH_SIZE)
+    seed: int = Field(default_factory=lambda: secrets.randbits(31), ge=-(2**63), lt=2**64)
+    cut: float = Field(default=0, description="Scores above this count as matches.")
+    scope: Scope | None = None
+    bursts: bool = Field(default=True, description="Group near-identical shots.")
+    diversity: float | None = Field(
+        default=None, ge=0, le=1, description="λ of angular diversity; 1 turns it off."
+    )
+    candidates: Annotated[int, Field(ge=1, le=10**9)] | Literal["all"] | None = Field(
+        default=None, description="How many images near the boundary the strategy chooses among."
+    )
+    C: float | None = Field(default=None, ge=1e-3, le=1e6, description="The SVM's cost of error.")
+    kernel_width: float | None = Field(
+        default=None, ge=0.01, le=100, description="σ, as a multiple of the default."
+    )
+    presumed_negatives: int | None = Field(
+        default=None, ge=0, le=2000, description="Random images that count as weak negatives."
+    )
+    learn_weights: bool = Field(
+        default=True, description="Learn how much colour, texture and the model each count."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_the_default(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        nulls = [
+            (name, field)
+            for name, field in cls.model_fields.items()
+            if name in given and given[name] is None and not field.is_required()
+        ]
+        return given | {name: field.get_default(call_default_factory=True) for name, field in nulls}
+
+    def options(self) -> Options:
+        collecting = self.mode == "collect"
+        return Options(
+            strategy="most-relevant" if collecting else self.strategy,
+            batch_size=self.batch_size,
+            seed=self.seed % 2**64,
+            diversity=None if collecting else self.diversity,
+            candidates=self.candidates,
+            C=self.C,
+            kernel_width=self.kernel_width,
+            presumed_negatives=self.presumed_negatives,
+            learn_weights=self.learn_weights,
+        )

@@ -1,0 +1,142 @@
+"""How a search is going, to help a person decide when to stop."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import StorageError
+from .search import Search
+from .searches import Searches
+from .settings import Label
+
+_TOP_KEPT, _LEAST_TOP_COMPARED = 100, 10
+_ROUNDS_REPLAYED = 6
+_HISTOGRAM_BINS, _HISTOGRAM_SAMPLE = 40, 20_000
+_COUNTED_EXACTLY = 2000
+_SETTLED_CHANGE, _LEAST_ROUNDS, _LEAST_OF_EACH = 0.2, 3, 5
+
+
+@dataclass(frozen=True)
+class RoundTrend:
+    round: int
+    labels: int
+    relevant: int
+    change: float | None  # the share of the top results that this round brought in
+
+
+@dataclass(frozen=True)
+class Histogram:
+    edges: list[float]
+    counts: list[int]
+
+
+@dataclass(frozen=True)
+class Trends:
+    rounds: list[RoundTrend]
+    histogram: Histogram  # of the unmarked images' scores; of all the results' if none is left
+    cut: float
+    marked: int
+    above_cut: int  # the matches that are not marked, skipped images among them
+    matches: int
+    sampled: bool  # the last two are estimates
+    weights: dict[str, float]
+    trained: bool
+    suggest_collecting: bool
+
+
+def trends_of(searches: Searches, search: Search) -> Trends:
+    concept, choices, pools = search.round.concept, search.session.choices, search.pools
+    histogram, above_cut, sampled = Histogram([], []), 0, False
+    if concept.trained and search.total:
+        histogram, above_cut, sampled = _spread(search)
+    compared = min(max(above_cut + search.marked, _LEAST_TOP_COMPARED), _TOP_KEPT)
+    rounds = _rounds(searches, search, compared)
+    settled = (
+        search.session.round >= _LEAST_ROUNDS
+        and min(pools["relevant"], pools["irrelevant"]) >= _LEAST_OF_EACH
+        and rounds[-1].change is not None
+        and rounds[-1].change <= _SETTLED_CHANGE
+    )
+    return Trends(
+        rounds,
+        histogram,
+        choices.cut,
+        search.marked,
+        above_cut,
+        search.marked + above_cut,
+        sampled,
+        {str(f): float(weight) for f, weight in concept.weights.items() if search.snapshot.has(f)},
+        concept.trained,
+        suggest_collecting=settled and choices.mode == "teach" and above_cut > 0,
+    )
+
+
+def _spread(search: Search) -> tuple[Histogram, int, bool]:
+    marked, undecided = search.rows_labelled("relevant"), search.listed()
+    undecided[marked] = False
+    rows = np.flatnonzero(undecided) if undecided.any() else marked
+    scale = max(1, len(rows) / _HISTOGRAM_SAMPLE)
+    if scale > 1:
+        rows = np.sort(np.random.default_rng(0).choice(rows, _HISTOGRAM_SAMPLE, replace=False))
+    scores = search.round.scores(rows)
+    low, high = min(float(scores.min()), 0.0), max(float(scores.max()), 0.0)
+    above_cut = round(np.count_nonzero(search.above_cut(rows, scores) & undecided[rows]) * scale)
+    sampled = scale > 1 and search.cut.sides is None
+    if scale > 1:  # a sample misses rare matches, which the head of the ranking holds
+        best, best_scores = search.ranking(_COUNTED_EXACTLY + len(marked))
+        high = max(high, float(best_scores.max()))
+        above = search.above_cut(best, best_scores)
+        counted = int(np.count_nonzero(above & undecided[best]))
+        above_cut = max(counted, above_cut) if above.all() else counted
+        if not sampled:
+            above_cut = len(search.matches[0]) - len(search.scored_marks()[0])
+    span = (low, max(high, low + 1e-6))
+    counts, edges = np.histogram(scores.astype(np.float64), _HISTOGRAM_BINS, span)
+    histogram = Histogram(edges.tolist(), np.rint(counts * scale).astype(int).tolist())
+    return histogram, above_cut, sampled
+
+
+def _rounds(searches: Searches, search: Search, compared: int) -> list[RoundTrend]:
+    """Replay the marks. Top results are worked out for the latest rounds only, and then kept."""
+    session, database = search.session, searches.collection.database
+    query = "SELECT round, top FROM rounds WHERE session = ? AND top IS NOT NULL"
+    tops = {number: json.loads(top) for number, top in database.execute(query, [session.id])}
+    marks: dict[int, list[tuple[int, Label | None]]] = {}
+    for number, row, label in searches.labels.log(session.id):
+        marks.setdefault(number, []).append((row, label))
+    labels: dict[int, Label | None] = {}
+    counts: Counter[Label | None] = Counter()
+    trends = []
+    for number in range(session.round + 1):
+        for row, label in marks.get(number, []):
+            counts[labels.get(row)] -= 1
+            counts[label] += 1
+            labels[row] = label
+        if number not in tops and number > session.round - _ROUNDS_REPLAYED:
+            tops[number] = _top_after(searches, search, number, labels)
+        before, after = tops.get(number - 1), tops.get(number)
+        change = None
+        if before and after:
+            change = len(set(after[:compared]) - set(before[:compared])) / len(after[:compared])
+        spent = counts["relevant"] + counts["irrelevant"]
+        trends.append(RoundTrend(number, spent, counts["relevant"], change))
+    return trends
+
+
+def _top_after(
+    searches: Searches, search: Search, number: int, labels: dict[int, Label | None]
+) -> list[str]:
+    session, collection = search.session, searches.collection
+    then = search.round if number == session.round else search.round_with(labels)
+    rows = then.ranking(_TOP_KEPT)[0].tolist() if then.concept.trained else []
+    top = [image.id for image in collection.catalog.images(rows)]
+    with suppress(StorageError), collection.database.transaction():
+        collection.database.execute(
+            "UPDATE rounds SET top = ? WHERE session = ? AND round = ? "
+            "AND (SELECT revision FROM sessions WHERE id = session) = ?",
+            [json.dumps(top), session.id, number, session.revision],
+        )
+    return top

@@ -1,0 +1,79 @@
+"""Pictures from outside the collection, and boxes drawn on any picture."""
+
+import secrets
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from ..errors import ConflictError, NotFoundError
+from ..indexing.collection import Collection
+from ..indexing.pictures import PREVIEW_SIDE
+from .settings import ImageId, Input
+
+_UPLOADS_KEPT = 50  # a search keeps its own copy, so these need only last until it starts
+_QUERY_SIDE = 768
+
+
+class Box(Input):
+    """Part of an image or an upload, in fractions of its width and height from the top left."""
+
+    image: ImageId | None = None
+    upload: ImageId | None = None
+    x: float = Field(ge=0, lt=1)
+    y: float = Field(ge=0, lt=1)
+    width: float = Field(gt=0, le=1)
+    height: float = Field(gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.image is None) == (self.upload is None):
+            raise ValueError("a box needs either an image or an upload")
+        if max(self.x + self.width, self.y + self.height) > 1.001:
+            raise ValueError("the box reaches past the picture's edge")
+        return self
+
+
+class Uploads:
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        self._db = collection.database
+
+    def add(self, data: bytes) -> tuple[str, int, int]:
+        """Keep a picture, without its metadata. Returns its id, width and height."""
+        self._require_support()
+        picture = self._collection.pictures.render(data, PREVIEW_SIDE, lossless=True)
+        upload_id = secrets.token_hex(8)
+        with self._db.transaction():
+            added = self._db.execute("INSERT INTO uploads VALUES (?, ?)", [upload_id, picture.data])
+            oldest_kept = (added.lastrowid or 0) - _UPLOADS_KEPT
+            self._db.execute("DELETE FROM uploads WHERE rowid <= ?", [oldest_kept])
+        return upload_id, picture.width, picture.height
+
+    def get(self, upload_id: str) -> bytes:
+        png: bytes | None = self._db.value("SELECT png FROM uploads WHERE id = ?", [upload_id])
+        if png is None:
+            raise NotFoundError(f"There is no upload with the id {upload_id[:40]!r}.")
+        return png
+
+    def query_picture(self, source: str | Box) -> bytes:
+        """Return what a search keeps of an upload, given by its id, or of a box."""
+        self._require_support()
+        pictures = self._collection.pictures
+        if isinstance(source, str):
+            return pictures.render(self.get(source), _QUERY_SIDE, lossless=True).data
+        whole = (
+            pictures.location(self._collection.catalog.image(source.image))
+            if source.image is not None
+            else self.get(source.upload or "")
+        )
+        x, y = source.x, source.y
+        box = (x, y, min(source.width, 1 - x), min(source.height, 1 - y))
+        return pictures.render(whole, _QUERY_SIDE, box, lossless=True).data
+
+    def _require_support(self) -> None:
+        if not self._collection.reads_pictures:
+            raise ConflictError(
+                self._collection.slot.failure
+                or "Uploads and boxes need the model that made this collection's vectors. "
+                "Name it with --model."
+            )

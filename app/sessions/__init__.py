@@ -1,1 +1,0 @@
-"""A labeling session: its pools, rounds, undo and exports."""

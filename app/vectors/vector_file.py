@@ -1,0 +1,126 @@
+"""Fixed-size rows in a flat file, read through a memory map."""
+
+import mmap
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import DTypeLike, NDArray
+
+from ..arrays import Block, Floats, Mask, Rows
+from ..catalog.database import Database
+from ..errors import DamagedError, StorageError
+
+
+class VectorFile:
+    """Vectors that can be made again. One counts only if the database holds its checksum.
+
+    So a crash, a damaged file or a database restored from a backup never yields a wrong vector:
+    the row is simply absent, and is computed again.
+    """
+
+    def __init__(self, database: Database, key: str, size: int, dtype: DTypeLike) -> None:
+        self.key = key
+        self._db = database
+        self._path = database.path.parent / "vectors" / f"{key}.bin"
+        self._size, self._dtype = size, np.dtype(dtype)
+        self._valid = np.zeros(0, dtype=bool)
+
+    def verify(self) -> None:
+        array = self.array()
+        valid = np.zeros(len(array), dtype=bool)
+        query = "SELECT row, checksum FROM checksums WHERE store = ? AND row < ?"
+        for row, stored in self._db.execute(query, [self.key, len(array)]):
+            valid[row] = checksum(array[row]) == stored
+        self._valid = valid
+
+    def valid(self, count: int) -> Mask:
+        """Return which of the first `count` rows have a vector."""
+        mask, valid = np.zeros(count, dtype=bool), self._valid[:count]
+        mask[: len(valid)] = valid
+        return mask
+
+    def has(self, row: int) -> bool:
+        return row < len(self._valid) and bool(self._valid[row])
+
+    def array(self) -> NDArray[Any]:
+        length = self._path.stat().st_size if self._path.exists() else 0
+        shape = (length // (self._size * self._dtype.itemsize), self._size)
+        if not shape[0]:
+            return np.zeros(shape, self._dtype)
+        return np.asarray(np.memmap(self._path, self._dtype, "r", shape=shape))
+
+    def write(self, rows: Sequence[int], vectors: Sequence[NDArray[Any]] | NDArray[Any]) -> None:
+        """Store vectors, inside a transaction."""
+        stored = [np.ascontiguousarray(vector, self._dtype) for vector in vectors]
+        # Plain writes, since writing through a map on a full disk kills the process.
+        try:
+            self._path.parent.mkdir(exist_ok=True)
+            self._path.touch()
+            with self._path.open("r+b") as file:
+                for row, vector in zip(rows, stored, strict=True):
+                    file.seek(row * vector.nbytes, os.SEEK_SET)
+                    file.write(vector.data)
+        except OSError as error:
+            raise StorageError(f"The data folder cannot be written: {error.strerror}.") from error
+        self._db.execute_many(
+            "REPLACE INTO checksums VALUES (?, ?, ?)",
+            [(self.key, row, checksum(vector)) for row, vector in zip(rows, stored, strict=True)],
+        )
+        if max(rows, default=-1) >= len(self._valid):
+            self._valid = self.valid(2 * max(rows) + 1)
+        self._valid[list(rows)] = True
+
+    def discard(self, rows: Sequence[int]) -> None:
+        """Stop counting these rows, whose checksums the caller deletes."""
+        self._valid[[row for row in rows if row < len(self._valid)]] = False
+
+
+def checksum(vector: NDArray[Any]) -> int:
+    return xxhash.xxh3_64_intdigest(vector.data) >> 1
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    """Several arrays as one set of `Vectors`. Rows past an array's end read as zeros."""
+
+    blocks: tuple[Block, ...]
+    arrays: tuple[NDArray[Any], ...]
+    count: int
+
+    def __len__(self) -> int:
+        return self.count
+
+    def take(self, rows: Rows) -> Floats:
+        parts = [_gather(array, rows) for array in self.arrays]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+
+
+def _refuse_if_cut_short(array: Any) -> None:
+    """Reading a map past the end of its file kills the process."""
+    while isinstance(array, np.ndarray | memoryview):
+        array = array.obj if isinstance(array, memoryview) else array.base
+    if isinstance(array, mmap.mmap) and array.size() < len(array):
+        raise DamagedError(
+            "A file of vectors in the data folder was cut short while in use. Start morelike again."
+        )
+
+
+def _gather(array: NDArray[Any], rows: Rows) -> Floats:
+    if not len(array):
+        return np.zeros((len(rows), array.shape[1]), np.float32)
+    _refuse_if_cut_short(array)
+    taken = array.take(rows, axis=0, mode="clip")
+    taken[rows >= len(array)] = 0
+    if taken.dtype != np.float16:
+        return taken.astype(np.float32, copy=False)
+    # Exact for finite numbers, and several times as fast as NumPy's own conversion.
+    bits = taken.view(np.int16).astype(np.int32)
+    bits <<= 13
+    bits &= ~0x70000000
+    widened = bits.view(np.float32)
+    widened *= np.float32(2.0**112)
+    return widened
