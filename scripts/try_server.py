@@ -49,7 +49,7 @@ def wait_until_ready(server: subprocess.Popen[bytes]) -> dict[str, Any]:
 def search(status: dict[str, Any], phrase: str | None) -> None:
     assert (status["state"], status["message"], status["skipped"]) == ("ready", None, 0), status
     example = api("/images")["items"][0]["id"]
-    for path in ["/", "/static/style.css", "/docs/assets/swagger-ui.css"]:
+    for path in ["/", "/static/css/base.css", "/docs/assets/swagger-ui.css"]:
         assert fetch(path)
     assert fetch(f"/api/images/{example}/thumbnail")
 

@@ -43,8 +43,8 @@ async function request(method, url, body, signal) {
   try {
     const sent = Date.now();
     response = await fetch(url, options);
-    const stamp = Number(response.headers.get("Morelike-Time"));
-    if (stamp) setClock(stamp, sent);
+    const time = Number(response.headers.get("Morelike-Time"));
+    if (time) setClock(time, sent);
     text = await response.text();
   } catch {
     throw new ApiError("The server cannot be reached.", 0);

@@ -3,10 +3,10 @@
 let offset = 0;
 let latest = 0;
 
-/** The server read `stamp` between `sent` and now. A slow reply leaves a good offset as it is. */
-export function setClock(stamp, sent) {
-  offset = Math.min(Math.max(offset, stamp - Date.now()), stamp - sent);
-  latest = Math.max(latest, stamp);
+/** The server read `time` between `sent` and now. A slow reply leaves a good offset as it is. */
+export function setClock(time, sent) {
+  offset = Math.min(Math.max(offset, time - Date.now()), time - sent);
+  latest = Math.max(latest, time);
 }
 
 /** In milliseconds since the epoch, and later than every earlier reading. */

@@ -37,7 +37,7 @@ class Tab:
 
     def wait_until_shown(self):
         expect(self("#grid[aria-busy=false], .panels:not([hidden])")).to_be_attached()
-        pictures = self(".desk img[loading=eager]")
+        pictures = self(".batch img[loading=eager]")
         self.until(lambda: pictures.evaluate_all("all => all.every((img) => img.complete)"))
 
     def look_over(self):

@@ -31,7 +31,7 @@ def test_scripts_and_styles_keep_their_types_whatever_the_system_says(tmp_path):
     with server:
         for path, expected in {
             "/static/js/api.js": "text/javascript",
-            "/static/style.css": "text/css",
+            "/static/css/base.css": "text/css",
             "/static/icon.svg": "image/svg+xml",
             "/docs/assets/swagger-ui-bundle.js": "text/javascript",
         }.items():

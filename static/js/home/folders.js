@@ -42,9 +42,9 @@ export function showFolders(rootName, folders) {
   const state = JSON.stringify([parameter("folder"), folders]);
   if (state === drawn) return;
   drawn = state;
-  const parts = parameter("folder").split("/").filter(Boolean);
-  const crumbs = [rootName, ...parts].map((name, depth) =>
-    depth === parts.length ? el("span", {}, name) : folderLink(parts.slice(0, depth).join("/"), {}, name),
+  const names = parameter("folder").split("/").filter(Boolean);
+  const crumbs = [rootName, ...names].map((name, depth) =>
+    depth === names.length ? el("span", {}, name) : folderLink(names.slice(0, depth).join("/"), {}, name),
   );
   $("#crumbs").replaceChildren(...crumbs);
   $("#folders").replaceChildren();

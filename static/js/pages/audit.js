@@ -3,7 +3,7 @@
 import { get, searchUrl } from "../api.js";
 import { $ } from "../dom.js";
 import { fetchAhead } from "../pictures/tile.js";
-import { Desk } from "../search/desk.js";
+import { Batch } from "../search/batch.js";
 import { whenOpen } from "../search/frame.js";
 import { search, searchId, searchPath } from "../search/search.js";
 import { count } from "../words.js";
@@ -23,7 +23,7 @@ async function fetchBatch() {
   return items.slice(0, AT_A_TIME);
 }
 
-const desk = new Desk("audit", {
+const batch = new Batch("audit", {
   fetchBatch,
   whyEmpty: () => ["No audit is waiting", "Start one under Progress to learn how many you have missed."],
   mayUndo: (id) => id > lastBefore,
@@ -36,5 +36,5 @@ const desk = new Desk("audit", {
 
 whenOpen(() => {
   lastBefore = Math.max(search.round_id, search.redo_id);
-  return desk.load({ fresh: true });
+  return batch.load({ fresh: true });
 });

@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { $, $$, showText } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { showBest } from "../search/best.js";
-import { Desk } from "../search/desk.js";
+import { Batch } from "../search/batch.js";
 import { whenOpen } from "../search/frame.js";
 import { whyLimitIsEmpty } from "../search/limit.js";
 import { changeSettings, onSearch, refreshSearch, search, searchPath } from "../search/search.js";
@@ -30,14 +30,14 @@ function whyEmpty() {
   return ["You have seen every picture", `There is nothing left to ask about.${rest}`];
 }
 
-const desk = new Desk("batch", {
+const batch = new Batch("batch", {
   fetchBatch: async () => (await get(`${searchPath}/batch`)).items,
   whyEmpty,
   onShown: showBest,
 });
 
 const setMode = (mode) => changeSettings({ mode });
-const backToBatch = () => desk.grid.moveTo(desk.grid.cursor, { scroll: false });
+const backToBatch = () => batch.grid.moveTo(batch.grid.cursor, { scroll: false });
 
 onSearch("data", () => {
   $("#round").textContent =
@@ -52,7 +52,7 @@ onCollectionChange(async () => {
   if (!search) return;
   const waited = search.notice;
   await refreshSearch();
-  if (waited && search.notice !== waited && !desk.draft.entries.size) await desk.load();
+  if (waited && search.notice !== waited && !batch.draft.entries.size) await batch.load();
   else if (status.state === "ready") await showBest();
 });
 
@@ -60,8 +60,8 @@ $("#mode").addEventListener("change", ({ target }) => setMode(target.value));
 $("#suggestion button").addEventListener("click", () => setMode("collect").then(backToBatch));
 $("#mode").addEventListener("click", (event) => event.detail && setTimeout(backToBatch));
 $("#pick-all").addEventListener("click", () => {
-  if (!desk.grid.busy) desk.grid.mark(desk.grid.images, "relevant", { toggle: true });
+  if (!batch.grid.busy) batch.grid.mark(batch.grid.images, "relevant", { toggle: true });
   backToBatch();
 });
 onKeys(document, { m: () => search && setMode(search.mode === "teach" ? "collect" : "teach") });
-whenOpen(() => desk.load({ fresh: true }));
+whenOpen(() => batch.load({ fresh: true }));

@@ -27,10 +27,10 @@ function describe({ trained, marked, above_cut, sampled }) {
 function drawOrigin() {
   const picture = (_, n) =>
     el("img", { src: apiUrl(`${searchPath}/pictures/${n}`), alt: `Starting picture ${n + 1}` });
-  const parts = Array.from({ length: search.pictures }, picture);
-  if (search.text) parts.unshift(el("q", {}, search.text));
-  $("#origin").hidden = !parts.length;
-  $("#origin ul").replaceChildren(...parts.map((part) => el("li", {}, part)));
+  const starts = Array.from({ length: search.pictures }, picture);
+  if (search.text) starts.unshift(el("q", {}, search.text));
+  $("#origin").hidden = !starts.length;
+  $("#origin ul").replaceChildren(...starts.map((start) => el("li", {}, start)));
 }
 
 /** The next batch depends on marks not yet made, but mostly comes from around the cut. */

@@ -19,7 +19,7 @@ const sending = new Map();
 /** What was marked on this page. Another tab may send it first, but the answer is needed here. */
 const own = new Map();
 const leftOver = new Set(keysUnder(searchId + OUTBOX));
-let lastStamp = 0;
+let lastSentAt = 0;
 
 const waiting = (id) => [...keysUnder(id + OUTBOX), ...(id === searchId ? own.keys() : [])].sort();
 
@@ -34,9 +34,9 @@ async function deliver(id, place) {
   const body = own.get(place) ?? read(place);
   if (!body) return;
   const answer = await post(`/sessions/${id}/labels`, body, AbortSignal.timeout(TIMEOUT_MS));
-  const { made_round, superseded, ...session } = answer;
+  const { made_round, superseded, ...search } = answer;
   if (own.has(place) || leftOver.has(place)) madeRound(made_round);
-  if (id === searchId) accept(session);
+  if (id === searchId) accept(search);
   if (superseded.length) toast(markedLater(superseded.length));
   if (superseded.length && id === searchId) overruled(superseded);
 }
@@ -83,8 +83,8 @@ export async function flushAll() {
 /** `source` says where the labels were given: "batch", "audit" or "review". */
 export function send(labels, source) {
   const body = { labels, source, key: newKey() };
-  lastStamp = Math.max(Date.now(), lastStamp + 1);
-  const place = `${searchId}${OUTBOX}${lastStamp}:${body.key}`;
+  lastSentAt = Math.max(Date.now(), lastSentAt + 1);
+  const place = `${searchId}${OUTBOX}${lastSentAt}:${body.key}`;
   own.set(place, body);
   write(place, body);
   return flush();

@@ -15,7 +15,7 @@ import { markingGrid } from "./marking-grid.js";
 import { send } from "./outbox.js";
 import { onSearch, search, searchId, storedLabels } from "./search.js";
 import { offerUndo } from "./undo.js";
-import { drawVerdict, labelsFor, sortBatch } from "./verdict.js";
+import { drawTally, labelsFor, sortBatch } from "./tally.js";
 
 const REST_PLACE = `${searchId}:rest`;
 const FIRST_LOOK_MS = 1000;
@@ -23,7 +23,7 @@ const rest = $("#rest");
 
 const idsOf = (images) => images.flatMap(shots).map(({ id }) => id);
 
-export class Desk {
+export class Batch {
   working = false;
   loading = false;
   failed = false;
@@ -37,7 +37,7 @@ export class Desk {
   submitted = new Map();
 
   /**
-   * name: the source of this desk's rounds.  fetchBatch() gives pictures, whyEmpty() a
+   * name: the source of this batch's rounds.  fetchBatch() gives pictures, whyEmpty() a
    * [title, explanation]; onShown(images) follows.  mayUndo(roundId) keeps rounds out of reach.
    */
   constructor(name, source) {
@@ -139,7 +139,7 @@ export class Desk {
   }
 
   draw() {
-    drawVerdict(this.sorted, this.draft);
+    drawTally(this.sorted, this.draft);
     $("#submit").disabled = !this.hasWork;
   }
 

@@ -31,7 +31,7 @@ export function labelsFor({ marked, passed, unseen }, draft, rest) {
   return [...labelsOf(marked, null), ...labelsOf(passed, rest), ...labelsOf(unseen, null)];
 }
 
-export function drawVerdict({ marked, passed, unseen }, draft) {
+export function drawTally({ marked, passed, unseen }, draft) {
   const howMany = (label) => marked.filter((image) => draft.labelOf(image) === label).length;
   const [found, refused, skipped] = ["relevant", "irrelevant", "skip"].map(howMany);
   $("#tally").hidden = !(marked.length + passed.length + unseen.length);
