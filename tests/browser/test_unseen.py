@@ -56,7 +56,7 @@ def submit(tab, search):
 
 
 def count_unseen(tab):
-    expect(tab("#tally-unseen")).to_contain_text("not yet seen stay unmarked")
+    expect(tab("#tally-unseen")).to_contain_text("unseen stay unmarked")
     return int(tab("#tally-unseen").inner_text().split()[0])
 
 
@@ -110,7 +110,7 @@ def test_a_picture_that_failed_or_is_still_loading_stays_unmarked(tab, crowd):
     tab.page.route(f"**/{batch[1]}/thumbnail", lambda route: route.abort())
     tab.page.route(f"**/{batch[2]}/thumbnail", lambda route: held.append(route))
     tab.page.goto(f"{crowd.url}/searches/{search.id}", wait_until="domcontentloaded")
-    expect(tab("#tally-unseen")).to_have_text("2 not yet seen stay unmarked.")
+    expect(tab("#tally-unseen")).to_have_text("2 unseen stay unmarked.")
     tab.press("y")
     assert submit(tab, search) == {batch[0]: YES, batch[3]: NO}
     for route in held:
@@ -178,7 +178,7 @@ def test_passing_over_a_burst_labels_only_the_shots_on_its_tile(tab, crowd):
     expect(tab("#grid .burst")).to_have_text("5 of 7")
     expect(tab("#grid img")).to_have_count(5)
     tab.press("v", "ArrowRight", "y", "Escape")
-    expect(tab("#tally-unseen")).to_have_text("2 not yet seen stay unmarked.")
+    expect(tab("#tally-unseen")).to_have_text("2 unseen stay unmarked.")
     assert submit(tab, search) == dict.fromkeys(shots[:5], NO) | {shots[1]: YES}
 
 
@@ -195,3 +195,13 @@ def test_a_mark_on_a_bursts_tile_spares_shots_that_are_unloaded_hidden_or_marked
     tab.wait_until_shown()
     labels = submit(tab, search)
     assert [labels.get(shot) for shot in shots] == [YES, SKIP, YES, YES, None, None, NO]
+
+
+@pytest.mark.parametrize("width", [360, 390])
+def test_on_a_phone_the_bar_stays_low_and_says_everything(new_tab, crowd, width):
+    tab = new_tab(viewport={"width": width, "height": 720}, has_touch=True, is_mobile=True)
+    tab.open(singles(crowd, 60))
+    tab.press("y", "y", "n")
+    assert count_unseen(tab) > 0
+    assert tab("#submit-bar").bounding_box()["height"] <= 75
+    assert tab("#tally > *").evaluate_all("all => all.every((e) => e.scrollWidth <= e.clientWidth)")

@@ -41,6 +41,7 @@ export function drawTally({ marked, passed, unseen }, draft) {
     skipped && `${number(skipped)} skipped`,
   ].filter(Boolean).join(", ")}.`;
   $("#tally-rest").hidden = !passed.length;
-  $("#tally-rest span").textContent = `The ${number(passed.length)} ${unseen.length ? "passed over" : "unmarked"} will`;
-  showText($("#tally-unseen"), unseen.length && `${count(unseen.length, "not yet seen stays", "not yet seen stay")} unmarked.`);
+  $("#rest-count").textContent = number(passed.length);
+  $("#rest-kind").textContent = unseen.length ? " passed over" : " unmarked";
+  showText($("#tally-unseen"), unseen.length && `${count(unseen.length, "unseen stays", "unseen stay")} unmarked.`);
 }
