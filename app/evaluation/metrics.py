@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
+from sklearn.metrics import average_precision_score, matthews_corrcoef, recall_score
 
 from ..arrays import Mask
 
@@ -13,8 +14,9 @@ CONFIDENCE = 0.95
 
 def average_precision(hits: Mask, relevant: int) -> float:
     """`hits` is the ranking, best first. Those of the `relevant` images not in it score zero."""
-    ranks = np.flatnonzero(hits) + 1
-    return float((np.arange(1, len(ranks) + 1) / ranks).sum() / relevant)
+    if not hits.any():
+        return 0.0
+    return float(average_precision_score(hits, -np.arange(len(hits))) * hits.sum() / relevant)
 
 
 def precision_at(hits: Mask, k: int) -> float:
@@ -22,15 +24,12 @@ def precision_at(hits: Mask, k: int) -> float:
 
 
 def recall(predicted: Mask, truth: Mask) -> float:
-    return np.count_nonzero(predicted & truth) / np.count_nonzero(truth)
+    return float(recall_score(truth, predicted))
 
 
 def matthews(predicted: Mask, truth: Mask) -> float:
     """The correlation of two yes-or-no lists; 0 if either is all of one kind."""
-    total = len(truth)
-    said, are, both = (int(np.count_nonzero(m)) for m in (predicted, truth, predicted & truth))
-    spread = said * are * (total - said) * (total - are)
-    return float((total * both - said * are) / spread**0.5) if spread else 0.0
+    return float(matthews_corrcoef(truth, predicted)) if 0 < truth.sum() < len(truth) else 0.0
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,23 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import average_precision_score, matthews_corrcoef, recall_score
 
 from morelike.evaluation.metrics import Estimate, average_precision, matthews, recall
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_measures_agree_with_scikit_learn(seed):
-    rng = np.random.default_rng(seed)
-    truth = rng.random(200) < 0.2
-    scores = truth + rng.normal(size=200)
-    ours = average_precision(truth[np.argsort(-scores)], truth.sum())
-    assert ours == pytest.approx(average_precision_score(truth, scores))
-    assert matthews(scores > 0.5, truth) == pytest.approx(matthews_corrcoef(truth, scores > 0.5))
-    assert recall(scores > 0.5, truth) == pytest.approx(recall_score(truth, scores > 0.5))
+def test_matches_that_the_ranking_lacks_score_zero():
+    hits = np.array([True, False, True, False])
+    assert average_precision(hits, 2) == pytest.approx((1 + 2 / 3) / 2)
+    assert average_precision(hits, 5) == pytest.approx((1 + 2 / 3) / 5)
+    assert average_precision(np.zeros(4, bool), 5) == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_predictions_are_measured_against_the_truth():
+    predicted, truth = np.arange(6) < 1, np.arange(6) < 3
+    assert recall(predicted, truth) == pytest.approx(1 / 3)
+    assert matthews(predicted, truth) == pytest.approx(5**-0.5)
+    assert matthews(np.ones(6, bool), truth) == matthews(np.ones(6, bool), np.ones(6, bool)) == 0
 
 
 def test_the_interval_is_students():
