@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from PIL import Image
 from PIL.ExifTags import IFD, Base
+
+from .xmp import xmp_value
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -57,21 +60,16 @@ def read_metadata(exif: bytes | None, xmp: bytes | str | None = None) -> Metadat
 
 def interpret(tags: Mapping[int, Any], xmp: bytes | str | None) -> Metadata:
     """EXIF tags come first, then XMP. A time of modification is not a time of capture."""
-    packet = xmp.decode("latin-1") if isinstance(xmp, bytes) else xmp or ""
-    orientation = tags.get(Base.Orientation) or _xmp_value(packet, "tiff:Orientation")
-    times = [tags.get(Base.DateTimeOriginal), tags.get(Base.DateTimeDigitized)]
-    times += [_xmp_value(packet, name) for name in _XMP_TIMES]
+    packet = xmp.encode() if isinstance(xmp, str) else xmp or b""
+    orientation = tags.get(Base.Orientation) or xmp_value(packet, "tiff:Orientation")
+    exif_times = map(tags.get, (Base.DateTimeOriginal, Base.DateTimeDigitized))
+    times = chain(exif_times, (xmp_value(packet, name) for name in _XMP_TIMES))
     return Metadata(
         orientation=next((n for n in _TURNS if orientation in (n, str(n))), 1),
         taken_at=next(filter(None, map(_moment, times)), None),
         adobe_rgb=tags.get(_INTEROPERABILITY) == "R03",
         size=(tags.get(Base.ExifImageWidth), tags.get(Base.ExifImageHeight)),
     )
-
-
-def _xmp_value(packet: str, name: str) -> str | None:
-    found = re.search(name + r"""(?:=["']|>)([^"'<]{1,40})""", packet)
-    return found[1] if found else None
 
 
 def _moment(value: object) -> str | None:

@@ -16,9 +16,6 @@ Box = tuple[float, float, float, float]
 CUT_SHORT = "The file ends before most of its picture. Copy or download it again."
 _CHANNELS_TO_A_PIXEL = 5  # CMYK and alpha; more count towards the limit as further pixels
 
-# Pillow's own limit is global and refuses 200-megapixel photos. Request.admit stands in for it.
-Image.MAX_IMAGE_PIXELS = None
-
 
 @dataclass(frozen=True)
 class Request:

@@ -3,6 +3,9 @@
 import errno
 import importlib
 import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
@@ -27,7 +30,10 @@ class Decoded:
 
 
 def decode(file: BinaryIO, request: Request) -> Decoded:
-    """Raises UnreadableError, or OSError if the drive fails."""
+    """Raises UnreadableError, or OSError if the drive fails.
+
+    For worker processes only, as it changes the decoders' process-wide settings.
+    """
     file.seek(0)
     head = file.read(HEAD_SIZE)
     found = format_of(head)
@@ -39,10 +45,14 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
         file.seek(0)
         # Imported at first use: most folders need one or two, and some are slow to load.
         reader = importlib.import_module(f".formats.{found.reader}", __package__)
-        stored: Stored = reader.read(file, request)
-        raster = stored.raster if found.name in _PHOTOGRAPHIC else revealing_classes(stored.raster)
-        stored = replace(stored, raster=raster, size=squared(stored.size, stored.pixel_shape))
-        return Decoded(_finish(stored, request), stored)
+        with _pillow_limit(request.max_pixels):
+            stored: Stored = reader.read(file, request)
+            if found.name not in _PHOTOGRAPHIC:
+                stored = replace(stored, raster=revealing_classes(stored.raster))
+            stored = replace(stored, size=squared(stored.size, stored.pixel_shape))
+            return Decoded(_finish(stored, request), stored)
+    except Image.DecompressionBombError as error:
+        raise UnreadableError(f"The picture is {request.over_the_limit}") from error
     except (UnreadableError, MemoryError, ImportError):
         raise
     except Exception as error:  # decoders raise every kind of error at bad data
@@ -52,6 +62,18 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
             f"This {found.name} file is damaged, incomplete or of a kind that cannot be decoded. "
             "Copy it again or, if another program opens it, save it anew from there."
         ) from error
+
+
+@contextmanager
+def _pillow_limit(max_pixels: int) -> Iterator[None]:
+    """Have Pillow guard what it makes room for on opening a file, such as the PNG in an icon."""
+    before = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = math.ceil(max_pixels / 2)  # it warns from here, and refuses at twice
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            yield
+    finally:
+        Image.MAX_IMAGE_PIXELS = before
 
 
 def _is_raw(file: BinaryIO) -> bool:

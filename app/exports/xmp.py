@@ -5,15 +5,19 @@ the keyword alone would hide the ratings and keywords that are there.
 """
 
 import mmap
-import re
 import warnings
 from contextlib import suppress
 from pathlib import Path
-from xml.dom.minidom import Document, Element, parseString
-from xml.parsers.expat import ExpatError
+from typing import Any, BinaryIO
+from xml.dom.minidom import Document, Element
 
-from PIL import ExifTags, Image, IptcImagePlugin
+from PIL import ExifTags, Image
+from PIL.IptcImagePlugin import getiptcinfo
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
+from ..decoding.formats import webp
+from ..decoding.xmp import NOT_IN_XML, parse_xmp, text_of
 from ..settings import MAX_XMP_MB
 from ..tables import as_text
 
@@ -39,11 +43,12 @@ _OLDER_FIELDS = {
     "creator": ("Seq", 80, ExifTags.Base.Artist),
     "rights": ("Alt", 116, ExifTags.Base.Copyright),
 }
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def sidecar_for(picture: Path, keyword: str) -> bytes:
-    document = _embedded(picture) or parseString(_BLANK)
+    document = parse_xmp(_embedded(picture))
+    if not document.getElementsByTagNameNS(_RDF, "RDF"):
+        document = parse_xmp(_BLANK.encode())
     for name, values in _older_fields(picture).items():
         if values and not _has(document, name):
             _extend(_new_list(document, name), values)
@@ -52,40 +57,46 @@ def sidecar_for(picture: Path, keyword: str) -> bytes:
             _extend(keywords, [keyword])
         elif namespace == _DC:
             _extend(_new_list(document, name), [keyword])
-    return _PACKET.format(document.childNodes[0].toxml()).encode()
+    return _PACKET.format(document.getElementsByTagName("x:xmpmeta")[0].toxml()).encode()
 
 
-def _embedded(picture: Path) -> Document | None:
+def _embedded(picture: Path) -> bytes:
     """XMP is made to be found by scanning, whatever the format around it."""
-    # Without a prologue, the text can declare no entities.
     with (
-        suppress(ExpatError, ValueError),
+        suppress(ValueError),  # an empty file
         picture.open("rb") as file,
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
     ):
         start = data.find(_START)
         if start >= 0 and (end := data.find(_END, start, start + MAX_XMP_MB * 10**6)) >= 0:
-            document = parseString(data[start : end + len(_END)])
-            return document if document.getElementsByTagNameNS(_RDF, "RDF") else None
-    return None
+            return data[start : end + len(_END)]
+    return b""
 
 
 def _older_fields(picture: Path) -> dict[str, list[str]]:
-    # Only the header is read. Pillow's parsers raise all kinds, and know only some RAW formats.
-    with (
-        suppress(Exception),
-        warnings.catch_warnings(action="ignore"),
-        Image.open(picture, formats=["JPEG", "TIFF", "WEBP"]) as image,
-    ):
-        exif, iptc = image.getexif(), IptcImagePlugin.getiptcinfo(image) or {}
+    # Pillow's parsers raise all kinds, and know only some RAW formats.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"), picture.open("rb") as file:
+        exif, iptc = _exif_and_iptc(file)
         fields = {}
         for name, (_, dataset, tag) in _OLDER_FIELDS.items():
             stored = iptc.get((2, dataset)) or exif.get(tag or -1, "").encode("latin-1")
             texts = map(as_text, stored if isinstance(stored, list) else [stored])
-            cleaned = (_NOT_IN_XML.sub("", text or "").strip() for text in texts)
+            cleaned = (NOT_IN_XML.sub("", text or "").strip() for text in texts)
             fields[name] = [text for text in cleaned if text]
         return fields
     return {}
+
+
+def _exif_and_iptc(file: BinaryIO) -> tuple[Image.Exif, dict[tuple[int, int], Any]]:
+    """No pixels are decoded, so this goes round `Image.open` and its limit on their number."""
+    head = file.read(12)
+    file.seek(0)
+    if head.endswith(b"WEBP"):
+        exif = Image.Exif()
+        exif.load(bytes(dict(webp.chunks(file.read())).get(b"EXIF", b"")))
+        return exif, {}
+    image = JpegImageFile(file) if head.startswith(b"\xff\xd8") else TiffImageFile(file)
+    return image.getexif(), getiptcinfo(image) or {}
 
 
 def _has(document: Document, name: str) -> bool:
@@ -99,7 +110,7 @@ def _list(document: Document, namespace: str, name: str) -> Element | None:
         for found in field.getElementsByTagNameNS(_RDF, "*"):
             return found
         # Some programs write a lone keyword as plain text.
-        texts = [_text(field)] if _text(field) else []
+        texts = [text_of(field)] if text_of(field) else []
         field.childNodes.clear()
         return _extend(_append(field, "Bag"), texts)
     return None
@@ -117,7 +128,7 @@ def _new_list(document: Document, name: str) -> Element:
 
 
 def _extend(listed: Element, values: list[str]) -> Element:
-    present = {_text(item) for item in listed.getElementsByTagNameNS(_RDF, "li")}
+    present = {text_of(item) for item in listed.getElementsByTagNameNS(_RDF, "li")}
     for value in dict.fromkeys(values):
         if value not in present:
             item = _append(listed, "li")
@@ -130,7 +141,3 @@ def _extend(listed: Element, values: list[str]) -> Element:
 
 def _append(parent: Element, name: str) -> Element:
     return parent.appendChild(Document().createElementNS(_RDF, f"rdf:{name}"))
-
-
-def _text(element: Element) -> str:
-    return "".join(node.nodeValue or "" for node in element.childNodes).strip()

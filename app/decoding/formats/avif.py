@@ -12,10 +12,9 @@ from ..picture import Request, Stored
 from ..rasters import from_image
 from .boxes import boxes, coded_pictures, completed, find
 
-AvifImagePlugin.DEFAULT_MAX_THREADS = 1
-
 
 def read(file: BinaryIO, request: Request) -> Stored:
+    AvifImagePlugin.DEFAULT_MAX_THREADS = 1
     data = completed(file.read())
     image = AvifImagePlugin.AvifImageFile(io.BytesIO(data))
     request.admit(*image.size)

@@ -12,13 +12,11 @@ from ..metadata import read_metadata
 from ..picture import Raster, Request, Stored
 from .boxes import coded_pictures, completed, is_turned
 
-pillow_heif.options.DECODE_THREADS = 1
-pillow_heif.options.DEPTH_IMAGES = pillow_heif.options.AUX_IMAGES = (
-    pillow_heif.options.THUMBNAILS
-) = False
-
 
 def read(file: BinaryIO, request: Request) -> Stored:
+    options = pillow_heif.options
+    options.DECODE_THREADS = 1
+    options.DEPTH_IMAGES = options.AUX_IMAGES = options.THUMBNAILS = False
     data = completed(file.read())
     heif = pillow_heif.open_heif(data, convert_hdr_to_8bit=True, remove_stride=False)
     picture = heif[heif.primary_index]

@@ -2,13 +2,12 @@
 
 import io
 import struct
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from PIL.PngImagePlugin import PngImageFile
+from PIL import PngImagePlugin
 
 from ...errors import UnreadableError
 from ..coding import Coding
@@ -22,6 +21,7 @@ from .partial import load_what_is_there
 Chunks = list[tuple[bytes, memoryview]]
 
 _OF_THE_PICTURE = (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
+_OF_METADATA = (b"iCCP", b"eXIf", b"tEXt", b"zTXt", b"iTXt")
 _END = b"\0\0\0\0IEND\xaeB`\x82"
 _LARGEST_METADATA = 1 << 24
 
@@ -34,18 +34,20 @@ def read(file: BinaryIO, request: Request) -> Stored:
     chunks = list(_chunks(memoryview(file.read())))
     if not _bodies(chunks, b"IDAT"):
         raise UnreadableError(CUT_SHORT)
-    profile = _profile(chunks)
+    info = _info(chunks)
+    named = next((Coding.numbered(*body[:2]) for body in _bodies(chunks, b"cICP")), None)
+    profile = named or info.get("icc_profile")
     # The decoder sees no metadata, so none can trip it.
     stream = b"".join([header[:8], *(whole for kind, whole in chunks if kind in _OF_THE_PICTURE)])
     raster, pixels = (bits == 16 and _deep(stream, bool(profile))) or _ordinary(stream)
     later_frames = (body[4:] for body in _bodies(chunks, b"fdAT"))
     shape = _pixel_shape(chunks, raster.size)
     identity = chain(pixels, later_frames)
-    return Stored(raster, raster.size, identity, _metadata(chunks), profile, shape)
+    return Stored(raster, raster.size, identity, _metadata(info), profile, shape)
 
 
 def _ordinary(stream: bytes) -> tuple[Raster, Iterator[Bytes]]:
-    image = PngImageFile(io.BytesIO(stream))
+    image = PngImagePlugin.PngImageFile(io.BytesIO(stream))
     load_what_is_there(image)
     raster = from_image(image)
     return raster, every_pixel(raster)
@@ -79,47 +81,29 @@ def _bodies(chunks: Chunks, wanted: bytes) -> list[memoryview]:
     return [whole[8:-4] for kind, whole in chunks if kind == wanted]
 
 
-def _all(chunks: Chunks, wanted: bytes) -> list[bytes]:
-    return list(map(bytes, _bodies(chunks, wanted)))
-
-
-def _inflate(data: bytes) -> bytes:
-    try:
-        return zlib.decompressobj().decompress(data, _LARGEST_METADATA)
-    except zlib.error:
-        return b""
-
-
-def _profile(chunks: Chunks) -> bytes | Coding | None:
-    for body in _all(chunks, b"cICP"):
-        return Coding.numbered(*body[:2])
-    for body in _all(chunks, b"iCCP"):
-        return _inflate(body.partition(b"\0")[2][1:])
-    return None
-
-
 def _pixel_shape(chunks: Chunks, size: Size) -> float:
-    for body in _all(chunks, b"pHYs"):
-        if body[8:] == b"\1":  # measured in metres, as a scan is
+    for body in _bodies(chunks, b"pHYs"):
+        if bytes(body[8:]) == b"\1":  # measured in metres, as a scan is
             return pixel_shape(int.from_bytes(body[:4]), int.from_bytes(body[4:8]), size)
     return 1
 
 
-def _metadata(chunks: Chunks) -> Metadata:
-    exif = next(iter(_all(chunks, b"eXIf")), None)
-    if exif is None and (text := _text(chunks, b"Raw profile type exif")):
-        with suppress(ValueError, IndexError):  # ImageMagick's form: a name, a length, then hex
-            exif = bytes.fromhex(text.split(maxsplit=2)[2].decode())
-    return read_metadata(exif, _text(chunks, b"XML:com.adobe.xmp"))
+def _info(chunks: Chunks) -> dict[Any, Any]:
+    """Pillow's reading of each chunk by itself, so that a damaged one costs no other."""
+    PngImagePlugin.MAX_TEXT_CHUNK = _LARGEST_METADATA
+    stream = PngImagePlugin.PngStream(io.BytesIO())
+    for kind, whole in reversed(chunks):  # of two alike, the first counts
+        if kind in _OF_METADATA:
+            stream.fp = io.BytesIO(body := whole[8:-4])
+            with suppress(SyntaxError, ValueError, IndexError):
+                stream.call(kind, 0, len(body))
+    return stream.im_info
 
 
-def _text(chunks: Chunks, keyword: bytes) -> bytes | None:
-    for kind in (b"tEXt", b"zTXt", b"iTXt"):
-        for body in _all(chunks, kind):
-            name, _, rest = body.partition(b"\0")
-            if name == keyword and kind == b"iTXt":
-                text = rest[2:].split(b"\0", 2)[-1]
-                return _inflate(text) if rest.startswith(b"\1") else text
-            if name == keyword:
-                return _inflate(rest[1:]) if kind == b"zTXt" else rest
-    return None
+def _metadata(info: dict[Any, Any]) -> Metadata:
+    exif = info.get("exif")
+    if not isinstance(exif, bytes):
+        exif = None
+        with suppress(LookupError, ValueError):  # ImageMagick's form: a name, a length, then hex
+            exif = bytes.fromhex(info["Raw profile type exif"].split(maxsplit=2)[2])
+    return read_metadata(exif, info.get("XML:com.adobe.xmp") or info.get("xmp"))

@@ -24,7 +24,8 @@ def read(file: BinaryIO, request: Request) -> Stored:
     image.load()
     metadata = read_metadata(image.info.get("exif"), image.info.get("xmp"))
     profile = image.info.get("icc_profile")
-    return Stored(from_image(image), image.size, _coded(memoryview(data)), metadata, profile)
+    coded = (body for kind, body in chunks(data) if kind in _OF_THE_PICTURE)
+    return Stored(from_image(image), image.size, coded, metadata, profile)
 
 
 def _canvas(header: bytes) -> Size:
@@ -39,10 +40,9 @@ def _canvas(header: bytes) -> Size:
     return width & 0x3FFF, height & 0x3FFF
 
 
-def _coded(data: memoryview) -> Iterator[memoryview]:
-    position = 12
+def chunks(file: bytes) -> Iterator[tuple[bytes, memoryview]]:
+    data, position = memoryview(file), 12
     while position + 8 <= len(data):
         kind, length = struct.unpack_from("<4sI", data, position)
-        if kind in _OF_THE_PICTURE:
-            yield data[position + 8 : position + 8 + length]
+        yield kind, data[position + 8 : position + 8 + length]
         position += 8 + length + length % 2
