@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 NAME = "someone/model"
@@ -9,39 +10,66 @@ FIRST, SECOND = "1" * 40, "2" * 40
 
 
 class Handler(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        hub = self.server
-        hub.requests.append((self.path, self.headers["User-Agent"]))
-        revision, filename = self.path.split("/")[-2:]
-        body = hub.files.get(filename)
-        status, code = hub.refusal or ((200, "") if body else (404, "EntryNotFound"))
-        body = body if status == 200 else b""
-        self.send_response(status)
-        self.send_header("X-Error-Code", code)
-        self.send_header("X-Repo-Commit", hub.main if revision == "main" else revision)
-        self.send_header("ETag", hashlib.sha1(body).hexdigest())
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        return body
-
     def do_GET(self):
-        body = self.do_HEAD()
-        if self.path.endswith(".safetensors"):
-            self.server.sends_weights.wait()
-        if not self.server.refusal:
-            self.wfile.write(body)
+        hub = self.server
+        hub.requests.append((self.path, self.headers))
+        revision, filename = self.path.split("/")[-2:]
+        body = hub.files.get(filename, b"")
+        if self.path.startswith("/storage/"):
+            self.send_weights(body)
+            return
+        status, code = hub.refusal or ((200, "") if body else (404, "EntryNotFound"))
+        headers = {
+            "X-Error-Code": code,
+            "X-Repo-Commit": hub.main if revision == "main" else revision,
+        }
+        if status == 200 and filename.endswith(".safetensors"):
+            # Like the real one, it sends large files from another host.
+            headers["Location"] = f"http://localhost:{hub.server_port}/storage/{filename}"
+            headers["X-Linked-ETag"] = f'"{hashlib.sha256(body).hexdigest()}"'
+            status = 302
+        body = body if status == 200 else b""
+        self.begin(status, len(body), headers)
+        self.wfile.write(body)
+
+    def send_weights(self, body):
+        hub = self.server
+        wanted = self.headers["Range"] if hub.heeds_ranges else None
+        start = int(wanted.removeprefix("bytes=").rstrip("-")) if wanted else 0
+        if start >= len(body):
+            self.begin(416, 0, {})
+            return
+        self.begin(206 if wanted else 200, len(body) - start, {})
+        self.wfile.write(body[start : hub.pauses_at])
+        hub.sends_weights.wait()
+        if not hub.refusal:
+            rest = body[max(start, hub.pauses_at) :][: hub.breaks_after]
+            hub.sent += len(rest)
+            with suppress(ConnectionError):
+                self.wfile.write(rest)
+
+    def begin(self, status, length, headers):
+        self.send_response(status)
+        for header in (headers | {"Content-Length": str(length)}).items():
+            self.send_header(*header)
+        self.end_headers()
 
     def log_message(self, *_):
         pass
 
 
 class Hub(ThreadingHTTPServer):
-    """`refusal` is a status and the hub's error code. `env` points a process at this hub."""
+    """`refusal` is a status and the hub's error code. `env` points a process at this hub.
+
+    The weights stop at byte `pauses_at` until `sends_weights` is set. A connection then breaks
+    after `breaks_after` more bytes, which `sent` counts.
+    """
 
     def __init__(self, home, files):
         super().__init__(("127.0.0.1", 0), Handler)
         self.home, self.main, self.files = home, FIRST, dict(files)
         self.refusal, self.requests = None, []
+        self.pauses_at, self.breaks_after, self.heeds_ranges, self.sent = 0, None, True, 0
         self.sends_weights = threading.Event()
         self.sends_weights.set()
         self.env = {

@@ -65,7 +65,7 @@ class ModelSlot:
                 "Searching by phrase needs the model that made this collection's vectors, and one "
                 "that reads text. Name it with --model."
             )
-        if not pretrained.is_installed():
+        if not pretrained.has_semantic_extra():
             return f"Searching by phrase needs a text model. {pretrained.INSTALL_HINT}"
         return (
             "Searching by phrase needs a model that reads text. "
@@ -165,7 +165,7 @@ class ModelSlot:
 
 def _choose(name: str | None) -> str | None:
     if name is None:
-        return pretrained.DEFAULT_MODEL if pretrained.is_installed() else None
+        return pretrained.DEFAULT_MODEL if pretrained.has_semantic_extra() else None
     return full_name(name)
 
 

@@ -10,11 +10,20 @@ import pytest
 from PIL import Image
 
 from morelike.assets import SAMPLE_IMAGES
-from morelike.encoders.pretrained import DEFAULT_MODEL, Model, locate
+from morelike.encoders.pretrained import DEFAULT_MODEL, Model, installation, locate
 from morelike.errors import ModelError
-from tests.models import TINY_VISION, need_models, real_model, tiny_clip
+from tests.models import (
+    TINY_KINDS,
+    TINY_VISION,
+    least_cosine,
+    need_models,
+    plain_vectors,
+    plainly,
+    tiny_clip,
+    tiny_model,
+)
 
-PHOTOS = sorted(SAMPLE_IMAGES.rglob("*.jpg"))[::13]
+PHOTOS = sorted(SAMPLE_IMAGES.rglob("*.jpg"))[::41]
 
 
 @pytest.fixture(scope="module")
@@ -23,21 +32,6 @@ def transformers():
     import transformers
 
     return transformers
-
-
-@pytest.fixture(scope="module")
-def siglip(transformers):
-    source = real_model(DEFAULT_MODEL)
-    return source, Model(source)
-
-
-@pytest.fixture(scope="module")
-def plain_siglip(transformers, siglip):
-    revision = siglip[0].revision
-    return (
-        transformers.AutoModel.from_pretrained(DEFAULT_MODEL, revision=revision),
-        transformers.AutoProcessor.from_pretrained(DEFAULT_MODEL, revision=revision),
-    )
 
 
 @pytest.fixture
@@ -53,54 +47,103 @@ def fitted(source, paths):
     return np.stack([source.input.fit(image) for image in opened(paths)])
 
 
-def plainly(function, inputs):
-    import torch
-
-    with torch.inference_mode():
-        return function(**inputs)
-
-
-def least_cosine(unit_vectors, reference):
-    reference = np.asarray(reference)
-    return ((unit_vectors * reference).sum(-1) / np.linalg.norm(reference, axis=-1)).min()
-
-
 def edit(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
+@pytest.fixture(params=["float32", "int8", "int7", "torch"])
+def back_end(request, monkeypatch, transformers):
+    """Have models run in this way, and return the precision and the least cosine to expect."""
+    from morelike.encoders.pretrained import encoders, onnx_backend, quantisation, torch_backend
+
+    way = request.param
+    if way == "int8" and quantisation.weight_bits() < 8:
+        way = "int7"
+    monkeypatch.setattr(encoders, "_has_gpu", lambda: way == "torch")
+    monkeypatch.setattr(torch_backend, "best_device", lambda: torch_backend.CPU)
+    monkeypatch.setattr(onnx_backend, "weight_bits", lambda: 7 if way == "int7" else 8)
+    if way == "float32":  # as for a model that integers would spoil
+        monkeypatch.setattr(onnx_backend, "_LEAST_COSINE", 1.1)
+    return (way, 0.99) if way.startswith("int") else ("float32", 0.9999)
+
+
+@pytest.mark.parametrize("kind", TINY_KINDS)
+def test_each_architecture_matches_transformers(kind, back_end, tmp_path):
+    plain, processor = tiny_model(kind, tmp_path)
+    source, (precision, cosine) = locate(str(tmp_path), None), back_end
+    model = Model(source)
+
+    vectors = model.embed_images(fitted(source, PHOTOS))
+
+    reference = plain_vectors(plain, processor(opened(PHOTOS), return_tensors="pt"))
+    assert model.precision() == precision
+    assert least_cosine(vectors, reference) > cosine
+    assert least_cosine(np.roll(vectors, 1, axis=0), reference) < 0.98
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("activation", [None, "relu"], ids=["graph", "torch"])
 @pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("a photo of a fish", "a photo of a fish"),
-        ("  A Red  PLANET\n", "a red planet"),
-        ("Église gothique, 教会", "église gothique, 教会"),
-        ("wind turbine " * 38, ("wind turbine " * 38).strip()),
-    ],
-    ids=["plain", "capitals and spaces", "not English", "past 64 tokens"],
+    ("kind", "ids"), [("Siglip", [1, 4, 6, 9, 0, 0, 0, 0]), ("CLIP", [1, 4, 6, 9])]
 )
-def test_siglip_reads_text_in_lower_case_at_64_tokens(siglip, plain_siglip, typed, meant):
-    plain, processor = plain_siglip
-    inputs = processor(
-        text=[meant], padding="max_length", max_length=64, truncation=True, return_tensors="pt"
-    )
-    reference = plainly(plain.get_text_features, inputs).pooler_output
-
-    assert least_cosine(siglip[1].embed_text(typed), reference) > 0.999
-
-
-@pytest.mark.parametrize("bfloat16", [False, True])
-def test_siglip_keeps_its_vectors_at_either_precision(siglip, plain_siglip, bfloat16, monkeypatch):
+def test_each_text_side_matches_transformers(kind, ids, activation, transformers, tmp_path):
     import torch
 
-    source, (plain, processor) = siglip[0], plain_siglip
-    inputs = processor(images=opened(PHOTOS[:1]), return_tensors="pt")
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": bfloat16})
+    plain, _ = tiny_model(kind, tmp_path, text={"hidden_act": activation} if activation else {})
+    reference = plainly(plain.get_text_features, {"input_ids": torch.tensor([ids])}).pooler_output
+    model = Model(locate(str(tmp_path), None))
 
-    vectors = Model(source).embed_images(fitted(source, PHOTOS[:1]))
+    assert least_cosine(model.embed_text(" A  red FISH"), reference) > 0.9999
+    assert least_cosine(model.embed_text("a blue fish"), reference) < 0.999
 
-    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
-    assert least_cosine(vectors, plainly(plain.get_image_features, inputs).pooler_output) > 0.995
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_weights_in_half_precision_are_read(dtype, transformers, tmp_path):
+    import torch
+
+    plain, processor = tiny_model("ViT", tmp_path)
+    reference = plain_vectors(plain, processor(opened(PHOTOS), return_tensors="pt"))
+    plain.to(getattr(torch, dtype)).save_pretrained(tmp_path)
+    source = locate(str(tmp_path), None)
+
+    assert least_cosine(Model(source).embed_images(fitted(source, PHOTOS)), reference) > 0.99
+
+
+def test_what_no_graph_covers_runs_on_pytorch_or_asks_for_it(transformers, tmp_path, monkeypatch):
+    plain, processor = tiny_model("Dinov2", tmp_path, use_swiglu_ffn=True)
+    reference = plain_vectors(plain, processor(opened(PHOTOS), return_tensors="pt"))
+    source = locate(str(tmp_path), None)
+
+    assert least_cosine(Model(source).embed_images(fitted(source, PHOTOS)), reference) > 0.99
+    monkeypatch.setattr(installation, "find_spec", lambda name: name != "torch")
+    with pytest.raises(ModelError, match=r"cannot run without PyTorch.*semantic"):
+        Model(source).vector_size()
+
+
+def test_without_the_runtime_a_model_is_refused(clip, monkeypatch):
+    monkeypatch.setattr(installation, "find_spec", lambda name: name != "onnxruntime")
+
+    with pytest.raises(ModelError, match=r"needs ONNX Runtime.*--model none"):
+        locate(str(clip), None)
+
+
+def test_only_siglip_gives_a_phrases_log_odds(clip, tmp_path):
+    plain, _ = tiny_model("Siglip", tmp_path / "siglip")
+    expected = plain.logit_scale.exp().item(), plain.logit_bias.item()
+
+    assert Model(locate(str(tmp_path / "siglip"), None)).phrase_logit == pytest.approx(expected)
+    assert Model(locate(str(clip), None)).phrase_logit is None
+
+
+def test_a_phrase_is_never_read_with_weights_that_have_changed(clip):
+    model = Model(locate(str(clip), None))
+    before = model.embed_text("a fish")
+    (clip / "model.safetensors").touch()
+    assert (model.embed_text("a fish") == before).all()
+    tiny_clip(clip, seed=1)
+
+    with pytest.raises(ModelError, match="has changed"):
+        model.embed_text("a fish")
 
 
 def test_a_model_without_a_tokenizer_says_that_it_has_no_text(clip):
@@ -110,34 +153,18 @@ def test_a_model_without_a_tokenizer_says_that_it_has_no_text(clip):
         Model(locate(str(clip), None)).embed_text("a fish")
 
 
-@pytest.mark.parametrize("shard_size", ["1GB", "20KB"])
-def test_a_clip_in_a_folder_matches_transformers(transformers, tmp_path, shard_size):
+def test_weights_in_shards_are_read(transformers, tmp_path):
     import torch
 
-    source = locate(str(tiny_clip(tmp_path, max_shard_size=shard_size)), None)
+    source = locate(str(tiny_clip(tmp_path, max_shard_size="20KB")), None)
     plain = transformers.CLIPModel.from_pretrained(tmp_path)
     processor = transformers.CLIPImageProcessorPil.from_pretrained(tmp_path)
     inputs = {**processor(opened(PHOTOS), return_tensors="pt")}
     reference = plainly(plain, inputs | {"input_ids": torch.tensor([[1, 4, 6, 9]])})
     model = Model(source)
 
-    assert least_cosine(model.embed_images(fitted(source, PHOTOS)), reference.image_embeds) > 0.9999
+    assert least_cosine(model.embed_images(fitted(source, PHOTOS)), reference.image_embeds) > 0.999
     assert least_cosine(model.embed_text("A red fish"), reference.text_embeds) > 0.9999
-
-
-@pytest.mark.parametrize("kind", ["ViT", "Dinov2WithRegisters"])
-def test_a_classifier_in_a_folder_gives_its_class_token(transformers, tmp_path, kind):
-    config = getattr(transformers, f"{kind}Config")(**TINY_VISION)
-    plain = getattr(transformers, f"{kind}ForImageClassification")(config).eval()
-    processor = transformers.ViTImageProcessorPil(size={"height": 32, "width": 32})
-    plain.save_pretrained(tmp_path)
-    processor.save_pretrained(tmp_path)
-    tokens = plainly(plain.base_model, processor(opened(PHOTOS), return_tensors="pt"))
-    source = locate(str(tmp_path), None)
-
-    vectors = Model(source).embed_images(fitted(source, PHOTOS))
-
-    assert least_cosine(vectors, tokens.last_hidden_state[:, 0]) > 0.9999
 
 
 def test_preprocessing_saved_inside_a_processors_settings_is_followed(clip):

@@ -1,23 +1,28 @@
-"""Pretrained models that turn pictures and phrases into vectors.
+"""Pretrained models that turn images and phrases into vectors.
 
-Importing this package does not import PyTorch, and works without the `semantic` extra.
+Importing this package loads neither ONNX Runtime nor PyTorch, and works without them.
 """
 
 import os
 
 from .inputs import ModelInput
-from .model import Model
-from .source import DEFAULT_MODEL, INSTALL_HINT, ModelSource, is_installed, locate
+from .installation import INSTALL_HINT, can_run, has_semantic_extra
+from .model import Embedding, Model
+from .source import DEFAULT_MODEL, ModelDownload, ModelSource, default_download, locate
 
 __all__ = [
     "DEFAULT_MODEL",
     "INSTALL_HINT",
+    "Embedding",
     "Model",
+    "ModelDownload",
     "ModelInput",
     "ModelSource",
-    "is_installed",
+    "can_run",
+    "default_download",
+    "has_semantic_extra",
     "locate",
 ]
 
-# The hub's client reads this once, on import, and has no argument for it.
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# ONNX Runtime otherwise reports to Microsoft and stores a device id. It reads this on import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"

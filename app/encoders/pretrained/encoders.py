@@ -1,99 +1,116 @@
-"""The image side and the text side of a model, in PyTorch."""
+"""A model's image side and text side, each on the back end that is fastest here."""
 
-from pathlib import Path
-from threading import Lock
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
-import transformers
-from joblib import cpu_count
-from tokenizers import Tokenizer
 
 from ...arrays import Floats, Pixels
 from ...errors import ModelError
+from . import onnx_backend
 from .architectures import Tower
-from .devices import CPU, Device, best_device
-from .files import TOKENIZER, TOKENIZER_CONFIG
+from .checkpoint import Checkpoint, NotCoveredError
+from .files import CONFIG, TOKENIZER_CONFIG
+from .installation import INSTALL_HINT, has_semantic_extra, may_have_gpu
+from .pooling import ImagePooling, pool_text
+from .regions import Regions, region_count
 from .source import ModelSource
+from .vocabulary import Vocabulary
+from .weights import Weights
 
-# Loading one side would report every weight of the other as unexpected.
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
-# PyTorch counts the machine's cores, of which a container may have few.
-torch.set_num_threads(min(cpu_count(), torch.get_num_threads()))
-
-
-class _Network:
-    def __init__(self, folder: Path, tower: Tower, device: Device) -> None:
-        whole = transformers.AutoConfig.from_pretrained(
-            folder, local_files_only=True, trust_remote_code=False
-        )
-        self.config = getattr(whole, tower.config_section) if tower.config_section else whole
-        if hasattr(whole, "projection_dim"):  # CLIP's sections may hold a stale default
-            self.config.projection_dim = whole.projection_dim
-        # On a CPU, PyTorch's exact GELU is four times faster than this approximation of it.
-        if self.config.hidden_act == "gelu_pytorch_tanh":
-            self.config.hidden_act = "gelu"
-        module, report = getattr(transformers, tower.model_class).from_pretrained(
-            folder,
-            config=self.config,
-            dtype=device.dtype,
-            # Named here because a config may otherwise name code to fetch for it.
-            attn_implementation="sdpa",
-            use_safetensors=True,
-            local_files_only=True,
-            output_loading_info=True,
-            **tower.options,
-        )
-        if missing := sorted(report["missing_keys"]):
-            # transformers would fill them with random numbers.
-            raise ModelError(
-                f"The model in {folder} lacks {len(missing)} of its weights, such as "
-                f"{missing[0]}. Choose another with --model."
-            )
-        self._module = module.to(device.name).eval()
-        self._output = tower.output
-        self._lock = Lock()
-
-    def __call__(self, inputs: torch.Tensor) -> Floats:
-        with self._lock, torch.inference_mode():
-            vectors = self._module(inputs)[self._output]
-            if vectors.ndim == 3:
-                vectors = vectors[:, 0]
-            return np.asarray(vectors.float().cpu())
+if TYPE_CHECKING:
+    from . import torch_backend
 
 
 class ImageEncoder:
-    def __init__(self, folder: Path, source: ModelSource) -> None:
-        self._device = best_device()
-        self._network = _Network(folder, source.architecture.image, self._device)
-        self._mean = torch.tensor(source.input.mean, device=self._device.name)
-        self._deviation = torch.tensor(source.input.deviation, device=self._device.name)
+    def __init__(self, source: ModelSource, threads: int) -> None:
+        checkpoint = _checkpoint(source, source.architecture.image)
+        self._pooling = pooling = ImagePooling(checkpoint)
+        self._tower = _image_tower(source, checkpoint, pooling, threads)
+        self.precision = self._tower.precision
+        # Tried, since each kind of config states the vectors' size in its own way.
+        self.vector_size: int = self.whole(np.zeros((1, *source.input.shape), np.uint8)).shape[1]
+        self._regions, self.region_count = None, 0
+        if pooling.can_pool_regions:
+            rows, columns = checkpoint.grid(*source.input.shape[:2])
+            self.region_count = region_count(rows * columns, self.vector_size)
+            self._regions = Regions((rows, columns), self.region_count)
 
-    def encode(self, pixels: Pixels) -> Floats:
-        step = self._device.images_per_pass
-        parts = [self._pass(pixels[at : at + step]) for at in range(0, len(pixels), step)]
-        return np.concatenate(parts)
+    def whole(self, pixels: Pixels) -> Floats:
+        return np.array(self._tower.map(self._pooling.whole, pixels))
 
-    def _pass(self, pixels: Pixels) -> Floats:
-        values = (torch.tensor(pixels, device=self._device.name) - self._mean) / self._deviation
-        return self._network(values.permute(0, 3, 1, 2).contiguous().to(self._device.dtype))
+    def with_regions(self, pixels: Pixels) -> tuple[Floats, Floats]:
+        """(n, 1 + regions, d) vectors, the whole image's first, and (n, regions, 4) boxes."""
+        vectors, boxes = zip(*self._tower.map(self._pool_regions, pixels), strict=True)
+        return np.array(vectors), np.array(boxes)
+
+    def _pool_regions(self, tokens: Floats) -> tuple[Floats, Floats]:
+        if not (self._regions and self.region_count):
+            return self._pooling.whole(tokens)[None], np.empty((0, 4), np.float32)
+        members = self._regions.members(tokens)
+        with_whole = np.vstack([np.ones(len(tokens), bool), members])
+        return self._pooling.regions(tokens, with_whole), self._regions.boxes(members)
 
 
 class TextEncoder:
-    """Always on the CPU: one phrase is quick there, and the GPU's memory is left to the images."""
-
-    def __init__(self, folder: Path, source: ModelSource, tower: Tower) -> None:
-        self._network = _Network(folder, tower, CPU)
-        length = self._network.config.max_position_embeddings
-        self._tokenizer = Tokenizer.from_file(str(source.files.require(TOKENIZER)))
-        self._tokenizer.enable_truncation(length)
-        self._tokenizer.no_padding()
+    def __init__(self, source: ModelSource, tower: Tower, vocabulary: Vocabulary, threads: int):
+        self._checkpoint = checkpoint = _checkpoint(source, tower)
+        self._vocabulary, self._length = vocabulary, len(checkpoint.tensor(tower.positions))
+        self._padding = None
         if source.architecture.pads_text:
-            token = source.files.settings(TOKENIZER_CONFIG)["pad_token"]
-            self._tokenizer.enable_padding(length=length, pad_id=self._tokenizer.token_to_id(token))
+            self._padding = source.files.settings(TOKENIZER_CONFIG)["pad_token"]
+        self._tower = _text_tower(source, checkpoint, threads)
+
+    @property
+    def is_outdated(self) -> bool:
+        """It reads the weights for each phrase, so they must be the ones that it was made for."""
+        return self._checkpoint.weights.have_changed
 
     def encode(self, phrase: str) -> Floats:
         # All these models were trained on lower case, but SigLIP 2's tokenizer keeps capitals.
-        tokens = self._tokenizer.encode(" ".join(phrase.lower().split())).ids
-        return self._network(torch.tensor([tokens])).ravel()
+        phrase = " ".join(phrase.lower().split())
+        ids = self._vocabulary.encode(phrase, self._length, self._padding)
+        return pool_text(self._checkpoint, ids, self._tower.tokens(ids))
+
+
+def _checkpoint(source: ModelSource, tower: Tower) -> Checkpoint:
+    return Checkpoint(tower, source.files.settings(CONFIG), Weights(source.files.weights()))
+
+
+def _image_tower(
+    source: ModelSource, checkpoint: Checkpoint, pooling: ImagePooling, threads: int
+) -> "onnx_backend.ImageTower | torch_backend.ImageTower":
+    if not _has_gpu():
+        try:
+            return onnx_backend.ImageTower(source, checkpoint, pooling, threads)
+        except NotCoveredError as error:
+            _require_torch(source, error)
+    from . import torch_backend
+
+    return torch_backend.ImageTower(source, threads)
+
+
+def _text_tower(
+    source: ModelSource, checkpoint: Checkpoint, threads: int
+) -> "onnx_backend.TextTower | torch_backend.TextTower":
+    try:
+        return onnx_backend.TextTower(checkpoint, threads)
+    except NotCoveredError as error:
+        _require_torch(source, error)
+    from . import torch_backend
+
+    return torch_backend.TextTower(source, checkpoint.tower, threads)
+
+
+def _has_gpu() -> bool:
+    if not (may_have_gpu() and has_semantic_extra()):
+        return False
+    from . import torch_backend
+
+    return torch_backend.best_device().name != "cpu"
+
+
+def _require_torch(source: ModelSource, reason: NotCoveredError) -> None:
+    if not has_semantic_extra():
+        raise ModelError(
+            f"The model {source.name} cannot run without PyTorch, since {reason}. {INSTALL_HINT}"
+        ) from reason

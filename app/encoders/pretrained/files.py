@@ -1,6 +1,7 @@
 """A model's files: in a folder of the user's, or in the Hugging Face cache and fetched at need."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,8 +15,9 @@ from ...errors import ModelError
 CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"
 TOKENIZER_CONFIG = "tokenizer_config.json"
-_WEIGHTS = "model.safetensors"
+WEIGHTS = "model.safetensors"
 _SHARD_INDEX = "model.safetensors.index.json"
+_QUICK_TO_PREPARE_BYTES = 10**7
 
 Report = Callable[[int, int], None]
 """Is told a download's bytes so far, and its bytes in all."""
@@ -28,6 +30,10 @@ class ModelFiles(ABC):
     @abstractmethod
     def find(self, filename: str) -> Path | None:
         """The file on this machine, or None if the model has no such file."""
+
+    @abstractmethod
+    def prepared_folder(self) -> Path | None:
+        """Where in the model cache to keep what is worked out from these files, if anywhere."""
 
     def require(self, filename: str) -> Path:
         path = self.find(filename)
@@ -46,11 +52,11 @@ class ModelFiles(ABC):
             raise ModelError(f"Cannot read {path}: {error}. Fetch the model again.") from error
 
     def weights(self) -> list[Path]:
-        if single := self.find(_WEIGHTS):
+        if single := self.find(WEIGHTS):
             return [single]
         index = self.settings(_SHARD_INDEX) if self.find(_SHARD_INDEX) else {}
         shards = sorted(set(index.get("weight_map", {}).values()))
-        if not shards or not all(shard.endswith(".safetensors") for shard in shards):
+        if not shards or not all(re.fullmatch(r"[\w.-]+\.safetensors", each) for each in shards):
             raise ModelError(
                 f"The model {self.name} has no weights in the safetensors format, and other "
                 "formats can run code when loaded. Convert it, or choose another model."
@@ -63,6 +69,12 @@ class FolderFiles(ModelFiles):
     def find(self, filename: str) -> Path | None:
         path = Path(self.name, filename)
         return path if path.is_file() else None
+
+    def prepared_folder(self) -> Path | None:
+        from huggingface_hub import constants
+
+        is_slow = sum(path.stat().st_size for path in self.weights()) > _QUICK_TO_PREPARE_BYTES
+        return Path(constants.HF_ASSETS_CACHE, "morelike") if is_slow else None
 
     def digest(self, preprocessing: object) -> str:
         """Stands in for a commit: it changes with whatever would change the image vectors."""
@@ -80,22 +92,21 @@ class HubFiles(ModelFiles):
     report: Report | None = field(default=None, compare=False)
 
     def find(self, filename: str) -> Path | None:
-        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-
-        from .download_bar import reporting_bar
+        from huggingface_hub import try_to_load_from_cache
 
         try:
-            # Asked first because the download would check a branch for news over the network.
             cached = try_to_load_from_cache(self.name, filename, revision=self.revision)
             if cached is not None:  # a path, or the hub's remembered word that there is none
                 return Path(cached) if isinstance(cached, str) else None
-            bar = reporting_bar(self.report) if self.report else None
-            path = hf_hub_download(self.name, filename, revision=self.revision, tqdm_class=bar)
-            return Path(path)
-        except errors.RemoteEntryNotFoundError:
-            return None
-        except Exception as error:  # the client passes on those of HTTP, Xet and the disk
+            from .download import download
+
+            return download(self.name, self.revision, filename, self.report)
+        except Exception as error:  # those of HTTP and of the disk share no base class
             raise ModelError(self._explain(error)) from error
+
+    def prepared_folder(self) -> Path:
+        """Beside the snapshots, so that it is deleted with the model."""
+        return self.require(CONFIG).parents[2] / "morelike"
 
     def commit(self) -> str:
         return self.require(CONFIG).parent.name

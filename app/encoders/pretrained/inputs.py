@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ...arrays import Pixels
+from ...arrays import Floats, Pixels
 
 
 @dataclass(frozen=True)
@@ -24,16 +24,34 @@ class ModelInput:
     def fit(self, image: Image.Image) -> Pixels:
         """Resize and crop an RGB image to `shape`."""
         height, width, _ = self.shape
-        full_width, full_height = self._resized(image.width, image.height)
-        left, top = (full_width - width) // 2, (full_height - height) // 2
         # Only the part that is kept is resampled: a thin strip would otherwise grow to gigabytes.
-        box = (
-            left * image.width / full_width,
-            top * image.height / full_height,
-            (left + width) * image.width / full_width,
-            (top + height) * image.height / full_height,
-        )
+        box = self.crop(image.width, image.height)
         return np.asarray(image.resize((width, height), self.resample, box), dtype=np.uint8)
+
+    def crop(self, width: int, height: int) -> tuple[float, float, float, float]:
+        """The left, top, right and bottom of what the model sees of an image of this size."""
+        kept_height, kept_width, _ = self.shape
+        full_width, full_height = self._resized(width, height)
+        left, top = (full_width - kept_width) // 2, (full_height - kept_height) // 2
+        return (
+            left * width / full_width,
+            top * height / full_height,
+            (left + kept_width) * width / full_width,
+            (top + kept_height) * height / full_height,
+        )
+
+    def uncropped(self, boxes: Floats, width: int, height: int) -> Floats:
+        """(n, 4) x, y, width and height: from fractions of the crop to fractions of the image."""
+        left, top, right, bottom = np.array(self.crop(width, height)) / ((width, height) * 2)
+        moved = boxes * ((right - left, bottom - top) * 2) + (left, top, 0, 0)
+        return np.asarray(moved, np.float32)
+
+    def normalised(self, pixels: Pixels) -> Floats:
+        """(n, height, width, 3) to the (n, 3, height, width) values that the model takes."""
+        values = pixels.transpose(0, 3, 1, 2).astype(np.float32, order="C")
+        values -= np.array(self.mean, np.float32)[:, None, None]
+        values /= np.array(self.deviation, np.float32)[:, None, None]
+        return values
 
     def _resized(self, width: int, height: int) -> tuple[int, int]:
         if isinstance(self.resize, tuple):

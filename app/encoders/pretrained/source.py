@@ -1,21 +1,28 @@
 """From a model's name to what a collection must know of it, without loading it."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 from os.path import abspath, expanduser, isabs, isdir
+from urllib.parse import urlsplit
 
 from ...errors import ModelError
 from .architectures import ARCHITECTURES, Architecture
-from .files import CONFIG, TOKENIZER, FolderFiles, HubFiles, ModelFiles, Report
+from .files import (
+    CONFIG,
+    TOKENIZER,
+    TOKENIZER_CONFIG,
+    WEIGHTS,
+    FolderFiles,
+    HubFiles,
+    ModelFiles,
+    Report,
+)
 from .inputs import ModelInput, read_preprocessing
+from .installation import can_run
 
 DEFAULT_MODEL = "google/siglip2-base-patch16-224"
 _TESTED_REVISIONS = {DEFAULT_MODEL: "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"}
-
-INSTALL_HINT = (
-    "Install the semantic extra: `make run SEMANTIC=1` or `pip install '.[semantic]'` "
-    "in morelike's folder, or the Docker image's `semantic` target."
-)
+_DEFAULT_MODEL_BYTES = 1_535_211_754
+_PREPROCESSING = "preprocessor_config.json"
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,27 @@ class ModelSource:
     files: ModelFiles
 
 
-def is_installed() -> bool:
-    return all(find_spec(package) for package in ("torch", "transformers"))
+@dataclass(frozen=True)
+class ModelDownload:
+    """What a person should know before agreeing to a download."""
+
+    name: str
+    size: int  # in bytes
+    host: str
+    is_cached: bool
+
+
+def default_download() -> ModelDownload:
+    """Needs no network, but needs `can_run()`."""
+    from huggingface_hub import constants, try_to_load_from_cache
+
+    revision = _TESTED_REVISIONS[DEFAULT_MODEL]
+    is_cached = all(
+        isinstance(try_to_load_from_cache(DEFAULT_MODEL, filename, revision=revision), str)
+        for filename in (CONFIG, _PREPROCESSING, WEIGHTS, TOKENIZER, TOKENIZER_CONFIG)
+    )
+    host = urlsplit(constants.ENDPOINT).hostname or ""
+    return ModelDownload(DEFAULT_MODEL, _DEFAULT_MODEL_BYTES, host, is_cached)
 
 
 def locate(name: str, revision: str | None, report: Report | None = None) -> ModelSource:
@@ -38,9 +64,10 @@ def locate(name: str, revision: str | None, report: Report | None = None) -> Mod
     A hub model stays at `revision` if one is given. A folder has only its present contents,
     so its revision differs from the one given when they have changed.
     """
-    if not is_installed():
+    if not can_run():
         raise ModelError(
-            f"The model {name} needs PyTorch. {INSTALL_HINT} Or do without it: --model none."
+            f"The model {name} needs ONNX Runtime, which is not installed: it has no release for "
+            "Intel Macs. Do without a model: --model none."
         )
     folder = expanduser(name)
     if isdir(folder):
@@ -78,7 +105,7 @@ def _architecture(files: ModelFiles) -> Architecture:
 
 
 def _model_input(files: ModelFiles, architecture: Architecture) -> ModelInput:
-    alone, combined = "preprocessor_config.json", "processor_config.json"
+    alone, combined = _PREPROCESSING, "processor_config.json"
     if not files.find(alone) and files.find(combined):
         settings = files.settings(combined).get("image_processor", {})
     else:

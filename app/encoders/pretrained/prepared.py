@@ -1,0 +1,37 @@
+"""Small results that take a second to work out from a model's files, kept in the model cache."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def prepared(folder: Path | None, name: str, origin: bytes, make: Callable[[], Arrays]) -> Arrays:
+    """What `make` gives for this origin. A folder that is damaged or read-only only costs time.
+
+    Change the name whenever `make` changes.
+    """
+    if folder is None:
+        return make()
+    path = folder / f"{name}-{xxhash.xxh3_128_hexdigest(origin)}.npz"
+    # An archive holds a CRC of each array. Damage shows as any of a dozen kinds of error.
+    with suppress(Exception), np.load(path) as archive:
+        if sorted(archive["names"]) == sorted(set(archive) - {"names"}):
+            return {str(name): archive[name] for name in archive["names"]}
+    arrays = make()
+    partial = folder / f"{uuid4().hex}.incomplete.npz"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        np.savez(partial, allow_pickle=False, names=list(arrays), **arrays)
+        os.replace(partial, path)
+    with suppress(OSError):
+        partial.unlink()
+    return arrays

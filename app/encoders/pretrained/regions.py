@@ -1,0 +1,61 @@
+"""Regions of an image, from the same pass as its whole vector: groups of its patches' tokens."""
+
+import numpy as np
+
+from ...arrays import Floats, Mask
+from .graph import Graph
+
+_MOST = 20
+_VALUES_PER_IMAGE = 15_500  # a byte each as stored, which leaves room in 16 KB for the boxes
+_POSITION_WEIGHT = 1.0
+
+
+def region_count(patches: int, vector_size: int) -> int:
+    return min(_MOST, _VALUES_PER_IMAGE // vector_size, patches // 2)
+
+
+class Regions:
+    """Ward's clusters of the tokens, centred and of unit length, with their positions appended."""
+
+    def __init__(self, grid: tuple[int, int], count: int) -> None:
+        rows, columns = grid
+        self.count = count
+        self._cell = np.array([1 / columns, 1 / rows], np.float32)
+        cells = np.indices(grid, np.float32)[::-1].reshape(2, -1).T
+        self._centres = (cells + 0.5) * self._cell  # (patches, 2): x and y
+        # NumPy's product would start its own threads, beside those that run the other images.
+        graph = Graph()
+        points = graph.input(None, None)
+        self._products = graph.session(graph.add("Gemm", points, points, transB=1))
+
+    def members(self, tokens: Floats) -> Mask:
+        """(patches, width) to (count, patches). Each patch is in one region."""
+        # Imported late, since a phrase should not wait for it.
+        from scipy.cluster.hierarchy import linkage
+        from scipy.spatial.distance import squareform
+
+        centred = tokens - tokens.mean(axis=0)
+        centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
+        [products] = self._products(np.hstack([centred, _POSITION_WEIGHT * self._centres]))
+        lengths = products.diagonal()
+        distances = np.sqrt(np.maximum(lengths[:, None] + lengths - 2 * products, 0))
+        merges = linkage(squareform(distances, checks=False), "ward")
+        patches = len(tokens)
+        clusters = dict(enumerate(np.eye(patches, dtype=bool)))
+        for new, (left, right) in enumerate(merges[: patches - self.count, :2], patches):
+            clusters[new] = clusters.pop(int(left)) | clusters.pop(int(right))
+        return np.array(list(clusters.values()))
+
+    def boxes(self, members: Mask) -> Floats:
+        """(count, 4): x, y, width and height, in fractions of what the model saw.
+
+        Each has its patches' mean and spread, so that a stray patch hardly stretches it.
+        """
+        centres = np.broadcast_to(self._centres, (*members.shape, 2))
+        inside = members[:, :, None]
+        middle = centres.mean(axis=1, where=inside)
+        half = np.sqrt(3 * centres.var(axis=1, where=inside) + self._cell**2 / 4)
+        first = centres.min(axis=1, where=inside, initial=1) - self._cell / 2
+        last = centres.max(axis=1, where=inside, initial=0) + self._cell / 2
+        first, last = np.maximum(first, middle - half), np.minimum(last, middle + half)
+        return np.hstack([first, last - first]).clip(0, 1).astype(np.float32)
