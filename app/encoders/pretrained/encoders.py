@@ -29,11 +29,10 @@ class ImageEncoder:
         self.precision = self._tower.precision
         # Tried, since each kind of config states the vectors' size in its own way.
         self.vector_size: int = self.whole(np.zeros((1, *source.input.shape), np.uint8)).shape[1]
-        self._regions, self.region_count = None, 0
-        if pooling.can_pool_regions:
-            rows, columns = checkpoint.grid(*source.input.shape[:2])
-            self.region_count = region_count(rows * columns, self.vector_size)
-            self._regions = Regions((rows, columns), self.region_count)
+        rows, columns = checkpoint.grid(*source.input.shape[:2])
+        patches = rows * columns if pooling.can_pool_regions else 0
+        self.region_count = count = region_count(patches, self.vector_size)
+        self._regions = Regions((rows, columns), count) if count else None
 
     def whole(self, pixels: Pixels) -> Floats:
         return np.array(self._tower.map(self._pooling.whole, pixels))
@@ -44,7 +43,7 @@ class ImageEncoder:
         return np.array(vectors), np.array(boxes)
 
     def _pool_regions(self, tokens: Floats) -> tuple[Floats, Floats]:
-        if not (self._regions and self.region_count):
+        if self._regions is None:
             return self._pooling.whole(tokens)[None], np.empty((0, 4), np.float32)
         members = self._regions.members(tokens)
         with_whole = np.vstack([np.ones(len(tokens), bool), members])

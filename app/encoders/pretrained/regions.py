@@ -5,31 +5,40 @@ import numpy as np
 from ...arrays import Floats, Mask
 from .graph import Graph
 
-_MOST = 20
-_VALUES_PER_IMAGE = 15_500  # a byte each as stored, which leaves room in 16 KB for the boxes
-_POSITION_WEIGHT = 1.0
+_MOST = 38
+_BYTES_PER_IMAGE = 15_800  # as stored: half a byte a value, six bytes a region, and their mean
+_WINDOWS = 4
+_WINDOW_SIDE = 4 / 7  # of the image's, so that they overlap
+_POSITION_WEIGHT = 2.0  # less gives regions that are strewn over the image
 
 
 def region_count(patches: int, vector_size: int) -> int:
-    return min(_MOST, _VALUES_PER_IMAGE // vector_size, patches // 2)
+    affordable = (_BYTES_PER_IMAGE - vector_size) // (vector_size // 2 + 6)
+    count = min(_MOST, affordable, patches // 2)
+    return count if count > _WINDOWS else 0
 
 
 class Regions:
-    """Ward's clusters of the tokens, centred and of unit length, with their positions appended."""
+    """Clusters of like and nearby patches for things, then a window in each corner for scenery."""
 
     def __init__(self, grid: tuple[int, int], count: int) -> None:
         rows, columns = grid
-        self.count = count
+        self._clusters = count - _WINDOWS
         self._cell = np.array([1 / columns, 1 / rows], np.float32)
         cells = np.indices(grid, np.float32)[::-1].reshape(2, -1).T
         self._centres = (cells + 0.5) * self._cell  # (patches, 2): x and y
+        corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])[:, None]
+        self._windows = (np.abs(self._centres - corners) < _WINDOW_SIDE).all(axis=2)
         # NumPy's product would start its own threads, beside those that run the other images.
         graph = Graph()
         points = graph.input(None, None)
         self._products = graph.session(graph.add("Gemm", points, points, transB=1))
 
     def members(self, tokens: Floats) -> Mask:
-        """(patches, width) to (count, patches). Each patch is in one region."""
+        """(patches, width) to (count, patches).
+
+        The clusters are Ward's, of the centred unit tokens with their positions appended.
+        """
         # Imported late, since a phrase should not wait for it.
         from scipy.cluster.hierarchy import linkage
         from scipy.spatial.distance import squareform
@@ -42,9 +51,9 @@ class Regions:
         merges = linkage(squareform(distances, checks=False), "ward")
         patches = len(tokens)
         clusters = dict(enumerate(np.eye(patches, dtype=bool)))
-        for new, (left, right) in enumerate(merges[: patches - self.count, :2], patches):
+        for new, (left, right) in enumerate(merges[: patches - self._clusters, :2], patches):
             clusters[new] = clusters.pop(int(left)) | clusters.pop(int(right))
-        return np.array(list(clusters.values()))
+        return np.vstack([*clusters.values(), self._windows])
 
     def boxes(self, members: Mask) -> Floats:
         """(count, 4): x, y, width and height, in fractions of what the model saw.
