@@ -1,5 +1,5 @@
-# docker build -t morelike .                              colour and texture
-# docker build -t morelike:semantic --target semantic .   with pretrained models, on the CPU
+# docker build -t morelike .                              the base install, which runs models too
+# docker build -t morelike:semantic --target semantic .   with PyTorch, and the default model unasked
 
 # Any image with a shell, and Python 3.11 or newer with venv.
 ARG BASE_IMAGE=python:3.13-slim
@@ -28,8 +28,8 @@ RUN pip install -c constraints.txt ".[semantic]"
 FROM ${BASE_IMAGE} AS runtime
 # `--user` may name an id that the image does not know, so it needs a writable home, and a name.
 ENV PATH=/opt/morelike/bin:$PATH HOME=/tmp USER=morelike PYTHONUNBUFFERED=1 \
-    MORELIKE_HOST=0.0.0.0 MORELIKE_PORT=8000 MORELIKE_DATA_HOME=/data
-RUN mkdir -m 1777 /data
+    MORELIKE_HOST=0.0.0.0 MORELIKE_PORT=8000 MORELIKE_DATA_HOME=/data HF_HOME=/models
+RUN mkdir -m 1777 /data /models
 EXPOSE 8000
 HEALTHCHECK --interval=30s --timeout=10s --start-period=60s \
     CMD ["python", "-c", "import http.client, os; \
@@ -42,8 +42,6 @@ ENTRYPOINT ["sh", "-c", \
 CMD ["serve"]
 
 FROM runtime AS semantic
-ENV HF_HOME=/models
-RUN mkdir -m 1777 /models
 COPY --from=build-semantic /opt/morelike /opt/morelike
 VOLUME /data /models
 USER 1000:1000
@@ -51,5 +49,5 @@ USER 1000:1000
 # Last, so that it is the default.
 FROM runtime AS standard
 COPY --from=build /opt/morelike /opt/morelike
-VOLUME /data
+VOLUME /data /models
 USER 1000:1000

@@ -2,7 +2,7 @@
 # make run FOLDER=~/Photos your own pictures; ARGS="--port 8001" passes options on
 # make test                ARGS="tests/web -k undo" passes options on
 # make lint
-# SEMANTIC=1 adds pretrained models to the environment, for this and every later command.
+# SEMANTIC=1 adds PyTorch to the environment, for GPUs and for the model tests. It stays there.
 
 PYTHON ?= python3
 VENV := .venv

@@ -56,10 +56,11 @@ fi
 if [ "$target" = standard ]; then
     try ""
     try "$own_photos"
-else
-    try "$own_photos" --phrase "a butterfly"
-    test -n "$(find "$scratch/models" -name model.safetensors)"
-    try "$own_photos --env HF_HUB_OFFLINE=1" --phrase "a caterpillar"
+    test -z "$(find "$scratch/models" -type f)"
+    own_photos+=" --env MORELIKE_MODEL=google/siglip2-base-patch16-224"
 fi
+try "$own_photos" --phrase "a butterfly"
+test -n "$(find "$scratch/models" -name model.safetensors)"
+try "$own_photos --env HF_HUB_OFFLINE=1" --phrase "a caterpillar"
 test -n "$(find "$scratch/data" -user 23456 -name '*.bin')"
 echo "The $target image works."

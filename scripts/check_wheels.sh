@@ -27,7 +27,7 @@ check() {
 
 check aarch64-apple-darwin "3.11 3.14" --extra cluster --extra semantic
 check x86_64-pc-windows-msvc "3.11 3.14" --extra cluster --extra semantic
-# PyTorch has no wheels for Intel Macs, and rawpy has none there for Python 3.14.
+# PyTorch and ONNX Runtime have no wheels for Intel Macs, and rawpy has none there for Python 3.14.
 check x86_64-apple-darwin "3.11 3.13" --extra cluster
 
 failed=0

@@ -34,7 +34,7 @@ def need_models():
 
 def real_model(name):
     """Download a model unless it is cached, and return its source."""
-    need_models()
+    need_runtime()
     try:
         source = locate(name, None)
         source.files.weights()

@@ -10,7 +10,6 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
-from joblib import cpu_count
 
 from ...arrays import Floats, Pixels
 from ...errors import ModelError
@@ -22,8 +21,6 @@ from .weights import Weights
 if TYPE_CHECKING:
     from .encoders import ImageEncoder, TextEncoder
     from .vocabulary import Vocabulary
-
-_LEAST_BATCH = 16  # enough to occupy a GPU, and a second's work on two cores
 
 
 @dataclass(frozen=True)
@@ -38,12 +35,15 @@ class Embedding:
 class Model:
     """Thread-safe. Every failure is a ModelError, after which a call may be tried again."""
 
-    batch_size = _LEAST_BATCH + -_LEAST_BATCH % cpu_count()
-    """Images worth passing at once: the same number for each core."""
+    batch_size = 16
+    """Images worth passing at once: enough to occupy a GPU, and a second's work on two cores."""
 
     def __init__(self, source: ModelSource, threads: int | None = None) -> None:
+        from joblib import cpu_count
+
         self.source = source
         self._threads = min(threads or cpu_count(), cpu_count())
+        self.batch_size += -self.batch_size % self._threads  # the same number for each core
         self._fetching, self._loading_images, self._loading_text = Lock(), Lock(), Lock()
         self._images: ImageEncoder | None = None
         self._text: TextEncoder | None = None

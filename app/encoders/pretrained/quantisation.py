@@ -27,7 +27,9 @@ def weight_bits() -> int:
     return 8 if (sums == size * 127 * 127).all() else 7
 
 
-def products(graph: Graph, tokens: str, count: int, weights: list[Floats], bits: int) -> list[str]:
+def products(
+    graph: Graph, tokens: str | Floats, count: int, weights: list[Floats], bits: int
+) -> list[str]:
     """(count, inputs) tokens times each of the (outputs, inputs) weights."""
     last = np.array([1], np.int64)
     highest = graph.add("ReduceMax", tokens, last)

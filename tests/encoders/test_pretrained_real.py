@@ -1,0 +1,59 @@
+"""The real models against transformers' own float32 pipeline."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from morelike.assets import SAMPLE_IMAGES
+from morelike.encoders.pretrained import DEFAULT_MODEL, Model, default_download
+from tests.models import cosines, need_models, plain_vectors, plainly, real_model
+
+PHOTOS = sorted(SAMPLE_IMAGES.rglob("*.jpg"))[7::80]
+
+
+def sample(path):
+    return Image.open(path).convert("RGB")
+
+
+@pytest.mark.parametrize("name", [DEFAULT_MODEL, "facebook/dinov2-small"])
+def test_integers_keep_the_vectors(name):
+    need_models()
+    import transformers
+
+    source, images = real_model(name), [sample(path) for path in PHOTOS]
+    model = Model(source)
+    plain = transformers.AutoModel.from_pretrained(folder := model.fetch())
+    processor = transformers.AutoImageProcessor.from_pretrained(folder)
+
+    vectors = model.embed_images(np.array([source.input.fit(image) for image in images]))
+
+    assert model.precision() in ("int8", "int7")
+    reference = plain_vectors(plain, processor(images, return_tensors="pt"))
+    assert cosines(vectors, reference).mean() >= 0.99
+    if source.has_text:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        ids = tokenizer("a red planet", padding="max_length", max_length=64, return_tensors="pt")
+        reference = plainly(plain.get_text_features, {"input_ids": ids.input_ids}).pooler_output
+        assert cosines(model.embed_text("  A Red  PLANET\n"), reference) > 0.9999
+
+
+def test_the_default_downloads_size_is_that_of_its_files():
+    folder = Model(real_model(DEFAULT_MODEL)).fetch()
+    size = sum(path.stat().st_size for path in folder.iterdir())
+
+    assert default_download().is_cached
+    assert default_download().size == pytest.approx(size, rel=1e-4)
+
+
+def test_a_phrase_picks_the_region_of_a_small_thing():
+    model = Model(real_model(DEFAULT_MODEL))
+    scene = sample(min((SAMPLE_IMAGES / "monuments").glob("*.jpg"))).resize((900, 600))
+    scene.paste(sample(SAMPLE_IMAGES / "tools" / "scissors2.jpg").resize((250, 170)), (620, 30))
+
+    found = model.embed_with_regions(model.source.input.fit(scene)[None], [scene.size])
+
+    phrase = model.embed_text("a photo of scissors")
+    scores = found.regions[0] @ phrase
+    x, y, width, height = found.boxes[0, scores.argmax()] * (scene.size * 2)
+    assert scores.max() > found.vectors[0] @ phrase
+    assert x < 745 < x + width and y < 115 < y + height and width * height < 900 * 600 / 4
