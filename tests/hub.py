@@ -10,6 +10,9 @@ FIRST, SECOND = "1" * 40, "2" * 40
 
 
 class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.do_GET()
+
     def do_GET(self):
         hub = self.server
         hub.requests.append((self.path, self.headers))
@@ -19,10 +22,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_weights(body)
             return
         status, code = hub.refusal or ((200, "") if body else (404, "EntryNotFound"))
-        headers = {
-            "X-Error-Code": code,
-            "X-Repo-Commit": hub.main if revision == "main" else revision,
-        }
+        headers = {"X-Error-Code": code}
+        if self.command == "HEAD":  # some mirrors say this only here
+            headers["X-Repo-Commit"] = hub.main if revision == "main" else revision
         if status == 200 and filename.endswith(".safetensors"):
             # Like the real one, it sends large files from another host.
             headers["Location"] = f"http://localhost:{hub.server_port}/storage/{filename}"
@@ -30,7 +32,8 @@ class Handler(BaseHTTPRequestHandler):
             status = 302
         body = body if status == 200 else b""
         self.begin(status, len(body), headers)
-        self.wfile.write(body)
+        if self.command == "GET":
+            self.wfile.write(body)
 
     def send_weights(self, body):
         hub = self.server

@@ -8,7 +8,6 @@ import hashlib
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 from huggingface_hub import constants, errors, get_session, get_token, hf_hub_url
@@ -18,6 +17,7 @@ from .files import Report
 
 _COMMIT = re.compile("[0-9a-f]{40}")
 _SHA256 = re.compile("[0-9a-f]{64}")
+_MOST_REDIRECTS = 5
 _PARTIAL_CONTENT, _BAD_RANGE = 206, 416
 
 
@@ -32,14 +32,15 @@ def download(name: str, revision: str, filename: str, report: Report | None) -> 
     with FileLock(lock):
         if (fetched_meanwhile := folder / "snapshots" / revision / filename).is_file():
             return fetched_meanwhile
-        if not _COMMIT.fullmatch(revision):  # a branch may have moved on
-            partial.unlink(missing_ok=True)
         try:
-            commit = _fetch(url, partial, report)
+            commit, checksum = _describe(url)
         except errors.RemoteEntryNotFoundError:
             if _COMMIT.fullmatch(revision):
                 _with_folder(folder / ".no_exist" / revision / filename).touch()
             return None
+        if commit != revision:  # a branch, which may have moved since the last try
+            partial.unlink(missing_ok=True)
+        _fetch(hf_hub_url(name, filename, revision=commit), partial, checksum, report)
         path = partial.replace(_with_folder(folder / "snapshots" / commit / filename))
         if commit != revision:
             partial.write_text(commit)
@@ -47,23 +48,37 @@ def download(name: str, revision: str, filename: str, report: Report | None) -> 
         return path
 
 
-def _fetch(url: str, partial: Path, report: Report | None) -> str:
-    """Complete the file, and return its commit."""
+def _describe(url: str) -> tuple[str, str]:
+    """Return a file's commit and checksum. Redirects are followed only until those are known."""
+    client, timeout = get_session(), constants.HF_HUB_DOWNLOAD_TIMEOUT
+    request = client.build_request("HEAD", url, headers=_headers(), timeout=timeout)
+    for _ in range(_MOST_REDIRECTS):
+        response = client.send(request, follow_redirects=False)
+        hf_raise_for_status(response)
+        facts, request = response.headers, response.next_request
+        if _COMMIT.fullmatch(commit := facts.get("x-repo-commit", "")):
+            return commit, facts.get("x-linked-etag", facts.get("etag", "")).strip('"')
+        if request is None:
+            break
+    raise ValueError("the answer did not come from Hugging Face")
+
+
+def _fetch(url: str, partial: Path, checksum: str, report: Report | None) -> None:
     resumed = _size(partial) > 0
     try:
-        facts = _persist(url, partial, report)
-        if _is_intact(partial, facts.get("x-linked-etag", "").strip('"')):
-            return facts["x-repo-commit"]
+        _persist(url, partial, report)
+        if _is_intact(partial, checksum):
+            return
     except errors.HfHubHTTPError as error:
         if error.response.status_code != _BAD_RANGE:
             raise
     partial.unlink(missing_ok=True)
-    if resumed:  # what lay there was damaged, as by a power cut
-        return _fetch(url, partial, report)
-    raise ValueError("the download does not match its checksum")
+    if not resumed:
+        raise ValueError("the download does not match its checksum")
+    _fetch(url, partial, checksum, report)  # what lay there was damaged, as by a power cut
 
 
-def _persist(url: str, partial: Path, report: Report | None) -> dict[str, str]:
+def _persist(url: str, partial: Path, report: Report | None) -> None:
     """A try that broke is followed by another, as long as each gets further."""
     while True:
         before = _size(partial)
@@ -81,14 +96,17 @@ def _is_intact(path: Path, checksum: str) -> bool:
         return hashlib.file_digest(file, "sha256").hexdigest() == checksum
 
 
-def _append(url: str, partial: Path, report: Report | None) -> dict[str, str]:
-    """Return the answers' headers, among which the hub's come before a redirect to its storage."""
+def _append(url: str, partial: Path, report: Report | None) -> None:
     done = max(_size(partial) - 1, 0)  # a range must not be empty, even if the file is complete
-    with _request(url, done) as response:
+    headers = _headers() | ({"Range": f"bytes={done}-"} if done else {})
+    with get_session().stream(
+        "GET",
+        url,
+        headers=headers,
+        follow_redirects=True,
+        timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT,
+    ) as response:
         hf_raise_for_status(response)
-        facts = {k: v for each in (response, *response.history) for k, v in each.headers.items()}
-        if not _COMMIT.fullmatch(facts.get("x-repo-commit", "")):  # such as a network's login page
-            raise ValueError("the answer did not come from Hugging Face")
         if response.status_code != _PARTIAL_CONTENT:
             done = 0
         total = done + int(response.headers.get("content-length", 0))
@@ -102,17 +120,13 @@ def _append(url: str, partial: Path, report: Report | None) -> dict[str, str]:
                 if report:
                     report(done, total)
             os.fsync(file.fileno())
-    return facts
 
 
-def _request(url: str, start: int) -> Any:
+def _headers() -> dict[str, str]:
     headers = {"User-Agent": "morelike", "Accept-Encoding": "identity"}
-    if start:
-        headers["Range"] = f"bytes={start}-"
     if not constants.HF_HUB_DISABLE_IMPLICIT_TOKEN and (token := get_token()):
         headers["Authorization"] = f"Bearer {token}"  # the client drops it on leaving the hub
-    timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT
-    return get_session().stream("GET", url, headers=headers, follow_redirects=True, timeout=timeout)
+    return headers
 
 
 def _size(path: Path) -> int:
