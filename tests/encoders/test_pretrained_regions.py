@@ -39,9 +39,9 @@ def test_a_thing_unlike_its_surroundings_gets_a_region_of_its_own():
     tokens[6:9, 2:4] = 5 * random.normal(size=64)
     regions = Regions((10, 16), 20)
 
-    members = regions.members(tokens.reshape(160, 64))
+    members = regions.members(tokens.reshape(160, 64), np.array([0.1] + [0.9 / 159] * 159))
 
-    assert members.shape == (20, 160) and (members[:16].sum(axis=0) == 1).all()
+    assert members.shape == (20, 160) and members[:16].sum(axis=0).tolist() == [0] + [1] * 159
     thing = members[:16, 6 * 16 + 2].argmax()
     assert regions.boxes(members)[thing] == pytest.approx([2 / 16, 0.6, 2 / 16, 0.3], abs=1e-5)
 
@@ -51,7 +51,7 @@ def test_a_blank_image_has_all_its_regions():
     from morelike.encoders.pretrained.regions import Regions
 
     regions = Regions((14, 14), 38)
-    boxes = regions.boxes(regions.members(np.ones((196, 8), np.float32)))
+    boxes = regions.boxes(regions.members(np.ones((196, 8), np.float32), np.full(196, 1 / 196)))
 
     assert boxes.shape == (38, 4) and (boxes[:, 2:] > 0).all()
     assert (boxes[:, :2] + boxes[:, 2:] < 1.0001).all()

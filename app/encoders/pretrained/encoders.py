@@ -45,7 +45,7 @@ class ImageEncoder:
     def _pool_regions(self, tokens: Floats) -> tuple[Floats, Floats]:
         if self._regions is None:
             return self._pooling.whole(tokens)[None], np.empty((0, 4), np.float32)
-        members = self._regions.members(tokens)
+        members = self._regions.members(tokens, self._pooling.attention(tokens))
         with_whole = np.vstack([np.ones(len(tokens), bool), members])
         return self._pooling.regions(tokens, with_whole), self._regions.boxes(members)
 

@@ -14,6 +14,9 @@ class ImagePooling:
         self.can_pool_regions = tower.attention_pool is not None
         if tower.attention_pool:
             pooled = _attention_pool(graph, checkpoint, tower.attention_pool, tokens)
+            alone = Transformer(checkpoint)
+            scores = _scores(alone, checkpoint, tower.attention_pool, alone.input(None, None))
+            self._attention = alone.session(alone.add("Softmax", scores))
         else:
             pooled = graph.add("Gather", tokens, np.zeros(1, np.int64))
         pooled = graph.named_norm(pooled, tower.pooled_norm)
@@ -26,6 +29,10 @@ class ImagePooling:
         if self.can_pool_regions:
             return self.regions(tokens, np.ones((1, len(tokens)), bool)).ravel()
         return _unit(self._session(tokens)[0]).ravel()
+
+    def attention(self, tokens: Floats) -> Floats:
+        """Each token's share in the whole vector, as a mean over the heads."""
+        return np.asarray(self._attention(tokens)[0].mean(axis=(0, 1)))
 
     def regions(self, tokens: Floats, members: Mask) -> Floats:
         """Pool the tokens that each row of (regions, count) `members` marks, to (regions, d)."""
@@ -43,20 +50,29 @@ def pool_text(checkpoint: Checkpoint, ids: list[int], tokens: Floats) -> Floats:
     return _unit(np.einsum("oi,i->o", projection.weight, tokens[position]) + projection.bias)
 
 
-def _attention_pool(graph: Transformer, checkpoint: Checkpoint, name: str, tokens: str) -> str:
-    """SigLIP's head: one learnt query attends to the tokens that a mask lets through.
+def _projections(checkpoint: Checkpoint, name: str) -> tuple[Floats, Floats]:
+    """The head's weights and biases for its query, keys and values: (3, heads, outputs, ...)."""
+    weights = checkpoint.tensor(f"{name}.attention.in_proj_weight")
+    biases = checkpoint.tensor(f"{name}.attention.in_proj_bias").reshape(3, checkpoint.heads, -1)
+    return weights.reshape(*biases.shape, -1), biases
 
-    The query is folded into the keys' weights, and the values' are applied after the mean,
-    so that no token is multiplied by a full matrix.
-    """
-    heads, probe = checkpoint.heads, checkpoint.tensor(f"{name}.probe").ravel()
-    width = len(probe)
-    weights = checkpoint.tensor(f"{name}.attention.in_proj_weight").reshape(3, heads, -1, width)
-    biases = checkpoint.tensor(f"{name}.attention.in_proj_bias").reshape(3, heads, -1)
-    query = (np.einsum("hoi,i->ho", weights[0], probe) + biases[0]) * (width // heads) ** -0.5
+
+def _scores(graph: Transformer, checkpoint: Checkpoint, name: str, tokens: str) -> str:
+    """(heads, 1, count). The one learnt query is folded into the keys' weights."""
+    weights, biases = _projections(checkpoint, name)
+    probe = checkpoint.tensor(f"{name}.probe").ravel()
+    query = (np.einsum("hoi,i->ho", weights[0], probe) + biases[0]) * biases.shape[2] ** -0.5
     keys = np.einsum("ho,hoi->hi", query, weights[1])  # the keys' bias cancels in the softmax
+    return graph.reshape(graph.add("Gemm", keys, tokens, transB=1), checkpoint.heads, 1, -1)
 
-    scores = graph.reshape(graph.add("Gemm", keys, tokens, transB=1), heads, 1, -1)
+
+def _attention_pool(graph: Transformer, checkpoint: Checkpoint, name: str, tokens: str) -> str:
+    """SigLIP's head, over the tokens that a mask lets through.
+
+    The values' weights are applied after the mean, so no token is multiplied by a full matrix.
+    """
+    weights, biases = _projections(checkpoint, name)
+    scores, width = _scores(graph, checkpoint, name, tokens), weights.shape[-1]
     shares = graph.add("Softmax", graph.add("Add", scores, graph.input(None, None)))
     means = graph.add("MatMul", shares, tokens)  # (heads, regions, width)
     values = graph.add("MatMul", means, weights[2].transpose(0, 2, 1))

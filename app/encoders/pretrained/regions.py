@@ -10,6 +10,9 @@ _BYTES_PER_IMAGE = 15_800  # as stored: half a byte a value, six bytes a region,
 _WINDOWS = 4
 _WINDOW_SIDE = 4 / 7  # of the image's, so that they overlap
 _POSITION_WEIGHT = 2.0  # less gives regions that are strewn over the image
+# Times an even share. The model keeps what it knows of the whole image in a few patches at the
+# edge, which draw more. As a cluster they would match well, and point at nothing.
+_MOST_ATTENTION = 4
 
 
 def region_count(patches: int, vector_size: int) -> int:
@@ -34,8 +37,8 @@ class Regions:
         points = graph.input(None, None)
         self._products = graph.session(graph.add("Gemm", points, points, transB=1))
 
-    def members(self, tokens: Floats) -> Mask:
-        """(patches, width) to (count, patches).
+    def members(self, tokens: Floats, attention: Floats) -> Mask:
+        """(patches, width) tokens and their shares of attention to (count, patches).
 
         The clusters are Ward's, of the centred unit tokens with their positions appended.
         """
@@ -43,14 +46,16 @@ class Regions:
         from scipy.cluster.hierarchy import linkage
         from scipy.spatial.distance import squareform
 
+        local = attention * len(tokens) <= _MOST_ATTENTION
+        tokens, centres = tokens[local], self._centres[local]
         centred = tokens - tokens.mean(axis=0)
         centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
-        [products] = self._products(np.hstack([centred, _POSITION_WEIGHT * self._centres]))
+        [products] = self._products(np.hstack([centred, _POSITION_WEIGHT * centres]))
         lengths = products.diagonal()
         distances = np.sqrt(np.maximum(lengths[:, None] + lengths - 2 * products, 0))
         merges = linkage(squareform(distances, checks=False), "ward")
         patches = len(tokens)
-        clusters = dict(enumerate(np.eye(patches, dtype=bool)))
+        clusters = dict(enumerate(np.eye(len(local), dtype=bool)[local]))
         for new, (left, right) in enumerate(merges[: patches - self._clusters, :2], patches):
             clusters[new] = clusters.pop(int(left)) | clusters.pop(int(right))
         return np.vstack([*clusters.values(), self._windows])
