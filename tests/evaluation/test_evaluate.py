@@ -1,8 +1,11 @@
 """`morelike evaluate`"""
 
 import csv
+import re
+from base64 import b64decode
 
 import pytest
+from bs4 import BeautifulSoup
 
 from morelike.assets import SAMPLE_IMAGES
 from tests.pictures import write_photos
@@ -19,6 +22,12 @@ def figures(work):
         return {(r["strategy"], r["class"], int(r["round"])): r for r in csv.DictReader(file)}
 
 
+def assert_needs_no_other_file(page):
+    addresses = [tag[name] for name in ("src", "href") for tag in page(attrs={name: True})]
+    assert all(address.startswith("data:") for address in addresses)
+    assert not page("script") and not re.search(r"@import|url\(", str(page))
+
+
 def test_the_default_learns_and_beats_random_batches_on_real_photographs(tmp_path):
     done = evaluate(SAMPLE_IMAGES, tmp_path, "--strategy", "random", "--searches", 60)
     assert done.returncode == 0 and "informative" in done.stdout
@@ -26,10 +35,13 @@ def test_the_default_learns_and_beats_random_batches_on_real_photographs(tmp_pat
     assert float(found["informative", "", 3]["map"]) > 0.75
     assert float(found["informative", "", 0]["map"]) < 0.6
     assert float(found["random", "", 3]["map_difference_high"]) < 0
-    page = (tmp_path / "out" / "evaluation.html").read_text()
-    assert (
-        "data:image/svg+xml" in page and "http" not in page.replace("base64", "").split("<img")[0]
-    )
+    page = BeautifulSoup((tmp_path / "out" / "evaluation.html").read_text(), "html.parser")
+    assert_needs_no_other_file(page)
+    chart = b64decode(page.img["src"].removeprefix("data:image/svg+xml;base64,")).decode()
+    assert ">informative<" in chart and ">random<" in chart
+    for row in page.tbody("tr"):
+        stored = [float(found[row.th.text, "", number]["map"]) for number in range(4)]
+        assert [float(cell.text) for cell in row("td")[:4]] == pytest.approx(stored, abs=0.001)
 
 
 def test_a_table_of_classes_is_used_seeded_and_kept_as_text(tmp_path):

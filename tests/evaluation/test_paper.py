@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 
 from morelike.errors import InvalidError
 from morelike.evaluation.paper.datasets import Uci, two_gaussians
@@ -30,8 +31,37 @@ def test_a_missing_file_is_named(tmp_path):
         Uci(tmp_path, "unit")
 
 
-def test_one_command_runs_every_experiment(tmp_path):
+def sections(page):
+    """Each heading's text, and its table's columns as means by the row's name."""
+    for heading in page("h2"):
+        header, *rows = (
+            [cell.text for cell in row(["th", "td"])] for row in heading.find_next("table")("tr")
+        )
+        columns = [
+            (title, {row[0]: float(row[at].partition("±")[0] or 0) for row in rows})
+            for at, title in enumerate(header[1:], 1)
+        ]
+        yield heading.text, (heading.find_next("p").text, columns)
+
+
+def test_one_command_runs_every_experiment_and_each_learns(tmp_path):
     done = run("reproduce", shared_data("uci"), "--repeats", 2, "--output", tmp_path)
     assert done.returncode == 0, done.stderr
-    page = (tmp_path / "paper.html").read_text()
-    assert (page.count("<table>"), page.count("<img")) == (8, 6)
+    page = BeautifulSoup((tmp_path / "paper.html").read_text(), "html.parser")
+    found = dict(sections(page))
+    assert (len(found), len(page("img"))) == (8, 6)
+
+    (_, accuracy), _ = found["Two Gaussians"][1]
+    assert accuracy["informative"] > accuracy["random"] + 0.1
+    for name in ("Dermatology", "Ionosphere", "Thyroid", "Image Segmentation", "Letter"):
+        first, first_gaps, correlation, gaps = (means for _, means in found[name][1])
+        assert tuple(first) == STRATEGIES and len(set(correlation.values())) == len(STRATEGIES)
+        assert first["simple-margin"] > 0.8 and correlation["simple-margin"] > 0.6
+        for means, differences in ((first, first_gaps), (correlation, gaps)):
+            expected = {each: mean - means["informative"] for each, mean in means.items()}
+            assert differences == pytest.approx(expected, abs=0.002)
+    for name in ("Image Segmentation", "Letter"):
+        text, columns = found[f"{name}: choosing λ"]
+        for strategy, means in columns:
+            best = [each for each, mean in means.items() if mean == max(means.values())]
+            assert len(best) < 5 and any(f" {each} for {strategy}" in text for each in best)
