@@ -18,7 +18,7 @@ from .commands.saved import export, import_labels, searches
 from .commands.search import apply, search
 from .commands.serve import serve
 from .commands.stopping import unwinding_on_sigterm
-from .commands.terminal import escape_what_cannot_be_printed, say
+from .commands.terminal import escape_what_cannot_be_printed, print_notes, say
 from .errors import MorelikeError
 
 app = typer.Typer(
@@ -57,6 +57,8 @@ def _about(
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it repeats what is raised
+    print_notes()
     escape_what_cannot_be_printed()
     if sys.platform != "linux":
         # There faiss and PyTorch each bring an OpenMP, and the second to start would abort.

@@ -4,7 +4,11 @@ The command line prints them as one line, and the API answers them with the stat
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+_Model = TypeVar("_Model", bound=BaseModel)
 
 _FAULTS_SHOWN = 3
 
@@ -29,6 +33,10 @@ class ConflictError(MorelikeError):
     status = 409
 
 
+class IncompleteError(ConflictError):
+    """An export was written, but lacks something."""
+
+
 class TooLargeError(MorelikeError):
     status = 413
 
@@ -49,6 +57,14 @@ class StorageError(MorelikeError):
 
 class DamagedError(StorageError):
     """Something stored is not as it was written."""
+
+
+def parsed(model: type[_Model], /, **given: Any) -> _Model:
+    """Check a person's input, and name what is wrong with it in a sentence."""
+    try:
+        return model(**given)
+    except ValidationError as error:
+        raise InvalidError(describe_faults(error.errors())) from None
 
 
 def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:

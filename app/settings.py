@@ -1,4 +1,4 @@
-"""Every setting and limit, once. Each setting is also a MORELIKE_* environment variable."""
+"""Every limit that a user can meet, and every setting, which is also a MORELIKE_* variable."""
 
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +24,9 @@ MAX_JSON_VALUES = MAX_SCOPE_PATHS + 10_000
 MAX_LARGE_BODIES = 32  # that are arriving, or waiting on disk for their turn
 MAX_TEXT_LENGTH = 500
 MAX_PATH_LENGTH = 4096
+MAX_UPLOADS_KEPT = 50  # a search keeps its own copy, so these need only last until it starts
+MAX_BURST = 12  # each shot is compared with every other, which is 5.5 comparisons a shot
+THUMBNAIL_SIDE, PREVIEW_SIDE = 480, 2048
 MAX_VECTOR_SIZE = 16_384
 MAX_SPOOL_BYTES = 8 * 2**30  # decoded pixels that wait on disk for the model
 MAX_SPOOL_SHARE = 0.1  # of the disk's free space, for the same

@@ -21,7 +21,7 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from morelike.assets import SAMPLE_IMAGES
-from morelike.catalog.database import FILE_NAME
+from morelike.data_files import DATABASE
 from morelike.encoders.extraction import Job, extract
 from morelike.similar import shot_comparison  # noqa: F401 (so that its import is not timed)
 from morelike.similar.shot_pairs import Shot, compare
@@ -89,7 +89,7 @@ def main() -> None:
             write_shots(list(scenes), folder, rng)
         command = ["-m", "morelike", "index", folder, "--data-dir", data, "--model", "none"]
         subprocess.run([sys.executable, *command], check=True, capture_output=True)
-        with closing(sqlite3.connect(data / FILE_NAME)) as database:
+        with closing(sqlite3.connect(data / DATABASE)) as database:
             images = database.execute("SELECT path, described, burst FROM images").fetchall()
             pairs = database.execute("SELECT first, second FROM verdicts").fetchall()
         print(f"In a burst: {sum(burst is not None for *_, burst in images)} of {len(images)}")

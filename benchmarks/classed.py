@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from morelike.arrays import Mask, Rows
-from morelike.commands.index import indexed
 from morelike.indexing.collection import Collection
 from morelike.learning.index import Index
 from morelike.learning.options import Options
 from morelike.learning.round import Evidence, Round
+from morelike.service.opening import indexed
 from morelike.settings import Settings
 
 
@@ -28,8 +28,8 @@ def folders_given(description: str | None) -> argparse.Namespace:
 def opened(folder: Path, work: Path | None, model: str = "none") -> Iterator[Collection]:
     with tempfile.TemporaryDirectory() as scratch:
         data = (work or Path(scratch)) / f"pictures-{folder.name}"
-        with indexed(Settings(folder=folder, data_dir=data, model=model)) as collection:
-            yield collection
+        with indexed(Settings(folder=folder, data_dir=data, model=model)) as service:
+            yield service.collection
 
 
 def classes_of(collection: Collection) -> Rows:

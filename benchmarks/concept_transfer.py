@@ -15,7 +15,7 @@ import numpy as np
 from morelike.catalog.images import Image
 from morelike.evaluation.metrics import Estimate, average_precision
 from morelike.exports.concept_file import read_concept, write_concept
-from morelike.searches.labels import Mark
+from morelike.searches.labels import NewLabel
 from morelike.searches.search import Search
 from morelike.searches.searches import Searches
 from morelike.searches.settings import SearchSettings
@@ -38,9 +38,12 @@ def split(folder: Path, target: Path) -> None:
 
 
 def mark(searches: Searches, search: Search, images: list[Image], wanted: str) -> Search:
-    marks = [Mark(i.id, "relevant" if class_of(i) == wanted else "irrelevant") for i in images]
-    searches.labels.apply(search.session.id, marks)
-    return searches.open(search.session.id)
+    marks = [
+        NewLabel(image=i.id, label="relevant" if class_of(i) == wanted else "irrelevant")
+        for i in images
+    ]
+    searches.labels.apply(search.record.id, marks)
+    return searches.open(search.record.id)
 
 
 def precision(ranked: list[Image], wanted: str) -> float:
@@ -57,8 +60,8 @@ def measure(both: Path) -> None:
         apart, together, results = Searches(first), Searches(whole), []
         rows = np.random.default_rng(0).choice(len(first.catalog), _SEARCHES)
         for seed, example in enumerate(first.catalog.images(rows)):
-            wanted, choices = class_of(example), SearchSettings(batch_size=10, seed=seed)
-            search = apart.create(choices, [example.id])
+            wanted, settings = class_of(example), SearchSettings(batch_size=10, seed=seed)
+            search = apart.create(settings, [example.id])
             for _ in range(_ROUNDS):
                 search = mark(apart, search, first.catalog.images(search.batch()), wanted)
             saved = read_concept(write_concept(search, first))
@@ -66,7 +69,7 @@ def measure(both: Path) -> None:
 
             paths = [f"first/{image.path}" for image in first.catalog.images(search.labels)]
             labelled = whole.catalog.images(whole.catalog.rows_at(paths).values())
-            same = mark(together, together.create(choices), labelled, wanted)
+            same = mark(together, together.create(settings), labelled, wanted)
             ranked = whole.catalog.images(same.ranking(same.total)[0])
             in_second = [image for image in ranked if image.path.startswith("second/")]
             results.append(

@@ -7,10 +7,11 @@ import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
+from ..data_files import DATABASE, IMPORTED
 from ..errors import ConflictError, StorageError
 from ..scanning.packages import refuse_inside_package
-from .database import FILE_NAME, Database, connect, naming_damage, read_only_uri, refuse_if_lost
-from .imported import VECTORS_FILE, check_vectors
+from .database import Database, connect, naming_damage, read_only_uri, refuse_if_lost
+from .imported import check_vectors
 
 
 def back_up(directory: Path, target: Path) -> None:
@@ -26,11 +27,11 @@ def back_up(directory: Path, target: Path) -> None:
             tempfile.TemporaryDirectory(prefix=".morelike-", dir=target.parent) as scratch,
         ):
             (copy := Path(scratch) / "backup").mkdir(mode=0o700)
-            copy_database(directory, copy / FILE_NAME)
+            copy_database(directory, copy / DATABASE)
             # Imported vectors only grow, so a later copy holds all that the database lists.
             with read_only_uri(copy) as uri, closing(Database(directory, uri)) as copied:
                 if check_vectors(copied):
-                    shutil.copyfile(directory / VECTORS_FILE, copy / VECTORS_FILE)
+                    shutil.copyfile(directory / IMPORTED, copy / IMPORTED)
             for path in [*copy.iterdir(), copy]:
                 _flush(path)
             copy.rename(target)
@@ -61,7 +62,7 @@ def copy_database(directory: Path, target: Path) -> None:
             connection.execute("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(target)])
 
     try:
-        copy(directory / FILE_NAME)
+        copy(directory / DATABASE)
     except sqlite3.OperationalError:  # its disk may be full or read-only
         _remove([target])
         with read_only_uri(directory) as uri:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..data_files import DATABASE, OPENING_LOCK, OWNERS_LOCK
 from ..errors import ConflictError, DamagedError, StorageError
 from ..scanning.packages import refuse_inside_package
 from ..settings import Settings
 from .backup import copy_database
 from .database import (
-    FILE_NAME,
     FORMAT_VERSION,
     Database,
     naming_damage,
@@ -33,11 +33,16 @@ class InUseError(ConflictError):
 
 
 @contextmanager
-def own_data_folder(root: Path, directory: Path, settings: Settings) -> Iterator[Database]:
-    """Open a data folder as the one process that indexes it, and note where its pictures are."""
+def own_data_folder(
+    root: Path, directory: Path, settings: Settings, ownership: ExitStack | None = None
+) -> Iterator[Database]:
+    """Open a data folder as the one process that indexes it, and note where its pictures are.
+
+    Closing `ownership` lets another process take over, and leaves this one a visitor.
+    """
     with naming_damage(directory), ExitStack() as stack:
         with _opening(directory):
-            stack.enter_context(_owners_lock(directory))
+            stack.enter_context(ownership or ExitStack()).enter_context(_owners_lock(directory))
             migrate(directory)
         database = stack.enter_context(closing(Database(directory)))
         stack.callback(database.empty_log)
@@ -70,7 +75,7 @@ def visit_data_folder(
             source = directory
             if stored_format(directory) != FORMAT_VERSION:
                 source = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                copy_database(directory, source / FILE_NAME)
+                copy_database(directory, source / DATABASE)
                 migrate(source)
             database = Database(directory, stack.enter_context(read_only_uri(source)))
         stack.callback(database.close)
@@ -80,9 +85,9 @@ def visit_data_folder(
 
 def _is_backup(directory: Path) -> bool:
     """A database keeps a write-ahead log once it has been in use, and a backup's never was."""
-    if (directory / f"{FILE_NAME}-wal").exists():  # and closing the file would drop SQLite's locks
+    if (directory / f"{DATABASE}-wal").exists():  # and closing the file would drop SQLite's locks
         return False
-    with (directory / FILE_NAME).open("rb") as file:
+    with (directory / DATABASE).open("rb") as file:
         return file.read(_JOURNAL_MODE_AT + 1)[_JOURNAL_MODE_AT:] == b"\x01"
 
 
@@ -115,10 +120,10 @@ def _opening(directory: Path) -> Iterator[None]:
     """Take turns, so that a command waits for another's migration instead of being refused."""
     try:
         refuse_if_lost(directory)  # as is a newer folder, before anything is put into it
-        if not (directory / FILE_NAME).exists():
-            refuse_inside_package(directory / FILE_NAME)
+        if not (directory / DATABASE).exists():
+            refuse_inside_package(directory / DATABASE)
         directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(directory / "opening.lock"):
+        with FileLock(directory / OPENING_LOCK):
             yield
     except OSError as error:
         raise StorageError(f"Cannot use {directory} as the data folder: {error}.") from error
@@ -126,7 +131,7 @@ def _opening(directory: Path) -> Iterator[None]:
 
 @contextmanager
 def _owners_lock(directory: Path) -> Iterator[None]:
-    lock = FileLock(directory / "morelike.lock", blocking=False, thread_local=False)
+    lock = FileLock(directory / OWNERS_LOCK, blocking=False, thread_local=False)
     try:
         lock.acquire()
     except Timeout:

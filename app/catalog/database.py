@@ -15,18 +15,16 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from ..arrays import Rows
+from ..data_files import COMMITS, DATABASE, IDENTITY, VECTORS, WRITING_LOCK
 from ..errors import ConflictError, DamagedError, StorageError
 
-FILE_NAME = "morelike.db"
-FORMAT_VERSION = 2  # the last file in schema/
+FORMAT_VERSION = 3  # the last file in schema/
 
-# The number of commits, kept outside too: SQLite drops the end of a damaged log without a word.
-_COMMITS = "morelike.commits"
 _COUNT_COMMIT = """
     INSERT INTO facts VALUES ('commits', 1) ON CONFLICT (name) DO UPDATE SET value = value + 1
 """
 _COMMIT_COUNT = "SELECT coalesce(max(value + 0), 0) FROM facts WHERE name = 'commits'"
-_MADE_WITH_A_DATABASE = (FILE_NAME, "collection.json", "vectors/appearance-*.bin")
+_MADE_WITH_A_DATABASE = (DATABASE, IDENTITY, f"{VECTORS}/appearance-*.bin")
 _WAIT_SECONDS = 30
 _STORAGE_FAULTS = {
     sqlite3.SQLITE_FULL,
@@ -52,7 +50,7 @@ def connect(place: Path | str) -> sqlite3.Connection:
 @contextmanager
 def read_only_uri(directory: Path) -> Iterator[str]:
     """Even a plain read-only connection would write beside the database."""
-    path = directory.absolute() / FILE_NAME
+    path = directory.absolute() / DATABASE
     log, log_index = Path(f"{path}-wal"), Path(f"{path}-shm")
     with ExitStack() as stack:
         if not _holds_anything(log):
@@ -87,20 +85,20 @@ def refuse_if_lost(directory: Path) -> None:
         return
     # Without a log there was a clean stop, or an earlier database was put back on purpose.
     with suppress(OSError, ValueError):
-        if (directory / f"{FILE_NAME}-wal").exists():
-            made = int((directory / _COMMITS).read_text())
+        if (directory / f"{DATABASE}-wal").exists():
+            made = int((directory / COMMITS).read_text())
             with peek(directory) as connection:
                 kept = connection.execute(_COMMIT_COUNT).fetchone()[0]
             if kept < made:
                 raise DamagedError(
-                    f"The log {directory / FILE_NAME}-wal is damaged, and the latest changes are "
-                    f"lost. Restore a backup, or delete {_COMMITS} there to go on without them."
+                    f"The log {directory / DATABASE}-wal is damaged, and the latest changes are "
+                    f"lost. Restore a backup, or delete {COMMITS} there to go on without them."
                 )
 
 
 def damaged(directory: Path, cause: object) -> DamagedError:
     return DamagedError(
-        f"{directory / FILE_NAME} is damaged: {cause}. Move the folder {directory} away, and put "
+        f"{directory / DATABASE} is damaged: {cause}. Move the folder {directory} away, and put "
         "a copy of a backup in its place; without one, morelike starts afresh."
     )
 
@@ -125,7 +123,7 @@ def naming_damage(directory: Path) -> Iterator[None]:
 
 def stored_format(directory: Path) -> int:
     """Return a data folder's format, or 0 if it is new. Refuses a newer one. Writes nothing."""
-    if not _holds_anything(directory / FILE_NAME):
+    if not _holds_anything(directory / DATABASE):
         return 0
     with peek(directory) as connection:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
@@ -148,7 +146,7 @@ def _unreadable(directory: Path, error: Exception) -> StorageError:
     if is_damage(error):
         return damaged(directory, error)
     return StorageError(
-        f"Cannot open {directory / FILE_NAME}: {error}. Check that its disk has room, and that "
+        f"Cannot open {directory / DATABASE}: {error}. Check that its disk has room, and that "
         "you may write there."
     )
 
@@ -161,15 +159,15 @@ class Database:
     """A database that is already in this version's format: `migration.migrate` sees to that."""
 
     def __init__(self, directory: Path, read_only_uri: str | None = None) -> None:
-        self.path = directory / FILE_NAME
+        self.path = directory / DATABASE
         self._uri = read_only_uri
         self._local = threading.local()
         self._write_lock = threading.RLock()
         # Before 3.51.3, SQLite can lose a commit that meets another process's checkpoint.
-        self._writers = FileLock(directory / "writing.lock", thread_local=False)
+        self._writers = FileLock(directory / WRITING_LOCK, thread_local=False)
         if not (read_only_uri or Path(f"{self.path}-wal").exists()):
             with suppress(OSError):
-                (directory / _COMMITS).unlink()
+                (directory / COMMITS).unlink()
         try:
             # Held open, so that the write-ahead log is not torn down whenever a thread ends.
             self._first = self._connection()
@@ -233,7 +231,7 @@ class Database:
         connection.commit()
         if changed:
             with suppress(OSError):
-                self.path.with_name(_COMMITS).write_text(str(self.value(_COMMIT_COUNT)))
+                self.path.with_name(COMMITS).write_text(str(self.value(_COMMIT_COUNT)))
 
     def check(self) -> None:
         """Read every page, and raise DamagedError if one makes no sense."""
@@ -267,7 +265,7 @@ class Database:
         with suppress(StorageError, sqlite3.Error, OSError), self._write_lock, self._only_writer():
             self.value("PRAGMA busy_timeout = 1000")
             if self.value("PRAGMA wal_checkpoint(TRUNCATE)") == 0:
-                self.path.with_name(_COMMITS).unlink()
+                self.path.with_name(COMMITS).unlink()
 
     def close(self) -> None:
         self._first.close()

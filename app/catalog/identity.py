@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..data_files import IDENTITY
 from ..decoding.workers import Workers
 from ..encoders.extraction import Job, extract, hash_file
 from ..errors import MorelikeError
@@ -16,7 +17,6 @@ from ..settings import Settings
 from .database import Database
 from .imported import is_imported
 
-_RECORD = "collection.json"
 _SAMPLE = 32
 
 
@@ -59,7 +59,7 @@ def read_identity(connection: sqlite3.Connection | Database) -> Identity:
 def recorded_identity(directory: Path) -> Identity | None:
     """The copy beside the database, by which even a damaged collection is recognised."""
     with suppress(OSError, ValueError, TypeError):
-        places, sample, volume = json.loads((directory / _RECORD).read_bytes())
+        places, sample, volume = json.loads((directory / IDENTITY).read_bytes())
         return Identity(places, _sampled(sample), volume)
     return None
 
@@ -78,9 +78,9 @@ def record_identity(database: Database, root: Path, settings: Settings) -> None:
     volume = _volume(root) if names_fit(identity, root) else before and before.volume
     if (identity := identity._replace(volume=volume or None)) != before:
         with suppress(OSError):
-            (scratch := directory / f"{_RECORD}.part").touch(mode=0o600)
+            (scratch := directory / f"{IDENTITY}.part").touch(mode=0o600)
             scratch.write_text(json.dumps(identity))
-            scratch.replace(directory / _RECORD)
+            scratch.replace(directory / IDENTITY)
 
 
 def is_other_disk(identity: Identity, directory: Path, root: Path, settings: Settings) -> bool:

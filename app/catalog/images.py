@@ -22,8 +22,8 @@ _BY_MAIN_FILE = f"SELECT row, path FROM images WHERE present AND {_IN_SPAN}"
 # Images that are in a folder only through a copy.
 _BY_COPY = """
     SELECT image AS row, min(files.path) AS path
-    FROM files INDEXED BY files_spare CROSS JOIN images ON row = image
-    WHERE spare AND files.path >= ?1 AND files.path < ?2
+    FROM files INDEXED BY files_secondary CROSS JOIN images ON row = image
+    WHERE secondary AND files.path >= ?1 AND files.path < ?2
         AND NOT (images.path >= ?1 AND images.path < ?2)
     GROUP BY image
 """
@@ -86,13 +86,28 @@ class Catalog:
         }
         for row, path in self._db.execute(
             f"SELECT image, path FROM files INDEXED BY files_by_image "
-            f"WHERE image IN {_EACH} AND spare ORDER BY path",
+            f"WHERE image IN {_EACH} AND secondary ORDER BY path",
             as_json,
         ):
             image = found[row]
             is_companion = kind_of(path) == "raw" and kind_of(image.path) != "raw"
             (image.companions if is_companion else image.copies).append(path)
         return [found[row] for row in wanted]
+
+    def contents_of(self, row: int) -> bytes | None:
+        """The hash of the file that an image's vectors were made from."""
+        found: bytes | None = self._db.value("SELECT described FROM images WHERE row = ?", [row])
+        return found
+
+    def path_of(self, row: int) -> str:
+        return str(self._db.value("SELECT path FROM images WHERE row = ?", [row]))
+
+    def paths(self) -> list[str]:
+        """Return the path of every row."""
+        return [path for (path,) in self._db.execute("SELECT path FROM images ORDER BY row")]
+
+    def rows_by_path(self) -> Rows:
+        return self._db.integers("SELECT row FROM images WHERE present ORDER BY path")
 
     def has_any_file(self, root: Path, first_row: int = 0) -> bool:
         """Whether any of a few images, from `first_row` on, has its file under `root`."""
@@ -112,7 +127,7 @@ class Catalog:
         """Map those paths that are an image's file, or a copy or companion of it, to rows."""
         query = f"""
             SELECT path, row FROM images WHERE present AND path IN {_EACH}
-            UNION ALL SELECT path, image FROM files WHERE spare AND path IN {_EACH}
+            UNION ALL SELECT path, image FROM files WHERE secondary AND path IN {_EACH}
         """
         return dict(self._db.execute(query, [json.dumps(list(paths))] * 2))
 
@@ -147,7 +162,7 @@ class Catalog:
             SELECT path FROM folders AS f WHERE parent = ? AND (
                 EXISTS (SELECT 1 FROM images WHERE present
                         AND path >= f.path || '/' AND path < f.path || '0')
-                OR EXISTS (SELECT 1 FROM files WHERE spare
+                OR EXISTS (SELECT 1 FROM files WHERE secondary
                            AND path >= f.path || '/' AND path < f.path || '0'))
             ORDER BY path
         """

@@ -1,26 +1,23 @@
 """A collection whose vectors were computed elsewhere. Unlike other vectors, they are precious."""
 
-import mmap
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
-from ..arrays import Block, Vectors
+from ..data_files import IMPORTED
 from ..errors import DamagedError
-from ..vectors.vector_file import SideBySide
+from ..paths import folder_of
 from .database import Database
 from .images import Catalog
-
-VECTORS_FILE = "imported.bin"
 
 _PIECE = 1 << 22
 
 
 @dataclass(frozen=True)
 class Imported:
-    """Describes VECTORS_FILE, which has a row for each image and only ever grows."""
+    """Describes IMPORTED, which has a row for each image and only ever grows."""
 
     key: str
     size: int
@@ -63,7 +60,7 @@ def check_vectors(database: Database) -> Imported | None:
         record, count = Imported.of(database), len(Catalog(database))
     if record is None:
         return None
-    path = database.path.parent / VECTORS_FILE
+    path = database.path.parent / IMPORTED
     found = checksum_of(path, count * record.row_bytes)
     if found is None or record.checksum not in (None, found):
         raise DamagedError(
@@ -74,11 +71,18 @@ def check_vectors(database: Database) -> Imported | None:
     return replace(record, checksum=found)
 
 
-def imported_vectors(database: Database, count: int) -> tuple[str, Vectors]:
-    """Return a name for the features, and the first `count` vectors."""
-    record, path = check_vectors(database), database.path.parent / VECTORS_FILE
-    assert record is not None
-    with path.open("rb") as file:
-        mapped = mmap.mmap(file.fileno(), count * record.row_bytes, access=mmap.ACCESS_READ)
-    array = np.frombuffer(mapped, record.dtype).reshape(count, record.size)
-    return record.key, SideBySide((Block("model", "model", record.size),), (array,), count)
+def add_imported(database: Database, images: list[tuple[int, str, str]]) -> None:
+    """Add images by their row, id and path, inside a transaction."""
+    database.execute_many("INSERT INTO images (row, id, path) VALUES (?, ?, ?)", images)
+    for folder in {folder_of(path) for *_, path in images}:
+        Catalog(database).add_folder(folder)
+
+
+def first_repeat(database: Database, first_row: int) -> list[tuple[int, int, str]]:
+    """The first row from `first_row` on that repeats a path, the earlier row, and the path."""
+    query = """
+        SELECT later.row, earlier.row, later.path FROM images AS later
+        CROSS JOIN images AS earlier ON earlier.path = later.path AND earlier.present
+        WHERE later.row >= ? AND earlier.row < later.row ORDER BY later.row LIMIT 1
+    """
+    return database.execute(query, [first_row]).fetchall()

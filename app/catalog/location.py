@@ -9,10 +9,11 @@ from pathlib import Path
 
 import platformdirs
 
+from ..data_files import DATABASE, IMPORTED
 from ..decoding.workers import Workers
 from ..errors import ConflictError, MorelikeError
 from ..settings import Settings
-from .database import FILE_NAME, peek
+from .database import peek
 from .identity import (
     Identity,
     hashes_under,
@@ -23,7 +24,6 @@ from .identity import (
     read_identity,
     recorded_identity,
 )
-from .imported import VECTORS_FILE
 
 _Known = dict[Path, Identity]
 
@@ -71,7 +71,7 @@ def _collections(home: Path) -> Iterator[tuple[Path, Identity | None]]:
         # One unreadable collection must not keep the others from opening.
         with suppress(MorelikeError, ValueError, TypeError), peek(directory) as connection:
             identity = read_identity(connection)
-        if identity or os.path.lexists(directory / FILE_NAME):
+        if identity or os.path.lexists(directory / DATABASE):
             yield directory, identity
 
 
@@ -89,7 +89,7 @@ def _by_bytes(strays: _Known, root: Path) -> Path | None:
     """Find a collection whose files were also renamed or sorted into other folders."""
     # An imported one is keyed by path, and could not follow.
     samples = {
-        place: each.sample for place, each in strays.items() if not (place / VECTORS_FILE).exists()
+        place: each.sample for place, each in strays.items() if not (place / IMPORTED).exists()
     }
     hashes = hashes_under(root, [file for sample in samples.values() for file in sample])
     fitting = (place for place, s in samples.items() if most([f.content in hashes for f in s]))

@@ -29,7 +29,7 @@ class Matcher:
 
     def doubt(self, paths: Iterable[str]) -> None:
         """Note that these files changed or went, so that their images may be claimed."""
-        self._db.execute_many("UPDATE files SET stamp = NULL WHERE path = ?", zip(paths))
+        self._db.execute_many("UPDATE files SET fingerprint = NULL WHERE path = ?", zip(paths))
 
     def attach(self, file: File, content: Content) -> int:
         """Give a readable file its image, a new one if need be, and return the image's row."""
@@ -46,13 +46,16 @@ class Matcher:
             "REPLACE INTO contents VALUES (?, ?, ?, ?)",
             [content.hash, file.size, content.pixels, row],
         )
-        self._put(file.path, file.stamp, content.hash, row, None)
+        self._put(file.path, file.fingerprint, content.hash, row, None)
         self._catalog.add_folder(folder_of(file.path))
         return row
 
-    def skip(self, path: str, stamp: int | None, reason: str | None) -> None:
-        """Record a file that is no image: listed if it has a reason, read again if no stamp."""
-        self._put(path, stamp, None, None, reason)
+    def skip(self, path: str, fingerprint: int | None, reason: str | None) -> None:
+        """Record a file that is no image. It is listed if it has a reason.
+
+        Without a fingerprint, it is read again.
+        """
+        self._put(path, fingerprint, None, None, reason)
 
     def remove(self, path: str) -> None:
         before = self._image_at(path)
@@ -63,7 +66,9 @@ class Matcher:
     def join_split_pairs(self) -> None:
         """Make one image of each RAW and JPEG that an earlier version's rules left apart."""
         for kept, other in split_pairs(self._db):
-            self._db.execute("UPDATE files SET image = ?, spare = 1 WHERE image = ?", [kept, other])
+            self._db.execute(
+                "UPDATE files SET image = ?, secondary = 1 WHERE image = ?", [kept, other]
+            )
             self._db.execute(
                 "UPDATE contents SET image = ?1 WHERE hash IN "
                 "(SELECT content FROM files WHERE image = ?1)",
@@ -81,7 +86,7 @@ class Matcher:
         same_pixels_as_a_lost_file = """
             SELECT row FROM contents JOIN images ON row = image WHERE pixels = ?2 AND NOT EXISTS (
                 SELECT 1 FROM files JOIN contents AS held ON held.hash = content
-                WHERE files.image = row AND stamp IS NOT NULL AND held.pixels = ?2)
+                WHERE files.image = row AND fingerprint IS NOT NULL AND held.pixels = ?2)
             ORDER BY path = ?1 DESC
         """
         for query, parameters in (
@@ -100,7 +105,7 @@ class Matcher:
     def _put(
         self,
         path: str,
-        stamp: int | None,
+        fingerprint: int | None,
         content: bytes | None,
         row: int | None,
         reason: str | None,
@@ -108,7 +113,7 @@ class Matcher:
         before = self._image_at(path)
         self._db.execute(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [path, folder_of(path), stamp, content, row, row is not None, reason],
+            [path, folder_of(path), fingerprint, content, row, row is not None, reason],
         )
         for touched in {before, row}:
             if touched is not None:
@@ -122,11 +127,11 @@ class Matcher:
         # The shortest name is most likely the original: "a.jpg", not "a copy.jpg".
         path, content, _ = min(files, key=lambda f: (kind_of(f[0]) == "raw", f[2], len(f[0]), f[0]))
         self._db.execute(
-            "UPDATE files SET spare = 1 WHERE path = (SELECT path FROM images WHERE row = ?1) "
+            "UPDATE files SET secondary = 1 WHERE path = (SELECT path FROM images WHERE row = ?1) "
             "AND image = ?1",
             [row],
         )
-        self._db.execute("UPDATE files SET spare = 0 WHERE path = ?", [path])
+        self._db.execute("UPDATE files SET secondary = 0 WHERE path = ?", [path])
         self._db.execute(
             "UPDATE images SET present = 1, path = ?, stale = described IS NOT ? WHERE row = ?",
             [path, content, row],
@@ -135,8 +140,8 @@ class Matcher:
     def _first_of_each_content(self, row: int) -> Iterator[tuple[str, bytes, bool]]:
         """Leap over the copies, of which there may be thousands, along `files_by_image`."""
         query = """
-            SELECT path, content, stamp IS NULL FROM files WHERE image = ? AND content > ?
-            ORDER BY content, stamp IS NULL, length(path), path LIMIT 1
+            SELECT path, content, fingerprint IS NULL FROM files WHERE image = ? AND content > ?
+            ORDER BY content, fingerprint IS NULL, length(path), path LIMIT 1
         """
         content = b""
         while found := self._db.execute(query, [row, content]).fetchall():

@@ -37,7 +37,7 @@ def split_pairs(database: Database) -> Iterator[tuple[int, int]]:
 
     If both were marked they stay apart, so that no label is lost.
     """
-    query = "SELECT row FROM images WHERE id IN (SELECT image FROM marks)"
+    query = "SELECT row FROM images WHERE id IN (SELECT image FROM labels)"
     marked = set(database.integers(query).tolist())
     images = database.execute("SELECT row, path, taken_at FROM images WHERE present")
     for raw, path, taken_at in [image for image in images if _role(image[1]) == "raw"]:
@@ -114,5 +114,5 @@ def _without_formats(folder: str) -> list[str]:
 
 
 def _has_other_jpeg(database: Database, row: int, path: str) -> bool:
-    query = "SELECT path FROM files WHERE image = ? AND path != ? AND stamp IS NOT NULL"
+    query = "SELECT path FROM files WHERE image = ? AND path != ? AND fingerprint IS NOT NULL"
     return any(kind_of(p) != "raw" for (p,) in database.execute(query, [row, path]).fetchall())

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..service.opening import back_up_collection
 from .options import DataDir, Folder, settings_from
 from .terminal import say
 
@@ -15,9 +16,6 @@ def backup(
     data_dir: DataDir = None,
 ) -> None:
     """Copy a collection's searches and labels, also while it is being served."""
-    from ..catalog.backup import back_up
-    from ..indexing.collection import find_indexed
-
-    _, directory = find_indexed(settings_from(folder=folder, data_dir=data_dir))
-    back_up(directory, target.expanduser())
+    settings = settings_from(folder=folder, data_dir=data_dir)
+    directory = back_up_collection(settings, target.expanduser())
     say(f"Saved {target}. To restore it, put it in the place of {directory}.")

@@ -1,16 +1,14 @@
 """`morelike import-vectors`"""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from ..service.opening import import_collection
 from ..wording import counted
 from .options import DataDir, settings_from
-from .terminal import console, say
+from .terminal import progress_bar, say
 
 
 def import_vectors(
@@ -29,10 +27,8 @@ def import_vectors(
     ] = None,
 ) -> None:
     """Make a collection from vectors that were computed elsewhere."""
-    from ..indexing.importing.job import import_collection
-
     settings = settings_from(folder=root, data_dir=data_dir)
-    with _progress_bar() as report:
+    with progress_bar() as report:
         outcome = import_collection(settings, vectors, paths, append, model, report)
     say(f"Imported {counted(outcome.added, 'image')}. The collection has {outcome.total:,}.")
     if not outcome.files_found:
@@ -43,15 +39,3 @@ def import_vectors(
         )
     place = f" --data-dir {data_dir}" if data_dir else ""
     say(f"Open it with: morelike serve {root}{place}", "dim")
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage, completed=done, total=total
-        )

@@ -1,11 +1,8 @@
 """`morelike index`"""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from ..errors import ConflictError
-from ..settings import Settings
+from ..service.opening import indexed
 from .options import (
     DataDir,
     Exclude,
@@ -17,10 +14,7 @@ from .options import (
     option,
     settings_from,
 )
-from .terminal import follow_indexing, summarise
-
-if TYPE_CHECKING:
-    from ..indexing.collection import Collection
+from .terminal import progress_bar, summarise
 
 
 def index(
@@ -44,24 +38,5 @@ def index(
         max_megapixels=max_megapixels,
         cluster=cluster,
     )
-    with indexed(settings) as collection:
-        summarise(collection)
-
-
-@contextmanager
-def indexed(settings: Settings) -> Iterator["Collection"]:
-    """Open a collection and bring it up to date, showing progress."""
-    from ..indexing.collection import open_collection
-
-    with open_collection(settings) as collection:
-        bring_up_to_date(collection)
-        yield collection
-
-
-def bring_up_to_date(collection: "Collection") -> None:
-    upkeep = collection.upkeep
-    upkeep.start(keep_watching=False)
-    follow_indexing(collection)
-    collection.slot.settled.wait(0 if upkeep.fault else None)
-    if trouble := upkeep.offline or upkeep.fault or collection.slot.failure:
-        raise ConflictError(trouble)
+    with indexed(settings, progress_bar) as service:
+        summarise(service)

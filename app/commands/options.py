@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from pydantic import ValidationError
 
-from ..errors import InvalidError, describe_faults
+from ..errors import parsed
 from ..settings import Settings
 
 
@@ -29,7 +28,4 @@ MaxMegapixels = Annotated[float | None, option("max_megapixels", metavar="N")]
 
 def settings_from(**given: Any) -> Settings:
     """Options that were left out fall back on the environment, then on the defaults."""
-    try:
-        return Settings(**{name: value for name, value in given.items() if value not in (None, [])})
-    except ValidationError as error:
-        raise InvalidError(f"Bad setting. {describe_faults(error.errors())}") from None
+    return parsed(Settings, **{name: v for name, v in given.items() if v not in (None, [])})

@@ -28,11 +28,7 @@ def reproduce(
     ),
 ) -> None:
     """Run the experiments of Hu, Lu & Wang (2013) on the UCI data sets."""
-    from threadpoolctl import threadpool_limits
-
-    from ..evaluation.paper.datasets import Uci
-    from ..evaluation.paper.experiments import run_experiments
-    from ..evaluation.report import to_html
+    from ..service.evaluation import Uci, own_threads, run_experiments, to_html
 
     uci, printer, sections = Uci(folder, scaling), table_printer(), []
     make_folder(output)
@@ -41,7 +37,7 @@ def reproduce(
         "and a difference is paired, against informative."
     )
     printer.print(summary)
-    with threadpool_limits(1), console.status("Running"):
+    with own_threads(), console.status("Running"):
         for section in run_experiments(uci, repeats, seed):
             printer.print(f"\n[bold]{section.heading}[/]\n{section.text}", section.table)
             sections.append(section)

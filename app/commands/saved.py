@@ -1,33 +1,20 @@
 """`morelike searches`, `morelike export` and `morelike import-labels`: work on saved searches."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ..errors import ConflictError, InvalidError, NotFoundError
-from ..settings import Settings
-from .delivery import (
-    TAUGHT,
-    Delivery,
-    Format,
-    Keyword,
-    Null,
-    Output,
-    Relative,
-    choose_format,
-    format_option,
-    print_bytes,
-)
-from .inputs import choices_from, read_file
+from ..errors import InvalidError, parsed
+from ..service.exports import Format
+from ..service.inputs import read_file
+from ..service.opening import visiting
+from ..service.searches import SearchSettings
+from ..service.shapes import EVERY
+from ..spelling import on_one_line
 from .options import DataDir, Folder, settings_from
+from .output import Keyword, Null, Output, Relative, destination, format_option, print_bytes
 from .terminal import say
-
-if TYPE_CHECKING:
-    from ..searches.searches import Searches
-    from ..searches.store import Session
 
 Which = Annotated[
     str | None,
@@ -39,14 +26,13 @@ Which = Annotated[
 
 def searches(folder: Folder, data_dir: DataDir = None) -> None:
     """List a folder's searches, the most recently changed first."""
-    with _visit(settings_from(folder=folder, data_dir=data_dir)) as found:
+    with visiting(settings_from(folder=folder, data_dir=data_dir)) as service:
         lines = [f"{'id':<12}  {'changed (UTC)':<16}  relevant  irrelevant  name"]
-        for session in _sessions(found):
-            pools = found.open(session.id, keep=False).pools
-            name = "".join(c if c.isprintable() else " " for c in _name(session))
+        for search in service.searches.list_searches(EVERY).items:
+            name = "".join(c if c.isprintable() else " " for c in search.title)
             lines.append(
-                f"{session.id}  {session.updated_at[:16]}  "
-                f"{pools['relevant']:>8}  {pools['irrelevant']:>10}  {name}"
+                f"{search.id}  {search.updated_at[:16]}  "
+                f"{search.pools.relevant:>8}  {search.pools.irrelevant:>10}  {name}"
             )
     print_bytes(f"{line.rstrip()}\n".encode() for line in lines)
 
@@ -64,33 +50,9 @@ def export(
     data_dir: DataDir = None,
 ) -> None:
     """Export a search's matches (those marked relevant or above its cut), labels or concept."""
-    from ..exports.selection import Select, select_from
-
-    form = choose_format(form, output, null, Format.CSV)
-    if top and marked:
-        raise InvalidError("Choose --top or --marked, not both.")
-    if form in TAUGHT and (top or marked):
-        raise InvalidError(f"--format {form} holds every label. Leave out --top and --marked.")
-    delivery = Delivery(form, output, keyword, relative)
-    with _visit(settings_from(folder=folder, data_dir=data_dir)) as found:
-        search = found.open(_choose(found, which))
-        shortfall = None
-        if form not in (Format.LABELS, Format.TRAINING) and not marked:
-            search.round  # noqa: B018 - whether the phrase is in use shows only once it was tried
-            notice = found.queries.notice(search.session, search.snapshot)
-            shortfall = found.collection.shortfall(search.snapshot) or notice
-        if shortfall and (form is Format.CONCEPT or (top and not search.round.concept.trained)):
-            raise ConflictError(shortfall)
-        if form in TAUGHT:
-            delivery.send_teaching(search, found.collection)
-        else:
-            select: Select = "top" if top else "marked" if marked else "matches"
-            selection = select_from(search, found.collection, select, top or 0)
-            delivery.send_results(selection, found.collection)
-        if shortfall:
-            raise ConflictError(
-                f"The export may lack pictures that you have not marked. {shortfall}"
-            )
+    to = destination(form, output, null, keyword, relative, Format.CSV)
+    with visiting(settings_from(folder=folder, data_dir=data_dir)) as service:
+        service.exports.write(service.searches.find_search(which), to, top, marked)
 
 
 def import_labels(
@@ -105,66 +67,20 @@ def import_labels(
     data_dir: DataDir = None,
 ) -> None:
     """Import labels as one round of a search, and list the rows that matched nothing."""
-    from ..searches import label_import
-    from ..spelling import on_one_line
-
     if which and new is not None:
         raise InvalidError("Choose --search or --new, not both.")
     settings = settings_from(folder=folder, data_dir=data_dir)
-    data = read_file(table, settings.max_upload_mb, "MORELIKE_MAX_UPLOAD_MB")
-    with _visit(settings, only_reads=False) as found:
-        search_id = _choose(found, which) if new is None else None
-        sheet = label_import.read_labels(found.collection, data)
-        if sheet.unmatched and not sheet.marks:
-            first = sheet.unmatched[0]
-            raise InvalidError(
-                f"No row names an image of this folder, so nothing was imported. "
-                f"Line {first.line}, {first.value[:200]}: {first.reason}"
-            )
-        with found.collection.database.transaction():
-            search_id = search_id or found.store.create(choices_from(name=new))
-            changed = found.labels.apply(search_id, sheet.marks, source="import").changed
+    data = read_file(table, settings)
+    with visiting(settings, only_reads=False) as service:
+        target = (
+            service.searches.find_search(which) if new is None else parsed(SearchSettings, name=new)
+        )
+        done = service.labels.import_labels(target, data, strict=True)
     say(
-        f"Labels imported into search {search_id}: {len(sheet.marks):,} ({changed:,} changed). "
-        f"Rows without a label: {sheet.blank:,}. "
-        f"Rows that matched nothing: {len(sheet.unmatched):,}."
+        f"Labels imported into search {done.search}: {done.imported:,} ({done.changed:,} changed). "
+        f"Rows without a label: {done.blank:,}. "
+        f"Rows that matched nothing: {done.unmatched_total:,}."
     )
     print_bytes(
-        f"{row.line}\t{on_one_line(row.value)}\t{row.reason}\n".encode() for row in sheet.unmatched
+        f"{row.line}\t{on_one_line(row.value)}\t{row.reason}\n".encode() for row in done.unmatched
     )
-
-
-@contextmanager
-def _visit(settings: Settings, only_reads: bool = True) -> Iterator["Searches"]:
-    from ..indexing.collection import visit_collection
-    from ..searches.searches import Searches
-
-    # A saved search is read with the model that its collection uses, whatever MORELIKE_MODEL says.
-    with visit_collection(settings.model_copy(update={"model": None}), only_reads) as collection:
-        yield Searches(collection)
-
-
-def _sessions(found: "Searches") -> list["Session"]:
-    total = found.store.page(0, 0)[1]
-    return [found.store.get(search_id) for search_id in found.store.page(total, 0)[0]]
-
-
-def _choose(found: "Searches", which: str | None) -> str:
-    sessions = _sessions(found)
-    fitting = [session for session in sessions if session.id == which] or [
-        session for session in sessions if which is None or _name(session).lower() == which.lower()
-    ]
-    if len(fitting) == 1:
-        return fitting[0].id
-    if not sessions:
-        raise NotFoundError("This folder has no search yet.")
-    how_many = f"{len(fitting)} searches" if fitting else "no search"
-    which_ones = f" called {which!r}" if which else ""
-    raise NotFoundError(
-        f"This folder has {how_many}{which_ones}. "
-        "Pass --search with an id from `morelike searches`."
-    )
-
-
-def _name(session: "Session") -> str:
-    return session.choices.name or session.choices.text or ""

@@ -7,11 +7,12 @@ import socket
 import threading
 import webbrowser
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..errors import ConflictError
+from ..service.opening import Service, serving
 from ..settings import Settings
 from .options import (
     DataDir,
@@ -23,10 +24,7 @@ from .options import (
     option,
     settings_from,
 )
-from .terminal import follow_indexing, say, summarise
-
-if TYPE_CHECKING:
-    from ..indexing.collection import Collection
+from .terminal import progress_bar, say, summarise
 
 
 def serve(
@@ -67,7 +65,6 @@ def serve(
 def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> None:
     import uvicorn
 
-    from ..indexing.collection import open_collection
     from ..web.access import trusts_own_account
     from ..web.app import create_app
     from ..web.envelope import access_log
@@ -75,12 +72,11 @@ def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> Non
 
     tokens, asks_everyone = Tokens(settings.token), not trusts_own_account(settings)
     access_log.setLevel(logging.INFO if settings.access_log else logging.WARNING)
-    with open_collection(settings) as collection:
-        app = create_app(collection, tokens)
-        collection.upkeep.start(keep_watching=True)
+    with serving(settings) as service:
+        app = create_app(service, tokens)
         links = _links(settings, listener.getsockname()[1])
-        say(f"Pictures: {collection.root}", "dim")
-        say(f"Labels and index: {collection.directory}", "dim")
+        say(f"Pictures: {service.root}", "dim")
+        say(f"Labels and index: {service.directory}", "dim")
         for link in links:
             say(f"Open {link}?token={tokens.printed}", "bold")
         if settings.token:
@@ -90,7 +86,7 @@ def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> Non
         if open_browser:
             query = f"?token={tokens.for_one_use()}" if asks_everyone else ""
             threading.Thread(target=webbrowser.open, args=[links[0] + query], daemon=True).start()
-        threading.Thread(target=_report_indexing, args=[collection], daemon=True).start()
+        threading.Thread(target=_report_indexing, args=[service], daemon=True).start()
         config = uvicorn.Config(
             app,
             log_level="warning",
@@ -123,9 +119,9 @@ def _links(settings: Settings, port: int) -> list[str]:
     return [f"http://{place}{settings.root_path}/" for place in places]
 
 
-def _report_indexing(collection: "Collection") -> None:
-    follow_indexing(collection)
-    summarise(collection)
-    for trouble in (collection.upkeep.offline, collection.upkeep.fault, collection.slot.failure):
-        if trouble:
-            say(trouble, "yellow")
+def _report_indexing(service: Service) -> None:
+    with progress_bar() as report:
+        troubles = service.indexing.follow(report)
+    summarise(service)
+    for trouble in troubles:
+        say(trouble, "yellow")

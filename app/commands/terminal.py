@@ -2,34 +2,24 @@
 
 import errno
 import io
+import logging
 import re
 import sys
-import time
-from datetime import timedelta
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from rich import progress as bars
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
 
-from ..wording import counted
-
-if TYPE_CHECKING:
-    from ..indexing.collection import Collection
+from ..progress import Progress, Report, now_and_then
+from ..service.opening import Service
+from ..wording import counted, notes
 
 console = Console(stderr=True, highlight=False, soft_wrap=True)
 
 CLOSED_PIPE_STATUS = 141  # what a shell reports for SIGPIPE, which Windows does not have
 
-_STAGES = {
-    "scanning": "Looking for pictures",
-    "reading": "Reading colour and texture",
-    "comparing": "Comparing shots for bursts",
-    "downloading": "Downloading the model, in MB",
-    "model": "Running the model",
-    "optimising": "Preparing the index",
-}
 _SKIPPED_SHOWN = 10
-_LOG_SECONDS = 10
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -50,52 +40,52 @@ def say(text: str, style: str | None = None) -> None:
     console.print(plain, style=style, markup=False, emoji=False)
 
 
-def follow_indexing(collection: "Collection") -> None:
-    """Show progress until indexing ends: as a bar, or in a log as a line now and then."""
-    columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[count]}"))
-    log_due = time.monotonic() + 1
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("", total=None, count="")
-        while collection.upkeep.state == "indexing":
-            if progress := collection.upkeep.progress:
-                stage, done, total = _STAGES[progress.stage], progress.done, progress.total
-                count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
-                if (seconds := progress.seconds_left) is not None:
-                    count += f", {timedelta(seconds=round(seconds))} left"
-                bar.update(
-                    task, description=stage, count=count, completed=done, total=total or None
-                )
-                if not console.is_terminal and time.monotonic() > log_due:
-                    say(f"{stage} {count}")
-                    log_due = time.monotonic() + _LOG_SECONDS
-            time.sleep(0.05)
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), "yellow" if record.levelno >= logging.WARNING else None)
 
 
-def summarise(collection: "Collection") -> None:
-    catalog, snapshot = collection.catalog, collection.snapshots.latest
-    skipped, videos = catalog.skipped_count(), collection.database.fact("videos", 0)
-    counts = [f"{counted(snapshot.count if snapshot else 0, 'image')} ready"]
-    counts += [f"{counted(skipped, 'file')} skipped"] if skipped else []
-    counts += [f"{counted(videos, 'video')} passed over"] if videos else []
+def print_notes() -> None:
+    notes.handlers, notes.propagate = [_Notes()], False
+    notes.setLevel(logging.INFO)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Report]:
+    """In a log, a line now and then."""
+    columns = map(bars.TextColumn, ("{task.description}", "{task.fields[count]}"))
+    bar = bars.Progress(
+        next(columns),
+        bars.BarColumn(),
+        *columns,
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task("", total=None, count="")
+
+    def show(now: Progress) -> None:
+        total = now.total or None
+        bar.update(task, description=now.title, count=now.count, completed=now.done, total=total)
+
+    with bar:
+        yield show if console.is_terminal else now_and_then(say)
+
+
+def summarise(service: Service) -> None:
+    status = service.indexing.get_status()
+    counts = [f"{counted(status.images, 'image')} ready"]
+    counts += [f"{counted(status.skipped, 'file')} skipped"] if status.skipped else []
+    counts += [f"{counted(status.videos, 'video')} passed over"] if status.videos else []
     say(", ".join(counts) + ".")
-    for path, reason in catalog.skipped(_SKIPPED_SHOWN, 0):
-        say(f"  {path}: {reason}", "dim")
-    if skipped > _SKIPPED_SHOWN:
+    for file in service.indexing.list_skipped(_SKIPPED_SHOWN).items:
+        say(f"  {file.path}: {file.reason}", "dim")
+    if status.skipped > _SKIPPED_SHOWN:
         say("  The page and /api/skipped list them all.", "dim")
-    _list_exclusions(collection)
-
-
-def _list_exclusions(collection: "Collection") -> None:
-    from ..catalog.exclusions import idle_patterns, stored_patterns
-    from ..scanning.exclusions import shown
-
-    patterns, idle = stored_patterns(collection.database), idle_patterns(collection.database)
-    if patterns:
+    if status.excluded:
         say("Excluded, until --unexclude lifts it:")
-    for pattern in patterns:
-        if pattern in idle:
-            say(f"  {shown(pattern)} (matches nothing)", "yellow")
+    for pattern in status.excluded:
+        if pattern in status.excluded_in_vain:
+            say(f"  {pattern} (matches nothing)", "yellow")
         else:
-            say(f"  {shown(pattern)}", "dim")
+            say(f"  {pattern}", "dim")

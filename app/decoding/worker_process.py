@@ -31,8 +31,6 @@ _ONE_THREAD = dict.fromkeys(
 # glibc would hand each file's buffers back to the system, and fault them in again for the next.
 _KEEP_BUFFERS = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _SET_PARENT_DEATH_SIGNAL = 1
-# Linux sends that signal when the thread that started the child ends, so one lasting thread does.
-_STARTER = ThreadPoolExecutor(1, thread_name_prefix="worker starter")
 
 
 class ProcessDiedError(Exception):
@@ -52,9 +50,10 @@ class StartError(MorelikeError):
 class WorkerProcess:
     """For one thread at a time, except that any thread may kill it."""
 
-    def __init__(self, background: bool) -> None:
+    def __init__(self, background: bool, starter: ThreadPoolExecutor) -> None:
+        """Linux ends the child with the thread that started it, so `starter` must last."""
         try:
-            self._process = _STARTER.submit(
+            self._process = starter.submit(
                 subprocess.Popen,
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({background})"],
                 stdin=subprocess.PIPE,

@@ -40,6 +40,7 @@ class Workers:
         self._lent = 0
         self._reserved = False  # for one job alone
         self._closed = False
+        self._starter = ThreadPoolExecutor(1, thread_name_prefix="worker starter")
 
     @cached_property
     def count(self) -> int:
@@ -92,6 +93,7 @@ class Workers:
             for process in self._processes:
                 process.kill()
             self._changed.notify_all()
+        self._starter.shutdown()
 
     def _outcome(self, function: Callable[[J], R], job: J) -> Any:
         """A death may be another job's fault, when memory ran out. So it is tried again, alone."""
@@ -153,7 +155,7 @@ class Workers:
     def _start(self) -> WorkerProcess:
         if self._closed:
             raise ClosedError
-        process = WorkerProcess(self._background)
+        process = WorkerProcess(self._background, self._starter)
         self._processes.add(process)
         return process
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Mask, Rows
+from ..catalog.naming import NAMING_COLUMNS, Named
 from ..errors import InvalidError
 from ..indexing.collection import Collection
-from ..searches.naming import NAMING_COLUMNS, Named, find_named
 from ..tables import read_table
 
 _COLUMNS = {
@@ -59,7 +59,7 @@ def from_table(collection: Collection, usable: Mask, data: bytes) -> tuple[Class
             "with a comma in it, and give each of an image's classes a row of its own."
         )
     records = [record for record in records if record.cells["class"]]
-    matches = find_named(collection, [Named.in_row(record.cells) for record in records])
+    matches = collection.find_named([Named.in_row(record.cells) for record in records])
     rows = collection.catalog.rows_of([match.image for match in matches if match.image])
     groups: dict[str, list[int]] = {}
     unmatched = []

@@ -1,6 +1,5 @@
 """The files that go into an archive or a folder, and the name that each gets there."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -10,6 +9,7 @@ import numpy as np
 
 from ..catalog.images import Image
 from ..indexing.collection import Collection
+from ..paths import folded
 from ..searches.labels import Labelled
 from ..searches.search import Search
 from ..searches.settings import Label
@@ -64,15 +64,10 @@ def _in_class_folders(
         label, number = entry.label, entry.round
         # Copies of a RAW in other folders are companions too; one of each name is enough.
         files = {path.rpartition("/")[2]: path for path in [*image.companions[::-1], image.path]}
-        parts = [splitext(f"{label}/{name}") for name in files]
+        names = [splitext(f"{label}/{name}") for name in files]
         suffix = ""
-        while any(_comparable(stem + suffix) in taken for stem, _ in parts):
-            suffix = f"-{next(repeats.setdefault(_comparable(parts[-1][0]), count(2)))}"
-        taken.update(_comparable(stem + suffix) for stem, _ in parts)
-        for (stem, extension), path in zip(parts, files.values(), strict=True):
+        while any(folded(stem + suffix) in taken for stem, _ in names):
+            suffix = f"-{next(repeats.setdefault(folded(names[-1][0]), count(2)))}"
+        taken.update(folded(stem + suffix) for stem, _ in names)
+        for (stem, extension), path in zip(names, files.values(), strict=True):
             yield Member(stem + suffix + extension, image, path), label, number
-
-
-def _comparable(name: str) -> str:
-    """As Windows and macOS compare names."""
-    return unicodedata.normalize("NFC", name).casefold()

@@ -16,7 +16,7 @@ from ..indexing.collection import Collection
 from ..learning.concept import Concept
 from ..learning.cut import Cut, best_first
 from ..learning.parallel import in_chunks
-from ..searches.limits import Limit
+from ..searches.scopes import ResolvedScope
 from ..searches.search import Search
 from ..searches.settings import Text
 from .presence import Presence
@@ -63,7 +63,7 @@ class SavedConcept:
 
     def check_model(self, collection: Collection) -> None:
         """Refuse before any time is spent on indexing with the wrong model."""
-        model = _shown(collection.slot.name)
+        model = _shown(collection.status.model.name)
         if model != self.model:
             wanted = "FOLDER" if self.model == _MODEL_FOLDER else self.model or "none"
             raise ConflictError(
@@ -89,19 +89,21 @@ class SavedConcept:
         rows, cut = np.flatnonzero(snapshot.usable), Cut(self.cut)
         rows, scores = best_first(rows, score(rows))
         count = top or int(np.count_nonzero(cut.above(rows, scores)))
-        return Selection.of((rows[:count], scores[:count]), {}, cut, Presence(collection, Limit()))
+        return Selection.of(
+            (rows[:count], scores[:count]), {}, cut, Presence(collection, ResolvedScope())
+        )
 
 
 def write_concept(search: Search, collection: Collection) -> bytes:
-    concept, snapshot, choices = search.round.concept, search.snapshot, search.session.choices
+    concept, snapshot, settings = search.round.concept, search.snapshot, search.settings
     search.require_trained()
     contents = _Contents(
         format="morelike concept",
         version=_VERSION,
-        name=choices.name or choices.text,
-        cut=choices.cut,
+        name=settings.title or None,
+        cut=settings.cut,
         features=snapshot.features,
-        model=_shown(collection.slot.name) if snapshot.has("model") else None,
+        model=_shown(collection.status.model.name) if snapshot.has("model") else None,
         blocks=snapshot.vectors.blocks,
         arrays={name: _packed(array) for name, array in concept.to_arrays().items()},
     )

@@ -25,7 +25,7 @@ class Counts(BaseModel):
 def count_exports(search: Search, collection: Collection, k: int | None = None) -> Counts:
     matches, trained = select_from(search, collection, "matches"), search.round.concept.trained
     if matches.files.unnoticed:
-        collection.upkeep.rescan()  # so that every other page catches up
+        collection.supervisor.rescan()  # so that every other page catches up
     return Counts(
         matches=len(matches.rows),
         marked=len(select_from(search, collection, "marked").rows),

@@ -7,15 +7,13 @@ import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from ..errors import ConflictError
 from ..indexing.pictures import Pictures
 from ..paths import on_disk
 from .bundles import Bundle
 from .failures import LeftOut, name_missing, unless_it_fails
-
-Placing = Literal["copies", "symlinks", "hardlinks"]
+from .formats import Format
 
 UNFINISHED_NAME = "UNFINISHED.txt"
 
@@ -28,7 +26,7 @@ def require_unused(folder: Path) -> None:
 
 
 def fill_folder(
-    folder: Path, bundle: Bundle, placing: Placing, pictures: Pictures, left_out: LeftOut
+    folder: Path, bundle: Bundle, placing: Format, pictures: Pictures, left_out: LeftOut
 ) -> int:
     """Return the number of files placed."""
     require_unused(folder)
@@ -68,8 +66,8 @@ def _copy(source: Path, target: Path) -> None:
         shutil.copystat(source, target)
 
 
-_PLACE: dict[Placing, Callable[[Path, Path], None]] = {
-    "copies": _copy,
-    "symlinks": os.symlink,
-    "hardlinks": lambda source, target: os.link(source.resolve(), target),
+_PLACE: dict[Format, Callable[[Path, Path], None]] = {
+    Format.COPIES: _copy,
+    Format.SYMLINKS: os.symlink,
+    Format.HARDLINKS: lambda source, target: os.link(source.resolve(), target),
 }

@@ -7,12 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Rows
-from ..catalog.exclusions import stored_patterns
 from ..catalog.images import Image
 from ..indexing.collection import Collection
 from ..paths import unescape
-from ..scanning.exclusions import Exclusions
-from ..searches.limits import Limit
+from ..searches.scopes import ResolvedScope
 
 _PAGE = 1000
 
@@ -22,7 +20,7 @@ class Presence:
     """Looks at the disk once, and from then on gives each image the files that it found."""
 
     collection: Collection
-    limit: Limit
+    scope: ResolvedScope
     missing: dict[int, str] = field(default_factory=dict)  # each row's last path
     companions: int = 0
     unnoticed: bool = False  # some file has gone since the last scan
@@ -38,7 +36,7 @@ class Presence:
         def is_there(path: str) -> bool:
             return os.path.isfile(f"{root}/{unescape(path)}")
 
-        exclusions = Exclusions(self.collection.root, stored_patterns(self.collection.database))
+        exclusions = self.collection.pictures.exclusions
         left_out = []
         for image in self.images(rows):
             found = None if image.missing else image.having(is_there) if self.reachable else image
@@ -56,7 +54,7 @@ class Presence:
     def images(self, rows: Rows) -> Iterator[Image]:
         for start in range(0, len(rows), _PAGE):
             for image in self.collection.catalog.images(rows[start : start + _PAGE].tolist()):
-                yield self._reduced.get(image.row) or self.limit.shown(image)
+                yield self._reduced.get(image.row) or self.scope.shown(image)
 
 
 def _is_reachable(collection: Collection) -> bool:

@@ -92,19 +92,19 @@ def select_from(search: Search, collection: Collection, select: Select, k: int =
         rows, scores = search.ranking(k)
         # The best k that exist: a file that has just gone gives its place to the next.
         while True:
-            files = Presence(collection, search.limit)
+            files = Presence(collection, search.scope)
             top = Selection.of(best_first(rows, scores), search.labels, cut, files)
             if len(top.rows) >= k or len(rows) >= search.total:
                 return top
             rows, scores = search.ranking(len(rows) + k - len(top.rows))
-    ranked = search.matches if select == "matches" else search.scored_marks()
-    return Selection.of(ranked, search.labels, cut, Presence(collection, search.limit))
+    ranked = search.matches if select == "matches" else search.scored_relevant()
+    return Selection.of(ranked, search.labels, cut, Presence(collection, search.scope))
 
 
 def training_images(search: Search, collection: Collection) -> tuple[list[Labelled], Presence]:
     """Return the labels of either class whose images have files, the oldest first."""
     entries = [entry for entry in search.labelled[::-1] if entry.label != "skip"]
-    files = Presence(collection, search.limit)
+    files = Presence(collection, search.scope)
     kept = files.keep(np.array([entry.row for entry in entries], np.int64))
     return [entries[at] for at in kept], files
 
@@ -115,4 +115,4 @@ def labelled_images(search: Search, catalog: Catalog) -> Iterator[tuple[Image, L
     for start in range(0, len(entries), _PAGE):
         page = entries[start : start + _PAGE]
         for entry, image in zip(page, catalog.images(e.row for e in page), strict=True):
-            yield search.limit.shown(image), entry.label, entry.round
+            yield search.scope.shown(image), entry.label, entry.round

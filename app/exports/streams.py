@@ -1,24 +1,22 @@
-"""Every export that is a single file, for the API and the commands alike."""
+"""Every export that is a single file."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, assert_never
 
 from ..indexing.collection import Collection
 from ..searches.search import Search
 from . import listings
 from .archive import as_zip
 from .bundles import picture_bundle, training_bundle
+from .concept_file import write_concept
 from .failures import LeftOut
+from .formats import Format
 from .selection import Selection
-
-ResultFormat = Literal["csv", "json", "paths", "paths0", "zip"]
-LabelFormat = Literal["labels", "training"]
 
 
 def stream_results(
     selection: Selection,
-    form: ResultFormat,
+    form: Format,
     collection: Collection,
     root: Path | None = None,
     left_out: LeftOut | None = None,
@@ -35,12 +33,14 @@ def stream_results(
             return listings.path_records(selection, root)
         case "zip":
             return as_zip(picture_bundle(selection), collection.pictures, left_out)
-    assert_never(form)
+    raise ValueError(form)
 
 
-def stream_labels(
-    search: Search, form: LabelFormat, collection: Collection, left_out: LeftOut | None = None
+def stream_taught(
+    search: Search, form: Format, collection: Collection, left_out: LeftOut | None = None
 ) -> Iterator[bytes]:
-    if form == "labels":
+    if form is Format.CONCEPT:
+        return iter([write_concept(search, collection)])
+    if form is Format.LABELS:
         return listings.labels_csv(search, collection.catalog)
     return as_zip(training_bundle(search, collection), collection.pictures, left_out)

@@ -7,56 +7,74 @@ each with each, so that a slow change cannot chain up. A pair with no verdict co
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Rows
+from ..arrays import Pixels, Rows
+from ..catalog.bursts import shots_in_order, store_bursts, store_verdicts, verdict_on
+from ..catalog.images import Catalog
+from ..decoding.files import InaccessibleError
+from ..decoding.workers import Workers
+from ..paths import on_disk
 from ..progress import Progress
+from ..settings import MAX_BURST
 from ..similar.burst_candidates import find_candidates
-from .parts import Parts
-from .verdicts import Pair, Verdicts
-
-MAX_BURST = 12  # each with each is 5.5 comparisons a shot
+from ..similar.shot_pairs import Shot, compare
+from .context import Context
+from .task import in_commits
 
 _PATIENCE_IN_SORTS = 30
 
+_Pair = tuple[int, int]  # of rows
 
-def regroup(parts: Parts, seconds: float, show: Callable[[Progress], None]) -> bool:
-    """Work out every burst afresh, comparing for about this long, and store what changed.
 
-    Returns whether time ran out. Raises InterruptedError when told to stop.
-    """
-    database, began = parts.database, time.monotonic()
-    rows, candidates = find_candidates(database, parts.stores.signatures.array())
+def regroup(context: Context, signatures: Pixels, seconds: float) -> bool:
+    """Work out every burst afresh, comparing for about this long. Returns whether time ran out."""
+    database, began = context.database, time.monotonic()
+    rows, candidates = find_candidates(shots_in_order(database, len(signatures)), signatures)
     deadline = time.monotonic() + seconds + _PATIENCE_IN_SORTS * (time.monotonic() - began)
-
-    with closing(Verdicts(parts)) as verdicts:
-
-        def settle(pairs: list[Pair]) -> bool:
-            """Return whether every pair has a verdict by the end."""
-            unknown = [pair for pair in pairs if verdicts.of(pair) is None]
-            if unknown and time.monotonic() < deadline:
-                show(progress := Progress("comparing", len(pairs), len(pairs) - len(unknown)))
-                verdicts.reach(unknown, progress, deadline)
-            return all(verdicts.of(pair) is not None for pair in unknown)
-
+    same = partial(verdict_on, database)
+    with closing(context.workers()) as workers:
         pairs = [(first, second) for first, second in rows[candidates].tolist()]
-        complete = settle(pairs)
-        links = candidates[np.array([bool(verdicts.of(pair)) for pair in pairs], dtype=bool)]
+        complete = _compare(context, workers, pairs, deadline)
+        links = candidates[np.array([bool(same(pair)) for pair in pairs], dtype=bool)]
         runs = list(_linked_runs(rows, links))
-        complete &= settle([pair for run in runs for pair in combinations(run, 2)])
-        bursts = [burst for run in runs for burst in _split(run, verdicts) if len(burst) > 1]
-
-    found = {row: burst[0] for burst in bursts for row in burst}
-    stored = dict(database.execute("SELECT row, burst FROM images WHERE burst IS NOT NULL"))
-    changes = [(found.get(r), r) for r in found.keys() | stored if found.get(r) != stored.get(r)]
-    with database.transaction():
-        database.execute_many("UPDATE images SET burst = ? WHERE row = ?", changes)
-        database.set_fact("bursts_due", not complete)
-    if changes:
-        parts.snapshots.publish()
+        pairs = [pair for run in runs for pair in combinations(run, 2)]
+        complete &= _compare(context, workers, pairs, deadline)
+    bursts = [burst for run in runs for burst in _split(run, same) if len(burst) > 1]
+    if store_bursts(database, {row: burst[0] for burst in bursts for row in burst}, complete):
+        context.publish()
     return not complete and time.monotonic() >= deadline
+
+
+def _compare(context: Context, workers: Workers, pairs: list[_Pair], deadline: float) -> bool:
+    """Compare those that have no verdict, until the deadline. Returns whether all have one."""
+    database = context.database
+    unknown = [pair for pair in pairs if verdict_on(database, pair) is None]
+    if unknown and time.monotonic() < deadline:
+        progress = Progress("comparing", len(pairs), len(pairs) - len(unknown))
+        context.task.report(progress)
+        jobs = ((_shot(context, first), _shot(context, second)) for first, second in unknown)
+        for group in in_commits(workers.map(compare, jobs), context.task):
+            # A file that is out of reach gets no verdict, so that it is tried again.
+            verdicts = [
+                (first.content, second.content, outcome is True)
+                for (first, second), outcome in group
+                if not isinstance(outcome, InaccessibleError)
+            ]
+            store_verdicts(database, verdicts)
+            context.task.report(progress := progress.plus(len(group)))
+            if time.monotonic() >= deadline:
+                break
+    return all(verdict_on(database, pair) is not None for pair in unknown)
+
+
+def _shot(context: Context, row: int) -> Shot:
+    catalog = Catalog(context.database)
+    path = on_disk(context.root, catalog.path_of(row))
+    return Shot(path, catalog.contents_of(row) or b"", context.settings.max_pixels)
 
 
 def _linked_runs(rows: Rows, links: Rows) -> Iterator[list[int]]:
@@ -77,12 +95,12 @@ def _linked_runs(rows: Rows, links: Rows) -> Iterator[list[int]]:
             yield shots[start : start + MAX_BURST]
 
 
-def _split(run: list[int], verdicts: Verdicts) -> list[list[int]]:
+def _split(run: list[int], same: Callable[[_Pair], bool | None]) -> list[list[int]]:
     """Put each shot in the first burst of which it equals every member."""
     bursts: list[list[int]] = []
     for shot in run:
         for burst in bursts:
-            if all(verdicts.of((member, shot)) for member in burst):
+            if all(same((member, shot)) for member in burst):
                 burst.append(shot)
                 break
         else:

@@ -1,9 +1,7 @@
 """Indexing on a Dask cluster whose workers see the folder at the same path as this machine."""
 
 import asyncio
-import logging
 import os
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -35,16 +33,15 @@ class ClusterWorkers:
     When a worker dies, the scheduler gives its tasks to the others.
     """
 
-    def __init__(self, settings: Settings, stop: threading.Event) -> None:
+    def __init__(self, settings: Settings, check_stop: Callable[[], None]) -> None:
         try:
             from distributed import Client
         except ImportError:
             raise ClusterError(
                 "--cluster needs Dask. Run `pip install '.[cluster]'` in morelike's folder."
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it repeats what is raised
         self._address, self._patience = settings.cluster, settings.cluster_seconds
-        self._decode_seconds, self._stop = settings.decode_seconds, stop
+        self._decode_seconds, self._check_stop = settings.decode_seconds, check_stop
         self._threads, self._count_due = 0, 0.0
         try:
             self._client = Client(self._address, timeout=self._patience, set_as_default=False)
@@ -113,8 +110,7 @@ class ClusterWorkers:
         """Wait for a worker if there is none. They may come and go."""
         deadline = time.monotonic() + self._patience
         while time.monotonic() >= self._count_due:
-            if self._stop.is_set():
-                raise InterruptedError
+            self._check_stop()
             self._threads = sum(self._client.nthreads().values())
             if self._threads:
                 self._count_due = time.monotonic() + _POLL_SECONDS

@@ -4,45 +4,45 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from importlib.metadata import version
-from typing import TypeVar
 
 import numpy as np
 
-from ..catalog.changes import Changes, find_changes
 from ..catalog.exclusions import noting_idle_patterns, stored_patterns
+from ..catalog.files import Changes, Files
 from ..catalog.images import Catalog
 from ..catalog.matching import Content, Matcher
+from ..catalog.readings import stale_rows, store_readings
 from ..decoding.files import InaccessibleError
 from ..decoding.kinds import kind_of, media_type
-from ..decoding.workers import Workers
 from ..encoders.extraction import Extract, Job, extract, hash_file
 from ..errors import UnreadableError
-from ..paths import on_disk
+from ..paths import on_disk, thumbnail_file
 from ..progress import Progress
 from ..scanning.walk import File, Listing, Walk
+from ..similar.burst_candidates import SIGNATURE_SIZE
+from ..vectors.vector_file import VectorFile, delete_checksums
 from . import bursts
 from .cluster import ClusterWorkers
-from .parts import Parts
-from .rereading import outdated_rows
+from .context import Context
+from .rereading import outdated_rows, was_misread
+from .task import in_commits
 
-_T = TypeVar("_T")
-_COMMIT_FILES, _COMMIT_SECONDS = 128, 0.5
 _MODEL_WAIT_SECONDS = 3
 _COMPARING_SECONDS, _COMPARING_IN_WALKS = 60, 30
 
 
 class OfflineError(Exception):
-    """The folder is absent or empty, as when its drive is unplugged."""
+    """The folder is absent, empty or another one, as when its drive is unplugged."""
 
 
 class Indexer:
-    def __init__(self, parts: Parts) -> None:
-        self._root, self._settings, self._db = parts.root, parts.settings, parts.database
-        self._stores, self._slot, self._snapshots = parts.stores, parts.slot, parts.snapshots
-        self._parts, self._spool, self._stop = parts, parts.spool, parts.stop
-        self._catalog, self._matcher = Catalog(self._db), Matcher(self._db)
-        self.progress: Progress | None = None
-        self.busy = False  # the scan found work
+    def __init__(self, context: Context) -> None:
+        self._context, self._task, self._db = context, context.task, context.database
+        self._root, self._settings = context.root, context.settings
+        self._catalog, self._files = Catalog(self._db), Files(self._db)
+        self._matcher = Matcher(self._db)
+        self._appearance = context.snapshots.first_set.file
+        self.signatures = VectorFile(self._db, "signatures", SIGNATURE_SIZE, np.uint8)
         self.walk_seconds = 0.0
         self.folders = frozenset[str]()  # that the last scan listed
         self._unpublished = False
@@ -52,18 +52,15 @@ class Indexer:
 
         Raises OfflineError having erased nothing, and InterruptedError when told to stop.
         """
-        try:
-            self._reconsider_skipped(retry_skipped)
-            while True:
-                self._catch_up()
-                then()
-                # Comparing may take hours, and new files should not wait that long.
-                seconds = max(_COMPARING_SECONDS, _COMPARING_IN_WALKS * self.walk_seconds)
-                due = self._db.fact("bursts_due")
-                if not (due and bursts.regroup(self._parts, seconds, self._show)):
-                    return
-        finally:
-            self.progress, self.busy = None, False
+        self._reconsider_skipped(retry_skipped)
+        while True:
+            self._catch_up()
+            then()
+            # Comparing may take hours, and new files should not wait that long.
+            seconds = max(_COMPARING_SECONDS, _COMPARING_IN_WALKS * self.walk_seconds)
+            due = self._db.fact("bursts_due")
+            if not (due and bursts.regroup(self._context, self.signatures.array(), seconds)):
+                return
 
     def _catch_up(self) -> None:
         if self._db.fact("pairs_due"):
@@ -73,62 +70,62 @@ class Indexer:
             self._unpublished = True
         changes = self._scan()
         if changes.fresh or changes.gone or self._undescribed():
-            self.busy = self._unpublished = True
+            self._unpublished = True
+            self._task.report(Progress("scanning", len(changes.fresh)))
             self._apply(changes)
         if self._unpublished:  # perhaps by a pass that failed midway
-            self._snapshots.publish()
+            self._context.publish()
             self._unpublished = False
-
-    def _show(self, progress: Progress) -> None:
-        self.progress, self.busy = progress, True
 
     def _reconsider_skipped(self, anyway: bool) -> None:
         settings = self._settings
         limits = [version("morelike"), settings.max_pixels, settings.decode_seconds]
         if anyway or self._db.fact("limits") != limits:
             with self._db.transaction():
-                self._db.execute("UPDATE files SET stamp = NULL WHERE reason IS NOT NULL")
+                self._files.retry_skipped()
                 self._db.set_fact("limits", limits)
 
     def _scan(self) -> Changes:
-        self.progress = Progress("scanning")
-        listings = noting_idle_patterns(
-            self._db, self._walk_or_go_offline(stored_patterns(self._db))
-        )
-        began = time.monotonic()
-        changes = find_changes(self._db, self._noting_folders(listings), self.progress, self._stop)
-        self.walk_seconds = time.monotonic() - began
-        if not changes.files and self._db.value("SELECT 1 FROM images WHERE present"):
+        began, progress, folders = time.monotonic(), Progress("scanning"), set()
+        changes, walk = self._files.start_comparing(), self._walk_or_go_offline
+        for listing in noting_idle_patterns(self._db, walk(stored_patterns(self._db))):
+            self._task.check_stop()
+            self._files.compare(listing, changes)
+            self._task.report(progress.plus(changes.files), is_work=False)
+            folders.add(listing.folder)
+        for folder in list(changes.unvisited):
+            self._files.compare(Listing(folder), changes)
+        self.folders, self.walk_seconds = frozenset(folders), time.monotonic() - began
+        if not changes.files and self._catalog.present().any():
             self._go_offline_if_empty()
         self._db.set_fact("videos", changes.videos)
         return changes
-
-    def _noting_folders(self, listings: Iterable[Listing]) -> Iterator[Listing]:
-        folders = []
-        for listing in listings:
-            folders.append(listing.folder)
-            yield listing
-        self.folders = frozenset(folders)
 
     def _walk_or_go_offline(self, exclude: Sequence[str] = ()) -> Iterator[Listing]:
         try:
             yield from Walk(self._root, exclude)
         except OSError as error:
-            raise OfflineError(f"cannot be reached ({error.strerror})") from error
+            raise self._offline(f"cannot be reached ({error.strerror})") from error
 
     def _go_offline_if_empty(self) -> None:
         files = (file for listing in self._walk_or_go_offline() for file in listing.files)
         if not any(map(self._is_picture, files)):
-            raise OfflineError("has no pictures in it")
+            raise self._offline("has no pictures in it")
+
+    def _offline(self, cause: str) -> OfflineError:
+        return OfflineError(
+            f"The folder {self._root.name!r} {cause}. Nothing has been erased: "
+            "everything carries on when it is back."
+        )
 
     def _apply(self, changes: Changes) -> None:
         self._db.set_fact("bursts_due", True)
-        for paths in self._in_commits(changes.gone + [file.path for file in changes.fresh]):
+        for paths in in_commits(changes.gone + [file.path for file in changes.fresh], self._task):
             with self._db.transaction():
                 self._matcher.doubt(paths)
         # Moved files are claimed first, so that their images never seem to go missing.
         unknown = self._recognise(changes.fresh)
-        for paths in self._in_commits(changes.gone):
+        for paths in in_commits(changes.gone, self._task):
             with self._db.transaction():
                 for path in paths:
                     self._matcher.remove(path)
@@ -138,10 +135,9 @@ class Indexer:
 
     def _recognise(self, files: list[File]) -> list[File]:
         """Settle the files that need no decoding, and return the rest."""
-        self.progress = progress = Progress("scanning", len(files))
-        unknown = []
+        progress, unknown = Progress("scanning", len(files)), []
         looked_at = ((file, self._is_picture(file), self._known_content(file)) for file in files)
-        for group in self._in_commits(looked_at):
+        for group in in_commits(looked_at, self._task):
             with self._db.transaction():
                 for file, is_picture, content in group:
                     if content:
@@ -149,8 +145,8 @@ class Indexer:
                     elif is_picture:
                         unknown.append(file)
                     else:
-                        self._matcher.skip(file.path, file.stamp, file.problem)
-            progress.done += len(group)
+                        self._matcher.skip(file.path, file.fingerprint, file.problem)
+            self._task.report(progress := progress.plus(len(group)))
         return unknown
 
     def _is_picture(self, file: File) -> bool:
@@ -160,52 +156,45 @@ class Indexer:
         return media_type(on_disk(self._root, file.path)).startswith("image/")
 
     def _known_content(self, file: File) -> Content | None:
-        if not self._db.value("SELECT 1 FROM contents WHERE size = ?", [file.size]):
+        if not self._files.knows_size(file.size):
             return None
         with suppress(OSError, UnreadableError):
             content = hash_file(on_disk(self._root, file.path))
-            pixels = self._db.value("SELECT pixels FROM contents WHERE hash = ?", [content])
+            pixels = self._files.pixel_hash(content)
             return Content(content, pixels) if pixels else None
         return None
 
     def _undescribed(self) -> list[File]:
         """Return the main files of the images whose vectors are absent, damaged or outdated."""
         present = self._catalog.present()
-        rows = np.union1d(
-            np.flatnonzero(present & ~self._stores.valid(len(present))),
-            self._db.integers("SELECT row FROM images WHERE stale"),
-        )
-        rows = np.union1d(rows, outdated_rows(self._db, self._root, self._stop))
-        query = """
-            SELECT path, size, coalesce(stamp, 0) FROM images JOIN files USING (path)
-            JOIN contents ON hash = content WHERE row = ?
-        """
-        return [File(*file) for row in rows.tolist() for file in self._db.execute(query, [row])]
+        valid = self._appearance.valid(len(present)) & self.signatures.valid(len(present))
+        rows = np.union1d(np.flatnonzero(present & ~valid), stale_rows(self._db)).tolist()
+        return self._files.main_files(sorted({*rows, *outdated_rows(self._context)}))
 
     def _read(self, files: list[File]) -> None:
         if not files:
             return
-        self._slot.settled.wait(_MODEL_WAIT_SECONDS)
-        self.progress = progress = Progress("reading", len(files))
+        self._context.model(_MODEL_WAIT_SECONDS)
+        self._task.report(progress := Progress("reading", len(files)))
         with closing(self._extract(map(self._job, files))) as outcomes:
-            for group in self._in_commits(zip(files, outcomes, strict=True)):
+            for group in in_commits(zip(files, outcomes, strict=True), self._task):
                 self._record(group)
-                progress.done += len(group)
-                self._snapshots.publish_if_due()
+                self._task.report(progress := progress.plus(len(group)))
+                self._context.publish_if_due()
 
     def _extract(self, jobs: Iterable[Job]) -> Generator[Extract | UnreadableError, None, None]:
-        settings = self._settings
-        if settings.cluster:
-            with closing(ClusterWorkers(settings, self._stop)) as cluster:
+        if self._settings.cluster:
+            with closing(ClusterWorkers(self._settings, self._task.check_stop)) as cluster:
                 yield from cluster.extract(jobs)
         else:
-            with closing(Workers(settings.workers, settings.decode_seconds, True)) as workers:
+            with closing(self._context.workers()) as workers:
                 yield from (outcome for _, outcome in workers.map(extract, jobs))
 
     def _job(self, file: File) -> Job:
-        source = None if self._slot.failure or self._settings.cluster else self._slot.source
+        model = self._context.model(0)
+        encoder = None if model.failure or self._settings.cluster else model.encoder
         location = on_disk(self._root, file.path)
-        return Job(location, self._settings.max_pixels, source.input if source else None)
+        return Job(location, self._settings.max_pixels, encoder.source.input if encoder else None)
 
     def _record(self, group: list[tuple[File, Extract | UnreadableError]]) -> None:
         described: dict[int, Extract] = {}
@@ -216,14 +205,32 @@ class Indexer:
                     continue
                 content = Content(outcome.content_hash, outcome.pixel_hash, outcome.taken_at)
                 row = self._matcher.attach(file, content)
-                if self._db.value("SELECT path FROM images WHERE row = ?", [row]) == file.path:
+                if self._catalog.path_of(row) == file.path:
                     described[row] = outcome
-            changed = self._stores.describe(list(described.items()))
+            changed = [row for row, found in described.items() if self._has_changed(row, found)]
+            delete_checksums(self._db, changed)
+            self._appearance.write(list(described), [e.appearance for e in described.values()])
+            self.signatures.write(list(described), [e.signature for e in described.values()])
+            store_readings(self._db, list(described.items()))
+        embedded = self._context.model(0).vectors
         if changed:
-            self._snapshots.forget(changed)
+            if embedded:
+                embedded.file.discard(changed)
+            self._context.snapshots.forget(changed)
         for row, outcome in described.items():
-            if not (self._slot.store and self._slot.store.has(row)):
-                self._spool.put(row, outcome.content_hash, outcome.model_pixels)
+            if not (embedded and embedded.file.has(row)):
+                self._context.spool.put(row, outcome.content_hash, outcome.model_pixels)
+
+    def _has_changed(self, row: int, found: Extract) -> bool:
+        """Whether it looks different, as after a rotation. Then no model's vector of it counts."""
+        before, signatures = self._catalog.contents_of(row), self.signatures
+        if before and was_misread(self._context, row, found):
+            with suppress(OSError):
+                thumbnail_file(self._db.path.parent, before.hex()).unlink()
+            return True
+        return before not in (None, found.content_hash) and not (
+            signatures.has(row) and np.array_equal(signatures.array()[row], found.signature)
+        )
 
     def _record_failure(self, file: File, error: UnreadableError) -> None:
         reason = str(error)
@@ -236,19 +243,5 @@ class Indexer:
         except OSError:
             self._matcher.skip(file.path, None, reason)  # may pass, so it is tried at every scan
         else:
-            stamp = None if isinstance(error, InaccessibleError) else file.stamp
-            self._matcher.skip(file.path, stamp, reason)
-
-    def _in_commits(self, items: Iterable[_T]) -> Iterator[list[_T]]:
-        """Cut work into short transactions, so that a label never waits long for its turn."""
-        group: list[_T] = []
-        due = time.monotonic() + _COMMIT_SECONDS
-        for item in items:
-            if self._stop.is_set():
-                raise InterruptedError
-            group.append(item)
-            if len(group) >= _COMMIT_FILES or time.monotonic() >= due:
-                yield group
-                group, due = [], time.monotonic() + _COMMIT_SECONDS
-        if group:
-            yield group
+            fingerprint = None if isinstance(error, InaccessibleError) else file.fingerprint
+            self._matcher.skip(file.path, fingerprint, reason)

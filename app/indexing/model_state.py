@@ -1,66 +1,52 @@
 """Which pretrained model a collection uses, and whether it can be had."""
 
-import hashlib
 import threading
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, Literal
 
 from ..catalog.database import Database
 from ..catalog.imported import Imported
 from ..encoders import pretrained
 from ..errors import ConflictError, ModelError
 from ..progress import Progress
-from ..vectors.vector_file import VectorFile
+from ..vectors.vector_set import VectorSet
+
+Keep = Literal["always", "if first", "never"]
+"""When the model that is asked for becomes the collection's own."""
 
 _NONE = "none"
 _MEGABYTE = 10**6
 
 
-class ModelSlot:
-    """The collection remembers each model's revision, and keeps each one's vectors apart."""
-
-    def __init__(self, database: Database, requested: str | None) -> None:
-        self._db = database
-        self._requested = requested
-        self._imported = imported = Imported.of(database)
-        stored = database.fact("model")
-        self.name = _maker_of(imported, requested) if imported else _choose(requested or stored)
-        self.remember = not imported  # False tries the model without making it the collection's own
-        self.failure: str | None = None
-        self.store: VectorFile | None = None
-        self.settled = threading.Event()  # `locate` has ended, one way or the other
-        self._model: pretrained.Model | None = None
-        self._download: Progress | None = None
-        self._retry = False
+@dataclass(frozen=True)
+class ModelStatus:
+    name: str | None
+    for_import: bool
+    located: bool = False  # looking for it has ended, one way or the other
+    encoder: pretrained.Model | None = None
+    reads_text: bool = False
+    vectors: VectorSet | None = None
+    was_complete: bool = False  # it has been through the whole collection at some time
+    download: Progress | None = None
+    failure: str | None = None
 
     @property
-    def source(self) -> pretrained.ModelSource | None:
-        return self._model.source if self._model else None
+    def is_usable(self) -> bool:
+        return self.name is not None and not self.failure
 
     @property
     def has_text(self) -> bool:
-        if self.name is None or self.failure:
-            return False
-        return self.source.has_text if self.source else bool(self._record().get("text"))
-
-    @property
-    def was_complete(self) -> bool:
-        return bool(self._record().get("complete"))
-
-    @property
-    def download(self) -> Progress | None:
-        return None if self.failure else self._download
+        return self.is_usable and self.reads_text
 
     @property
     def text_remedy(self) -> str | None:
         """Why phrases do not work, and how to make them; None if they do."""
         if self.failure:
             return self.failure
-        if self.has_text or (self.name and not self.settled.is_set()):
+        if self.has_text or (self.name and not self.located):
             return None
-        if self._imported:
+        if self.for_import:
             return (
                 "Searching by phrase needs the model that made this collection's vectors, and one "
                 "that reads text. Name it with --model."
@@ -72,95 +58,85 @@ class ModelSlot:
             f"Start morelike with --model {pretrained.DEFAULT_MODEL}."
         )
 
-    def open_store(self) -> None:
-        """Take up the vectors stored earlier, which needs neither PyTorch nor the network."""
-        record = self._record()
-        store = None
-        if self.name and "size" in record:
-            # A folder's revision is a digest of its contents, and its place does not matter.
-            origin = "" if Path(self.name).is_absolute() else self.name
-            key = hashlib.sha256(f"{origin}@{record['revision']}".encode()).hexdigest()[:16]
-            store = VectorFile(self._db, f"model-{key}", record["size"], np.float16)
-            store.verify()
-        self.store = store
+    def require_text(self) -> None:
+        if self.text_remedy:
+            raise ModelError(self.text_remedy)
+
+
+class ModelState:
+    """Changed by the supervisor alone. The collection remembers each model's revision."""
+
+    def __init__(self, database: Database, requested: str | None, keep: Keep) -> None:
+        self._db, self._changed = database, threading.Condition()
+        imported, stored = Imported.of(database), database.fact("model")
+        name = _maker_of(imported, requested) if imported else _choose(requested or stored)
+        keeps = {"always": name or requested, "if first": name and not stored, "never": False}
+        self._remember = bool(keeps[keep]) and not imported
+        self.status = ModelStatus(name, for_import=imported is not None)
+        self._set(reads_text=self._record().get("text", False))
+
+    def once_located(self, seconds: float | None) -> ModelStatus:
+        with self._changed:
+            self._changed.wait_for(lambda: self.status.located, seconds)
+            return self.status
+
+    def open_vectors(self) -> None:
+        """Take up the vectors stored earlier, which needs neither the model nor the network."""
+        name, record, vectors = self.status.name, self._record(), None
+        if name and "size" in record:
+            vectors = VectorSet.of_model(self._db, name, record["revision"], record["size"])
+            vectors.file.verify()
+        self._set(vectors=vectors, was_complete=record.get("complete", False))
 
     def locate(self) -> None:
+        name = self.status.name
         try:
-            if self.name:
-                self._locate(self.name)
-            if self.remember and (self.name or self._requested):
-                self._db.set_fact("model", self.name or _NONE)
+            if name:
+                known = self._record().get("revision")
+                source = pretrained.locate(name, known, self._show_download)
+                if source.revision != known:
+                    self._db.set_fact(f"model:{name}", {"revision": source.revision})
+                    self.open_vectors()
+                self._update(text=source.has_text)
+                encoder = pretrained.Model(source)
+                self._set(encoder=encoder, reads_text=source.has_text, failure=None)
+            if self._remember:
+                self._db.set_fact("model", name or _NONE)
         except ModelError as error:
-            self.failure = str(error)
+            self.fail(error)
         finally:
-            self.settled.set()
+            self._set(located=True, download=None)
 
-    def fetch(self) -> None:
-        """Download the weights now, so that neither indexing nor a first phrase waits for long."""
-        try:
-            if self._model:
-                self._model.fetch()
-        except ModelError as error:
-            self.failure = str(error)
+    def fail(self, error: ModelError) -> None:
+        self._set(failure=str(error), download=None)
 
-    def ask_to_retry(self) -> None:
-        """Let a model that failed, as when the network was down, be tried again."""
-        self._retry = True
-
-    def retry_if_asked(self) -> None:
-        """Call between passes: it may bring another revision, and with it another store."""
-        asked, self._retry = self._retry, False
-        if asked and self.failure:
-            self.locate()
-            self.fetch()
-
-    def model(self) -> pretrained.Model:
-        self.settled.wait()
-        if self._model is None:
-            raise ModelError(self.text_remedy or "This collection has no model.")
-        return self._model
-
-    def model_behind(self, features: str) -> pretrained.Model:
-        """Return the model, provided that it is the one that made a snapshot's vectors."""
-        model = self.model()
-        if "+model-" in features and not (self.store and features.endswith(self.store.key)):
-            raise ConflictError("The model has just changed. Try again in a moment.")
-        return model
-
-    def store_for(self, size: int) -> VectorFile:
-        if self.store is None:
+    def vectors_of_size(self, size: int) -> VectorSet:
+        if self.status.vectors is None:
             self._update(size=size)
-            self.open_store()
-        assert self.store is not None
-        return self.store
+            self.open_vectors()
+        assert self.status.vectors is not None
+        return self.status.vectors
 
-    def mark_complete(self) -> None:
+    def complete(self) -> None:
         self._update(complete=True)
-
-    def _locate(self, name: str) -> None:
-        known = self._record().get("revision")
-        source = pretrained.locate(name, known, self._show_download)
-        if source.revision != known:
-            self.store = None
-            self._db.set_fact(f"model:{name}", {"revision": source.revision})
-        self._update(text=source.has_text)
-        self._model, self._download = pretrained.Model(source), None
-        self.failure = None
+        self._set(was_complete=True)
 
     def _show_download(self, done_bytes: int, total_bytes: int) -> None:
-        done, total = done_bytes // _MEGABYTE, total_bytes // _MEGABYTE
-        if done >= total:
-            self._download = None
-        elif self._download and self._download.total == total:
-            self._download.done = done
-        else:
-            self._download = Progress("downloading", total, done)
+        done, total, shown = done_bytes // _MEGABYTE, total_bytes // _MEGABYTE, self.status.download
+        if not (shown and shown.total == total):
+            shown = Progress("downloading", total, done)
+        self._set(download=shown.plus(done - shown.done) if done < total else None)
+
+    def _set(self, **changes: Any) -> None:
+        with self._changed:
+            self.status = replace(self.status, **changes)
+            self._changed.notify_all()
 
     def _record(self) -> dict[str, Any]:
-        return dict(self._db.fact(f"model:{self.name}", {}))
+        return dict(self._db.fact(f"model:{self.status.name}", {}))
 
     def _update(self, **changes: Any) -> None:
-        self._db.set_fact(f"model:{self.name}", self._record() | changes)
+        self._db.set_fact(f"model:{self.status.name}", self._record() | changes)
 
 
 def _choose(name: str | None) -> str | None:

@@ -3,34 +3,39 @@
 import os
 import secrets
 from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 
 import xxhash
 
+from ..catalog.database import Database
 from ..catalog.exclusions import stored_patterns, update_exclusions
+from ..catalog.files import Files
 from ..catalog.images import Catalog, Image
 from ..decoding.kinds import media_type
+from ..decoding.picture import Box
 from ..decoding.rendering import Rendered, RenderJob, render
 from ..decoding.workers import Workers
 from ..encoders.extraction import Extract, Job, extract, hash_file
+from ..encoders.pretrained import ModelInput
 from ..errors import MorelikeError, NotFoundError
 from ..paths import on_disk, thumbnail_file
 from ..scanning.exclusions import Exclusions
 from ..scanning.walk import fingerprint_of
-from .parts import Parts
-
-THUMBNAIL_SIDE = 480
-PREVIEW_SIDE = 2048
-
-Box = tuple[float, float, float, float]
+from ..settings import PREVIEW_SIDE, THUMBNAIL_SIDE, Settings
 
 
 class Pictures:
     """Decodes on request, in processes of its own, so that it never queues behind indexing."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._workers = Workers(parts.settings.workers, parts.settings.decode_seconds)
+    def __init__(self, root: Path, settings: Settings, database: Database) -> None:
+        self._root, self._settings, self._db = root, settings, database
+        self._workers = Workers(settings.workers, settings.decode_seconds)
+        self._exclusions_for = lru_cache(1)(partial(Exclusions, root))
+
+    @property
+    def exclusions(self) -> Exclusions:
+        return self._exclusions_for(tuple(stored_patterns(self._db)))
 
     def thumbnail(self, image: Image) -> bytes:
         self._refuse_excluded(image.path)
@@ -61,9 +66,8 @@ class Pictures:
         """
         path = path or image.path
         self._refuse_excluded(path)
-        location = on_disk(self._parts.root, path)
-        query = "SELECT stamp, content FROM files WHERE path = ?"
-        indexed = self._parts.database.execute(query, [path]).fetchone()
+        location = on_disk(self._root, path)
+        indexed = Files(self._db).as_indexed(path)
         with suppress(OSError, MorelikeError):
             if not image.missing and location.is_file():
                 if indexed is None:  # imported: there is only the file's own word to go by
@@ -79,19 +83,16 @@ class Pictures:
     def render(
         self, source: Path | bytes, side: int, box: Box | None = None, lossless: bool = False
     ) -> Rendered:
-        job = RenderJob(source, self._parts.settings.max_pixels, side, box, lossless)
+        job = RenderJob(source, self._settings.max_pixels, side, box, lossless)
         return self._workers.call(render, job)
 
-    def extract(self, picture: Path | bytes, for_model: bool) -> Extract:
-        source = self._parts.slot.source if for_model else None
-        job = Job(picture, self._parts.settings.max_pixels, source.input if source else None)
-        return self._workers.call(extract, job)
+    def extract(self, picture: Path | bytes, model_input: ModelInput | None) -> Extract:
+        return self._workers.call(extract, Job(picture, self._settings.max_pixels, model_input))
 
     def update_exclusions(self) -> None:
         """Follow the settings' exclusions, and erase the thumbnails of what they take out."""
-        parts = self._parts
-        rows = update_exclusions(parts.database, parts.root, parts.settings)
-        for image in Catalog(parts.database).images(rows):
+        rows = update_exclusions(self._db, self._root, self._settings)
+        for image in Catalog(self._db).images(rows):
             with suppress(OSError):
                 self._thumbnail_path(image).unlink()
 
@@ -99,14 +100,12 @@ class Pictures:
         self._workers.close()
 
     def _refuse_excluded(self, path: str) -> None:
-        if patterns := stored_patterns(self._parts.database):
-            exclusions = Exclusions(self._parts.root, patterns)
-            if exclusions.covers(path) or exclusions.covers_target(path):
-                raise NotFoundError(f"The file {path!r} is excluded from the collection.")
+        exclusions = self.exclusions
+        if exclusions.covers(path) or exclusions.covers_target(path):
+            raise NotFoundError(f"The file {path!r} is excluded from the collection.")
 
     def _thumbnail_path(self, image: Image) -> Path:
         """Named by content, so a rotated file gets a new one; not .jpg, so no tool indexes it."""
-        database = self._parts.database
-        content = database.value("SELECT described FROM images WHERE row = ?", [image.row])
+        content = Catalog(self._db).contents_of(image.row)
         name = content.hex() if content else xxhash.xxh3_128_hexdigest(image.id.encode())
-        return thumbnail_file(database.path.parent, name)
+        return thumbnail_file(self._db.path.parent, name)

@@ -1,205 +1,230 @@
-"""The background threads that keep a collection in step with its folder."""
+"""The one owner of a collection's background threads and of its model's state."""
 
 import logging
 import threading
-from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
-from ..catalog.database import naming_damage
+from ..catalog.database import Database, naming_damage
 from ..catalog.identity import is_other_disk, other_disk_message, read_identity, record_identity
-from ..catalog.imported import Imported, check_vectors, is_imported
-from ..errors import DamagedError, MorelikeError
+from ..catalog.imported import Imported, check_vectors
+from ..errors import DamagedError, ModelError, MorelikeError
 from ..progress import Progress
 from ..scanning.watcher import watch
+from ..settings import Settings
+from ..vectors.snapshots import Snapshots
+from .context import Context
 from .embedder import Embedder
 from .indexer import Indexer, OfflineError
-from .parts import Parts
+from .model_state import Keep, ModelState, ModelStatus
+from .spool import Spool
+from .task import Task
 
 State = Literal["indexing", "ready", "offline"]
 
 _RETRY_SECONDS = 15
 _CLOSING_SECONDS = 60
 _PAUSE_IN_WALKS = 30
+
 _log = logging.getLogger(__name__)
 
 
-class _Chore:
-    """Work that can be asked for at any time, also while it is being done."""
-
-    def __init__(self) -> None:
-        self._wake = threading.Event()
-        self._lock = threading.Lock()
-        self._asked = self._finished = 0
+@dataclass(frozen=True)
+class Status:
+    state: State
+    progress: Progress | None
+    offline: str | None
+    fault: str | None
+    model: ModelStatus
 
     @property
-    def is_awaited(self) -> bool:
-        return self._asked > self._finished
-
-    def ask(self, awaited: bool = True) -> None:
-        with self._lock:
-            self._asked += awaited
-        self._wake.set()
-
-    def repeat(self, work: Callable[[], float | None], stop: threading.Event) -> None:
-        """Do `work` whenever asked, or when the seconds that it returned have passed."""
-        pause = None
-        while True:
-            self._wake.wait(pause)
-            self._wake.clear()
-            if stop.is_set():
-                return
-            asked = self._asked
-            pause = work()
-            self._finished = asked
+    def troubles(self) -> list[str]:
+        return [each for each in (self.offline, self.fault, self.model.failure) if each]
 
 
-class Upkeep:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._indexer, self._embedder = Indexer(parts), Embedder(parts)
-        self._scans, self._embeddings = _Chore(), _Chore()
+class Supervisor:
+    """One thread scans and reads files, one gets and runs the model, and one watches."""
+
+    def __init__(self, root: Path, settings: Settings, database: Database, keep: Keep) -> None:
+        self._root, self._settings, self._db = root, settings, database
+        self.snapshots = Snapshots(database, settings.exact_limit)
+        self._model = ModelState(database, settings.model, keep)
+        self._spool = Spool(database.path.parent)
+        self._lock, self._stop = threading.Lock(), threading.Event()
+        self._scanning, self._embedding = Task(self._lock, self._stop), Task(self._lock, self._stop)
+        shared = (root, settings, database, self.snapshots, self._spool)
+        context = partial(Context, *shared, self.model, self._publish)
+        self._indexer = Indexer(context(self._scanning))
+        self._embedder = Embedder(context(self._embedding), self._model.vectors_of_size)
+        self._has_files = self.snapshots.first_set.recomputable
         self._threads: list[threading.Thread] = []
-        self._retry_skipped = self._checked = False
-        self._imported = is_imported(parts.database)
-        self.offline: str | None = None
-        self.fault: str | None = None
+        self._wants_model = True
+        self._retry_skipped = self._checked = self._has_read = False
+        self._offline: str | None = None
+        self._fault: str | None = None
 
     @property
-    def state(self) -> State:
-        # In the order in which they hand over, so that no gap reads as ready.
-        if self._scans.is_awaited or self._indexer.busy:
-            return "indexing"
-        if self.offline:
-            return "offline"
-        return "indexing" if self._embeddings.is_awaited else "ready"
+    def status(self) -> Status:
+        with self._lock:
+            model, scanning = self._model.status, self._scanning.is_awaited
+            progress = model.download or self._embedding.progress
+            if scanning:
+                own = self._scanning.progress
+                own = own or Progress("scanning" if self._has_files else "optimising")
+                progress = progress if progress and own.stage == "comparing" else own
+            busy = scanning or (self._embedding.is_awaited and not self._offline)
+            state: State = "indexing" if busy else "offline" if self._offline else "ready"
+            return Status(state, progress, self._offline, self._fault, model)
 
-    @property
-    def progress(self) -> Progress | None:
-        scanning = self._indexer.progress
-        if scanning and scanning.stage == "comparing":  # the model's work matters more
-            return self._embedder.progress or scanning
-        if self._scans.is_awaited or self._indexer.busy:
-            return self._indexer.progress or Progress(
-                "optimising" if self._imported else "scanning"
-            )
-        return self._embedder.progress
+    def model(self, seconds: float | None) -> ModelStatus:
+        """Wait this long, at most, for the model to be located."""
+        return self._model.once_located(seconds)
+
+    def load_as_indexed(self) -> None:
+        """Instead of `start`: search the collection as it was last indexed, with no threads."""
+        self._model.open_vectors()
+        self._model.locate()
+        self._publish()
 
     def start(self, keep_watching: bool) -> None:
-        parts, stop = self._parts, self._parts.stop
-        self._scans.ask()
-        self._threads = [
-            threading.Thread(target=self._scans.repeat, args=(self._scan, stop), daemon=True),
-            threading.Thread(target=self._embeddings.repeat, args=(self._embed, stop), daemon=True),
-        ]
-        if keep_watching and parts.settings.watch and not self._imported:
-            self._threads.append(threading.Thread(target=self._watch, daemon=True))
-        for thread in list(self._threads):  # the first of them adds one that it starts itself
-            thread.start()
+        self._scanning.ask()
+        jobs = {
+            "scanning": partial(self._scanning.repeat, self._scan),
+            "embedding": partial(self._embedding.repeat, self._embed),
+        }
+        if keep_watching and self._settings.watch and self._has_files:
+            jobs["watching"] = partial(self._watch)
+        for name, job in jobs.items():
+            self._threads.append(threading.Thread(target=job, name=name, daemon=True))
+            self._threads[-1].start()
 
     def rescan(self, retry_skipped: bool = False) -> None:
+        """Also tries a model again that failed, as when the network was down."""
         self._retry_skipped |= retry_skipped
-        self._scans.ask()
-        if self._parts.slot.failure:
-            self._parts.slot.ask_to_retry()
-            self._embeddings.ask()
+        self._scanning.ask()
+        if self._model.status.failure:
+            self._wants_model = True
+            self._embedding.ask()
 
-    def close(self) -> None:
-        self._parts.stop.set()
-        self._scans.ask(awaited=False)
-        self._embeddings.ask(awaited=False)
+    def stop(self) -> None:
+        self._stop.set()
+        self._scanning.ask(awaited=False)
+        self._embedding.ask(awaited=False)
         for thread in self._threads:
             thread.join(3)
             # The model ends its batch. A download cannot be stopped, and stores nothing after it.
-            if self._parts.slot.settled.is_set() and not self._parts.slot.download:
+            if self._model.status.located and not self._model.status.download:
                 thread.join(_CLOSING_SECONDS)
+        self._spool.clear()
+
+    def _publish(self) -> None:
+        """Once the model has been through a collection, later additions wait for it."""
+        model, latest = self._model.status, self.snapshots.latest
+        in_use = latest.has("model") if latest else model.was_complete
+        self.snapshots.publish(model.vectors, awaited=in_use and not model.failure)
 
     def _watch(self) -> None:
-        parts, scan_quietly = self._parts, partial(self._scans.ask, awaited=False)
-        watch(parts.root, lambda: self._indexer.folders, scan_quietly, parts.stop)
+        scan_quietly = partial(self._scanning.ask, awaited=False)
+        watch(self._root, lambda: self._indexer.folders, scan_quietly, self._stop)
         # Events cannot be had here, so look as often as a small share of the time allows.
-        while not parts.stop.wait(max(2, _PAUSE_IN_WALKS * self._indexer.walk_seconds)):
+        while not self._stop.wait(max(2, _PAUSE_IN_WALKS * self._indexer.walk_seconds)):
             scan_quietly()
 
     def _scan(self) -> float:
-        parts = self._parts
         try:
-            with naming_damage(parts.database.path.parent):
+            with naming_damage(self._db.path.parent):
+                self._open()
                 self._bring_up_to_date()
-            return parts.settings.rescan_seconds
+            self._offline = self._fault = None
+            return self._settings.rescan_seconds
         except OfflineError as error:
-            self.offline = (
-                f"The folder {parts.root.name!r} {error}. Nothing has been erased: "
-                "everything carries on when it is back."
-            )
-        except InterruptedError:
-            pass
+            self._offline = str(error)
         except Exception as error:
-            parts.snapshots.fail(error)
+            self.snapshots.fail(error)
             self._report(error)
-        return min(_RETRY_SECONDS, parts.settings.rescan_seconds)
+        return min(_RETRY_SECONDS, self._settings.rescan_seconds)
 
-    def _bring_up_to_date(self) -> None:
-        parts, database = self._parts, self._parts.database
-        if parts.snapshots.latest is None:
-            self._open()
-        elif parts.snapshots.latest.damage:
-            parts.snapshots.publish()  # the file may have been restored
-        if damage := parts.snapshots.current().damage:
+    def _open(self) -> None:
+        database, latest = self._db, self.snapshots.latest
+        if latest is None:
+            self._model.open_vectors()
+        if latest is None or latest.damage:
+            self._publish()
+            self._embedding.ask(awaited=False)
+        if damage := self.snapshots.current().damage:
             raise DamagedError(damage)
         if not self._checked:
             database.check()
             if (imported := Imported.of(database)) and not imported.checksum:
                 (check_vectors(database) or imported).save(database)
+            self._indexer.signatures.verify()
             self._checked = True
-        if is_other_disk(read_identity(database), database.path.parent, parts.root, parts.settings):
-            self.offline = other_disk_message(parts.root)
-            raise InterruptedError
-        if not self._imported:
+
+    def _bring_up_to_date(self) -> None:
+        database, root, settings = self._db, self._root, self._settings
+        if is_other_disk(read_identity(database), database.path.parent, root, settings):
+            raise OfflineError(other_disk_message(root))
+        if self._has_files:
             retry, self._retry_skipped = self._retry_skipped, False
             self._indexer.run(retry, then=self._ask_for_embeddings)
-        record_identity(database, parts.root, parts.settings)
-        self.offline = self.fault = None
-
-    def _open(self) -> None:
-        parts = self._parts
-        if not self._imported:
-            parts.stores.verify()
-            parts.slot.open_store()
-        parts.snapshots.publish()
-        (getting := threading.Thread(target=self._get_model, daemon=True)).start()
-        self._threads.append(getting)
-        parts.stores.drop_outdated_features()
-
-    def _get_model(self) -> None:
-        slot, snapshots = self._parts.slot, self._parts.snapshots
-        store = slot.store
-        slot.locate()
-        if self._parts.stop.is_set():
-            return
-        if slot.store is not store:  # the model's folder holds other weights now
-            snapshots.publish()
-        slot.fetch()
-        if slot.failure and not self._parts.stop.is_set():
-            self._parts.spool.clear()
-            snapshots.publish()  # images that were waiting for the model must not stay hidden
+        record_identity(database, root, settings)
 
     def _ask_for_embeddings(self) -> None:
-        if self._embedder.has_work:
-            self._embeddings.ask()
+        self._has_read, model = True, self._model.status
+        unfinished = not model.encoder or (model.vectors and not model.was_complete)
+        if model.is_usable and (unfinished or len(self._embedder.waiting())):
+            self._embedding.ask()
 
     def _embed(self) -> float | None:
         try:
-            if self._embedder.run():
-                self._scans.ask()
-        except InterruptedError:
-            pass
+            try:
+                self._get_model()
+                self._run_model()
+            except ModelError as error:
+                self._model.fail(error)
+                self._embedding.check_stop()
+                self._spool.clear()
+                self._publish()  # images that were waiting for the model must not stay hidden
         except Exception as error:
             self._report(error)
             return _RETRY_SECONDS
         return None
 
+    def _get_model(self) -> None:
+        """Download it now, so that neither indexing nor a first phrase waits for long."""
+        wanted, self._wants_model = self._wants_model, False
+        if wanted:
+            before = self._model.status.vectors
+            self._model.locate()
+            self._embedding.check_stop()
+            model = self._model.status
+            if model.failure:
+                raise ModelError(model.failure)
+            if model.vectors is not before:  # the model's folder holds other weights now
+                self._publish()
+            if model.encoder:
+                model.encoder.fetch()
+
+    def _run_model(self) -> None:
+        """Colour and texture come first, so that searching can start within seconds."""
+        model = self._model.status
+        if not (self._has_read and model.is_usable and model.encoder):
+            return
+        had_work = len(self._embedder.waiting()) > 0
+        needs_scan = self._embedder.run(model.encoder)
+        if not len(self._embedder.waiting()):
+            self._spool.clear()
+            if self._model.status.vectors:
+                self._model.complete()
+        if had_work or not self.snapshots.current().has("model"):
+            self._publish()
+        if needs_scan:
+            self._scanning.ask()
+
     def _report(self, error: Exception) -> None:
-        self.fault = f"Indexing stopped. {error}"
+        if not isinstance(error, InterruptedError):
+            self._fault = f"Indexing stopped. {error}"
         if not isinstance(error, MorelikeError | OSError):
             _log.error("Indexing failed", exc_info=error)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ..catalog.database import FILE_NAME
+from ..data_files import DATABASE
 from ..decoding.kinds import kind_of, may_be_picture
 from ..paths import escape
 from .exclusions import Exclusions
@@ -36,7 +36,7 @@ _LITTER = {
 class File(NamedTuple):
     path: str
     size: int
-    stamp: int
+    fingerprint: int
     problem: str | None = None
 
 
@@ -86,7 +86,7 @@ class Walk:
                 problem = f"The folder cannot be read: {error.strerror}."
                 yield Listing(folder, [File(f"{folder}/", 0, 0, problem)])
                 continue
-            if folder and any(entry.name == FILE_NAME for entry in entries):
+            if folder and any(entry.name == DATABASE for entry in entries):
                 continue
             listing, subfolders = self._sort_out(folder, towards_originals(location, entries))
             links += [(entry.path, path) for entry, path in subfolders if entry.is_symlink()]

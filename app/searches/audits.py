@@ -25,28 +25,28 @@ class Audits:
 
     def start(self, search: Search, size: int, key: str | None = None) -> Rows:
         """Draw a new audit. It takes the place of what is still unanswered of earlier ones."""
-        session, unlabelled = search.session, search.unlabelled()
+        record, unlabelled = search.record, search.unlabelled()
         if not unlabelled.any():
             return np.empty(0, np.int64)
-        query = "SELECT coalesce(max(number), 0) + 1 FROM audits WHERE session = ?"
+        query = "SELECT coalesce(max(number), 0) + 1 FROM audits WHERE search = ?"
         entropy = [
-            session.choices.seed % 2**64,
-            session.revision,
-            self._db.value(query, [session.id]),
+            record.settings.seed % 2**64,
+            record.revision,
+            self._db.value(query, [record.id]),
         ]
         sample = draw_sample(search.round, unlabelled, size, np.random.default_rng(entropy))
         strata = zlib.compress(sample.strata.tobytes(), 1)
 
         def store() -> dict[str, list[int]]:
-            number = self._db.value(query, [session.id])
+            number = self._db.value(query, [record.id])
             self._close_earlier(search)
             self._db.execute(
                 "INSERT INTO audits VALUES (?, ?, ?, ?)",
-                [session.id, number, strata, json.dumps(sample.drawn.tolist())],
+                [record.id, number, strata, json.dumps(sample.drawn.tolist())],
             )
             return {"drawn": sample.drawn.tolist()}
 
-        return np.array(self._store.once(session.id, key, store, "audit")["drawn"], np.int64)
+        return np.array(self._store.once(record.id, key, store, "audit")["drawn"], np.int64)
 
     def progress(self, search: Search) -> tuple[list[int], int]:
         """Return the rows that wait for an answer, in order, and how many answers count."""
@@ -68,9 +68,9 @@ class Audits:
         return estimate
 
     def _samples(self, search: Search) -> dict[int, Sample]:
-        query = "SELECT number, strata, drawn FROM audits WHERE session = ? ORDER BY number"
+        query = "SELECT number, strata, drawn FROM audits WHERE search = ? ORDER BY number"
         samples, count = {}, len(search.allowed)
-        for number, strata, drawn in self._db.execute(query, [search.session.id]).fetchall():
+        for number, strata, drawn in self._db.execute(query, [search.record.id]).fetchall():
             # The collection may have grown since `search` was opened.
             rows = np.array([row for row in json.loads(drawn) if row < count], np.int64)
             samples[number] = Sample(np.frombuffer(zlib.decompress(strata), np.uint8)[:count], rows)
@@ -78,7 +78,7 @@ class Audits:
 
     def _close_earlier(self, search: Search) -> None:
         """Cut each audit where its answers end, whatever the scope is now."""
-        labels, where = search.labels, "WHERE session = ? AND number = ?"
+        labels, where = search.labels, "WHERE search = ? AND number = ?"
         rows = np.fromiter(labels, np.int64)
         for number, sample in self._samples(search).items():
             in_play = search.allowed.copy()
@@ -88,10 +88,10 @@ class Audits:
                 end = sample.drawn.tolist().index(answered[-1]) + 1
                 kept = json.dumps(sample.drawn[:end].tolist())
                 self._db.execute(
-                    f"UPDATE audits SET drawn = ? {where}", [kept, search.session.id, number]
+                    f"UPDATE audits SET drawn = ? {where}", [kept, search.record.id, number]
                 )
             else:
-                self._db.execute(f"DELETE FROM audits {where}", [search.session.id, number])
+                self._db.execute(f"DELETE FROM audits {where}", [search.record.id, number])
 
 
 def explain(estimate: Estimate) -> str:
@@ -121,7 +121,7 @@ def explain(estimate: Estimate) -> str:
         pictures = wording.counted(estimate.unsampled, "picture")
         sentences.append(
             f"It allows for {pictures} that no audit speaks for, "
-            "such as new or skipped ones. Mark the skipped ones, or audit again."
+            "such as new or skipped ones. NewLabel the skipped ones, or audit again."
         )
     return " ".join(sentences)
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..catalog.naming import NAMING_COLUMNS, Named
 from ..errors import InvalidError, TooLargeError
 from ..indexing.collection import Collection
 from ..settings import MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
 from ..tables import read_table
-from .labels import Mark
-from .naming import NAMING_COLUMNS, Named, find_named
+from .labels import NewLabel
 from .settings import Label
 
 _COLUMNS = {
@@ -38,8 +38,8 @@ class Unmatched:
 
 
 @dataclass(frozen=True)
-class Sheet:
-    marks: list[Mark]  # one for each image
+class LabelTable:
+    labels: list[NewLabel]  # one for each image
     blank: int  # rows without a label, which change nothing
     unmatched: list[Unmatched]
 
@@ -51,7 +51,7 @@ class _Row:
     label: Label | None
 
 
-def read_labels(collection: Collection, data: bytes) -> Sheet:
+def read_labels(collection: Collection, data: bytes) -> LabelTable:
     rows, blank = [], 0
     for row in _read(data):
         if row.label is None:
@@ -60,7 +60,7 @@ def read_labels(collection: Collection, data: bytes) -> Sheet:
         rows.append(row)
         if len(rows) > MAX_IMPORTED_LABELS:
             raise TooLargeError(f"A file may hold up to {MAX_IMPORTED_LABELS:,} labels.")
-    found = find_named(collection, [row.named for row in rows])
+    found = collection.find_named([row.named for row in rows])
     by_image: dict[str, _Row] = {}
     unmatched = []
     for row, match in zip(rows, found, strict=True):
@@ -71,8 +71,8 @@ def read_labels(collection: Collection, data: bytes) -> Sheet:
                 f"Line {first.line} says {first.label} and line {row.line} says {row.label} for "
                 f"the same image, {row.named.path[:_SHOWN]!r}. Remove one of them."
             )
-    marks = [Mark(image, row.label) for image, row in by_image.items()]
-    return Sheet(marks, blank, unmatched)
+    labels = [NewLabel(image=image, label=row.label) for image, row in by_image.items()]
+    return LabelTable(labels, blank, unmatched)
 
 
 def _read(data: bytes) -> Iterator[_Row]:

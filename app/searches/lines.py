@@ -32,10 +32,10 @@ class Lines:
     def at(self, search_id: str, revision: int) -> Line | None:
         query = """
             SELECT NOT EXISTS (
-                SELECT 1 FROM rounds WHERE session = ?1 AND source IN ('batch', 'import')
+                SELECT 1 FROM rounds WHERE search = ?1 AND source IN ('batch', 'import')
                 AND id > lines.revision AND id <= ?2
             ), images, sides FROM lines
-            WHERE session = ?1 AND revision <= ?2 ORDER BY revision DESC LIMIT 1
+            WHERE search = ?1 AND revision <= ?2 ORDER BY revision DESC LIMIT 1
         """
         row = self._db.execute(query, [search_id, revision]).fetchone()
         return None if row is None else Line(bool(row[0]), row[1], row[2])
@@ -49,10 +49,10 @@ class Lines:
             [search_id, revision, images, zlib.compress(sides.tobytes(), 1)],
         )
         self._db.execute(
-            "DELETE FROM lines WHERE session = ?1 AND revision NOT IN "
-            "(SELECT revision FROM lines WHERE session = ?1 ORDER BY revision DESC LIMIT ?2)",
+            "DELETE FROM lines WHERE search = ?1 AND revision NOT IN "
+            "(SELECT revision FROM lines WHERE search = ?1 ORDER BY revision DESC LIMIT ?2)",
             [search_id, _KEPT],
         )
 
     def erase(self, search_id: str) -> None:
-        self._db.execute("DELETE FROM lines WHERE session = ?", [search_id])
+        self._db.execute("DELETE FROM lines WHERE search = ?", [search_id])

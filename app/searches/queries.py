@@ -12,7 +12,7 @@ from ..errors import ModelError, StorageError
 from ..indexing.collection import Collection
 from ..vectors.snapshots import Snapshot
 from ..vectors.vector_file import checksum
-from .store import SearchStore, Session
+from .store import SearchRecord, SearchStore
 
 
 @dataclass(frozen=True)
@@ -25,29 +25,26 @@ class Queries:
     def __init__(self, collection: Collection, store: SearchStore) -> None:
         self._collection, self._store = collection, store
         self._db = collection.database
-        self._phrase_faults: dict[str, str] = {}  # by search
+        self._faults: dict[tuple[str, str], str] = {}  # by search, and what could not be embedded
 
-    def of(self, session: Session, snapshot: Snapshot) -> Query:
+    def of(self, record: SearchRecord, snapshot: Snapshot) -> Query:
         """What needs a model that is not at hand is left out, and `notice` says so."""
-        remembered = partial(self._remembered, session.id, snapshot)
+        remembered = partial(self._remembered, record.id, snapshot)
         examples = [
-            remembered(f"picture {n}", partial(self._describe, session.id, n, snapshot))
-            for n in range(session.pictures)
+            remembered(f"picture {n}", partial(self._describe, record.id, n, snapshot))
+            for n in range(record.pictures)
         ]
         known = [vector for vector in examples if vector is not None]
-        phrase, text = None, session.choices.text
+        phrase, text = None, record.settings.text
         if text and snapshot.has("model"):
-            self._phrase_faults.pop(session.id, None)
             embed = partial(self._collection.embed_phrase, text, snapshot)
             phrase = remembered(f"text {text}", embed)
         return Query(np.stack(known) if known else None, phrase)
 
-    def notice(self, session: Session, snapshot: Snapshot) -> str | None:
-        slot, text = self._collection.slot, session.choices.text
-        if text and not self._is_stored(session.id, snapshot.features, f"text {text}"):
-            if slot.text_remedy:
-                return f"The phrase is not in use. {slot.text_remedy}"
-            if fault := self._phrase_faults.get(session.id):
+    def notice(self, record: SearchRecord, snapshot: Snapshot) -> str | None:
+        model, text = self._collection.status.model, record.settings.text
+        if text and not self._is_stored(record.id, snapshot.features, f"text {text}"):
+            if fault := model.text_remedy or self._faults.get((record.id, f"text {text}")):
                 return f"The phrase is not in use. {fault}"
             if not snapshot.has("model"):
                 return "The phrase takes effect as soon as the model has seen some pictures."
@@ -56,9 +53,10 @@ class Queries:
                 f"The model is still at work, so this search covers {snapshot.count:,} of the "
                 f"{self._collection.snapshots.current().count:,} pictures. The rest will join it."
             )
-        needs_model = session.pictures and snapshot.has("model") and slot.failure
-        if needs_model and not self._is_stored(session.id, snapshot.features, "picture 0"):
-            return f"The pictures that this search began with are not in use. {slot.failure}"
+        fault = model.failure or self._faults.get((record.id, "picture 0"))
+        needs_model = fault and record.pictures and snapshot.has("model")
+        if needs_model and not self._is_stored(record.id, snapshot.features, "picture 0"):
+            return f"The pictures that this search began with are not in use. {fault}"
         return None
 
     def _describe(self, search_id: str, number: int, snapshot: Snapshot) -> Floats:
@@ -70,7 +68,7 @@ class Queries:
     def _stored(self, *key: str) -> Floats | None:
         query = """
             SELECT vector, checksum FROM query_vectors
-            WHERE session = ? AND features = ? AND part = ?
+            WHERE search = ? AND features = ? AND part = ?
         """
         for stored, expected in self._db.execute(query, key).fetchall():
             vector = np.frombuffer(stored, dtype=np.float32)
@@ -84,20 +82,17 @@ class Queries:
         vector = self._stored(search_id, snapshot.features, part)
         if vector is not None:
             return vector
-        slot = self._collection.slot
-        if slot.failure and snapshot.has("model"):
+        self._faults.pop((search_id, part), None)
+        if self._collection.status.model.failure and snapshot.has("model"):
             return None
         try:
             vector = compute().astype(np.float32)
-        except ModelError as error:
-            if part.startswith("picture"):
-                slot.failure = str(error)
-            else:  # the model goes on seeing pictures, and other phrases may work
-                self._phrase_faults[search_id] = str(error)
+        except ModelError as error:  # the model goes on indexing, and other queries may work
+            self._faults[search_id, part] = str(error)
             return None
         with suppress(StorageError), self._db.transaction():
             self._db.execute(
-                "REPLACE INTO query_vectors SELECT id, ?, ?, ?, ? FROM sessions WHERE id = ?",
+                "REPLACE INTO query_vectors SELECT id, ?, ?, ?, ? FROM searches WHERE id = ?",
                 [snapshot.features, part, vector.tobytes(), checksum(vector), search_id],
             )
         return vector

@@ -1,4 +1,4 @@
-"""One session at one moment: its pools, its next batch and its ranking."""
+"""One search at one moment: its pools, its next batch and its ranking."""
 
 import threading
 from collections import Counter
@@ -14,11 +14,11 @@ from ..learning.cut import Cut, best_first
 from ..learning.round import FIRST_PAGE, Evidence, Round
 from ..vectors.snapshots import Snapshot
 from .labels import Labelled
-from .limits import Limit
 from .lines import Line
 from .queries import Query
-from .settings import Label
-from .store import Session
+from .scopes import ResolvedScope
+from .settings import Label, SearchSettings
+from .store import SearchRecord
 
 _DEEPENING = 10
 
@@ -28,23 +28,27 @@ class Search:
 
     def __init__(
         self,
-        session: Session,
+        record: SearchRecord,
         snapshot: Snapshot,
         labelled: list[Labelled],
         query: Callable[[], Query],
         catalog: Catalog,
-        limit: Limit,
+        scope: ResolvedScope,
         line: Line | None = None,
     ) -> None:
-        self.session, self.snapshot, self.labelled = session, snapshot, labelled
-        self.limit, self.line, self._catalog = limit, line, catalog
-        self.allowed = limit.narrow(snapshot.usable)  # present, and in the search's scope
+        self.record, self.snapshot, self.labelled = record, snapshot, labelled
+        self.scope, self.line, self._catalog = scope, line, catalog
+        self.allowed = scope.narrow(snapshot.usable)  # present, and in the search's scope
         self.labels: dict[int, Label] = {entry.row: entry.label for entry in labelled}
         self._query = query
         self._lock = threading.RLock()
         self._round: Round | None = None
         self._batch: Rows | None = None
         self._ranked = (np.zeros(0, np.int64), np.zeros(0, np.float32))
+
+    @property
+    def settings(self) -> SearchSettings:
+        return self.record.settings
 
     @property
     def round(self) -> Round:
@@ -65,21 +69,21 @@ class Search:
         )
         signs = np.array([1 if labels[row] == "relevant" else -1 for row in rows], dtype=np.int64)
         evidence = Evidence(np.array(rows, dtype=np.int64), signs, query.examples, query.phrase)
-        return Round(self.snapshot.index, evidence, self.session.choices.options(), self.allowed)
+        return Round(self.snapshot.index, evidence, self.settings.options(), self.allowed)
 
     def require_trained(self) -> None:
         if not self.round.concept.trained:
             raise ConflictError(
-                "This search has learnt nothing yet. Mark a relevant picture first."
+                "This search has learnt nothing yet. NewLabel a relevant picture first."
             )
 
     def images(self, rows: Iterable[int]) -> list[Image]:
-        return [self.limit.shown(image) for image in self._catalog.images(rows)]
+        return [self.scope.shown(image) for image in self._catalog.images(rows)]
 
     @cached_property
     def cut(self) -> Cut:
         sides = self.line.sides(len(self.allowed)) if self.line and self.line.held else None
-        return Cut(self.session.choices.cut, sides)
+        return Cut(self.settings.cut, sides)
 
     def above_cut(self, rows: Rows, scores: Floats | None = None) -> Mask:
         scores = self.round.scores(rows) if scores is None else scores
@@ -88,36 +92,36 @@ class Search:
     @cached_property
     def matches(self) -> tuple[Rows, Floats]:
         """What the search has found, the best first. Missing images that were marked come last."""
-        return self._with_unranked_marks(*self.round.matches(self.cut))
+        return self._with_unranked_relevant(*self.round.matches(self.cut))
 
-    def scored_marks(self) -> tuple[Rows, Floats]:
+    def scored_relevant(self) -> tuple[Rows, Floats]:
         """Those of the matches that were marked."""
         rows = np.sort(self.rows_labelled("relevant"))
-        return self._with_unranked_marks(*best_first(rows, self.round.scores(rows)))
+        return self._with_unranked_relevant(*best_first(rows, self.round.scores(rows)))
 
     @cached_property
     def marked(self) -> int:
         """How many of the matches were marked, and are not missing."""
-        unranked = self._catalog.images(self._unranked_marks)
+        unranked = self._catalog.images(self._unranked_relevant)
         return len(self.rows_labelled("relevant")) + sum(not image.missing for image in unranked)
 
     @property
     def marked_outside(self) -> int:
-        return int(np.count_nonzero(~self.limit.covers(self._relevant)))
+        return int(np.count_nonzero(~self.scope.covers(self._relevant)))
 
     @cached_property
     def _relevant(self) -> Rows:
         return np.array([e.row for e in self.labelled if e.label == "relevant"], np.int64)
 
     @cached_property
-    def _unranked_marks(self) -> Rows:
-        """Marked relevant and within the limit, but without a file or without vectors."""
-        within = self._relevant[self.limit.covers(self._relevant)]
+    def _unranked_relevant(self) -> Rows:
+        """Marked relevant and within the scope, but without a file or without vectors."""
+        within = self._relevant[self.scope.covers(self._relevant)]
         return np.setdiff1d(within, self.rows_labelled("relevant"))
 
-    def _with_unranked_marks(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
-        unknown = np.full(len(self._unranked_marks), np.nan, np.float32)
-        return np.append(rows, self._unranked_marks), np.append(scores, unknown)
+    def _with_unranked_relevant(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
+        unknown = np.full(len(self._unranked_relevant), np.nan, np.float32)
+        return np.append(rows, self._unranked_relevant), np.append(scores, unknown)
 
     def rows_labelled(self, *labels: Label) -> Rows:
         """Return the rows in scope that carry any of these labels."""
@@ -211,10 +215,10 @@ class Search:
     @property
     def bursts(self) -> tuple[Rows, Rows]:
         """The rows that are in a burst, sorted, and the row that leads each one's."""
-        count = None if self.session.choices.bursts else 0
+        count = None if self.settings.bursts else 0
         return self.snapshot.burst_rows[:count], self.snapshot.burst_leaders[:count]
 
     def other_shots(self, row: int) -> list[int]:
         """Return the rest of a row's burst, as far as it is in scope."""
-        shots = self.snapshot.bursts.get(row, ()) if self.session.choices.bursts else ()
+        shots = self.snapshot.bursts.get(row, ()) if self.settings.bursts else ()
         return [shot for shot in shots if shot != row and self.allowed[shot]]

@@ -1,4 +1,4 @@
-"""All of a collection's searches. The API and the commands both go through here."""
+"""All of a collection's searches."""
 
 import threading
 from collections import OrderedDict
@@ -7,19 +7,19 @@ from functools import cache, partial
 
 import numpy as np
 
-from ..errors import ConflictError, ModelError
+from ..errors import ConflictError
 from ..indexing.collection import Collection
 from ..vectors.snapshots import Snapshot
 from .audits import Audits
 from .labels import Labels
-from .limits import checked, limit_of
 from .lines import Lines
 from .queries import Queries
 from .results import Listing
+from .scopes import checked, resolve
 from .search import Search
 from .settings import Scope, SearchSettings
-from .store import SearchStore, Session, new_id
-from .uploads import Box, Uploads
+from .store import SearchRecord, SearchStore, new_id
+from .uploads import Region, Uploads
 
 _MODEL_WAIT_SECONDS = 5
 
@@ -38,19 +38,19 @@ class Searches:
 
     def create(
         self,
-        choices: SearchSettings,
+        settings: SearchSettings,
         examples: Sequence[str] = (),
-        pictures: Sequence[str | Box] = (),
+        pictures: Sequence[str | Region] = (),
         key: str | None = None,
     ) -> Search:
         """Start a search from image ids, and from boxes and upload ids."""
-        self._check_phrase(choices.text)
-        choices = choices.model_copy(update={"scope": checked(choices.scope, self.collection)})
+        self._check_phrase(settings.text)
+        settings = settings.model_copy(update={"scope": checked(settings.scope, self.collection)})
         kept = [self.uploads.query_picture(source) for source in pictures]
         search_id = new_id(key)
         with self.collection.database.transaction():
             if not self.store.exists(search_id):
-                self.store.create(choices, kept, search_id)
+                self.store.create(settings, kept, search_id)
                 self.labels.start_with(search_id, examples)
         return self.open(search_id)
 
@@ -112,8 +112,8 @@ class Searches:
             search = self._open.get(search_id)
         if (
             search is None
-            or search.session.revision != revision
-            or search.snapshot is not self._snapshot_for(search.session)
+            or search.record.revision != revision
+            or search.snapshot is not self._snapshot_for(search.record)
         ):
             search = self._load(search_id, search)
         if keep:
@@ -125,7 +125,7 @@ class Searches:
         return search
 
     def _checked(self, search_id: str, changes: dict[str, object]) -> dict[str, object]:
-        if changes.get("text") not in (None, self.store.get(search_id).choices.text):
+        if changes.get("text") not in (None, self.store.get(search_id).settings.text):
             self._check_phrase(str(changes["text"]))
         if changes.get("scope") is not None:
             scope = checked(Scope.model_validate(changes["scope"]), self.collection)
@@ -139,36 +139,38 @@ class Searches:
                 self.lines.erase(search_id)
 
     def _as_of(self, search: Search, revision: int | None) -> Search:
-        session = search.session
-        if revision is None or revision >= session.revision:
+        record = search.record
+        if revision is None or revision >= record.revision:
             return search
-        if revision < session.rewritten:
+        if revision < record.rewritten:
             raise ConflictError("The search has changed since these results. Rank again.")
-        labelled, line = self.labels.at(session.id, revision), self.lines.at(session.id, revision)
-        query = partial(self.queries.of, session, search.snapshot)
+        labelled, line = self.labels.at(record.id, revision), self.lines.at(record.id, revision)
+        query = partial(self.queries.of, record, search.snapshot)
         catalog = self.collection.catalog
-        return Search(session, search.snapshot, labelled, query, catalog, search.limit, line)
+        return Search(record, search.snapshot, labelled, query, catalog, search.scope, line)
 
-    def _snapshot_for(self, session: Session) -> Snapshot:
-        snapshots = self.collection.snapshots
-        return snapshots.for_phrases() if session.choices.text else snapshots.current()
+    def _snapshot_for(self, record: SearchRecord) -> Snapshot:
+        model = self.collection.status.model
+        by_phrase = record.settings.text and model.has_text
+        return (
+            self.collection.snapshots.for_phrases(model.vectors)
+            if by_phrase
+            else self.collection.snapshots.current()
+        )
 
     def _load(self, search_id: str, before: Search | None) -> Search:
         with self.collection.database.reading():
-            session = self.store.get(search_id)
+            record = self.store.get(search_id)
             labelled = self.labels.current(search_id)
-            line = self.lines.at(search_id, session.revision)
-        scope, snapshot = session.choices.scope, self._snapshot_for(session)
-        if before and before.snapshot is snapshot and before.session.choices.scope == scope:
-            limit = before.limit
+            line = self.lines.at(search_id, record.revision)
+        scope, snapshot = record.settings.scope, self._snapshot_for(record)
+        if before and before.snapshot is snapshot and before.settings.scope == scope:
+            resolved = before.scope
         else:
-            limit = limit_of(scope, self.collection)
-        query = cache(partial(self.queries.of, session, snapshot))
-        return Search(session, snapshot, labelled, query, self.collection.catalog, limit, line)
+            resolved = resolve(scope, self.collection)
+        query = cache(partial(self.queries.of, record, snapshot))
+        return Search(record, snapshot, labelled, query, self.collection.catalog, resolved, line)
 
     def _check_phrase(self, text: str | None) -> None:
-        slot = self.collection.slot
         if text:
-            slot.settled.wait(_MODEL_WAIT_SECONDS)
-            if slot.text_remedy:
-                raise ModelError(slot.text_remedy)
+            self.collection.supervisor.model(_MODEL_WAIT_SECONDS).require_text()

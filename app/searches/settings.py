@@ -84,6 +84,10 @@ class SearchSettings(Input):
         ]
         return given | {name: field.get_default(call_default_factory=True) for name, field in nulls}
 
+    @property
+    def title(self) -> str:
+        return self.name or self.text or ""
+
     def options(self) -> Options:
         collecting = self.mode == "collect"
         return Options(

@@ -1,4 +1,4 @@
-"""Sessions and their settings, on disk."""
+"""Searches and their settings, on disk."""
 
 import hashlib
 import json
@@ -16,14 +16,14 @@ from .settings import SearchSettings
 
 
 @dataclass(frozen=True)
-class Session:
+class SearchRecord:
     id: str
     created_at: str
     updated_at: str
     revision: int
     round: int
     pictures: int
-    choices: SearchSettings
+    settings: SearchSettings
     round_id: int | None = None  # what an undo would take back
     redo_id: int | None = None
     rewritten: int = 0  # the revision of the last undo, redo or change of settings
@@ -34,29 +34,29 @@ class SearchStore:
         self._db = database
 
     def create(
-        self, choices: SearchSettings, pictures: Sequence[bytes] = (), search_id: str | None = None
+        self, settings: SearchSettings, pictures: Sequence[bytes] = (), search_id: str | None = None
     ) -> str:
         search_id, now = search_id or new_id(), _now()
         with self._db.transaction():
             self._db.execute(
-                "INSERT INTO sessions (id, created_at, updated_at, settings) VALUES (?, ?, ?, ?)",
-                [search_id, now, now, _as_json(choices)],
+                "INSERT INTO searches (id, created_at, updated_at, settings) VALUES (?, ?, ?, ?)",
+                [search_id, now, now, _as_json(settings)],
             )
-            self._db.execute("INSERT INTO rounds (session, round) VALUES (?, 0)", [search_id])
+            self._db.execute("INSERT INTO rounds (search, round) VALUES (?, 0)", [search_id])
             self._db.execute_many(
                 "INSERT INTO query_pictures VALUES (?, ?, ?)",
                 [(search_id, number, png) for number, png in enumerate(pictures)],
             )
         return search_id
 
-    def get(self, search_id: str) -> Session:
+    def get(self, search_id: str) -> SearchRecord:
         query = """
             SELECT id, created_at, updated_at, revision,
-                (SELECT max(round) FROM rounds WHERE session = ?1),
-                (SELECT count(*) FROM query_pictures WHERE session = ?1), settings,
-                coalesce(empty_round, (SELECT max(id) FROM rounds WHERE session = ?1 AND round)),
-                (SELECT min(id) FROM undone_rounds WHERE session = ?1), rewritten
-            FROM sessions WHERE id = ?1
+                (SELECT max(round) FROM rounds WHERE search = ?1),
+                (SELECT count(*) FROM query_pictures WHERE search = ?1), settings,
+                coalesce(empty_round, (SELECT max(id) FROM rounds WHERE search = ?1 AND round)),
+                (SELECT min(id) FROM undone_rounds WHERE search = ?1), rewritten
+            FROM searches WHERE id = ?1
         """
         row = self._db.execute(query, [search_id]).fetchone()
         if row is None:
@@ -65,10 +65,10 @@ class SearchStore:
             fields: list[Any] = [*row[:6], SearchSettings.model_validate_json(row[6]), *row[7:]]
         except ValidationError as error:
             raise damaged(self._db.path.parent, "a search's settings make no sense") from error
-        return Session(*fields)
+        return SearchRecord(*fields)
 
     def exists(self, search_id: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM sessions WHERE id = ?", [search_id]))
+        return bool(self._db.value("SELECT 1 FROM searches WHERE id = ?", [search_id]))
 
     def once(
         self, search_id: str, key: str | None, change: Callable[[], dict[str, Any]], kind: str = ""
@@ -89,67 +89,67 @@ class SearchStore:
         return key is not None and self._outcome(search_id, key, kind) is not None
 
     def _outcome(self, search_id: str, key: str, kind: str) -> Any:
-        query = "SELECT outcome FROM request_keys WHERE session = ? AND key = ?"
+        query = "SELECT outcome FROM request_keys WHERE search = ? AND key = ?"
         return self._db.value(query, [search_id, _of_kind(key, kind)])
 
     def revision(self, search_id: str) -> int:
-        revision = self._db.value("SELECT revision FROM sessions WHERE id = ?", [search_id])
+        revision = self._db.value("SELECT revision FROM searches WHERE id = ?", [search_id])
         if revision is None:
             raise _not_found(search_id)
         return int(revision)
 
     def page(self, limit: int, offset: int) -> tuple[list[str], int]:
-        """Return ids, the most recently changed first, and the number of sessions."""
-        query = "SELECT id FROM sessions ORDER BY updated_at DESC, rowid DESC LIMIT ? OFFSET ?"
+        """Return ids, the most recently changed first, and the number of searches."""
+        query = "SELECT id FROM searches ORDER BY updated_at DESC, rowid DESC LIMIT ? OFFSET ?"
         ids = [search_id for (search_id,) in self._db.execute(query, [limit, offset])]
-        return ids, self._db.value("SELECT count(*) FROM sessions")
+        return ids, self._db.value("SELECT count(*) FROM searches")
 
     def update(self, search_id: str, changes: dict[str, object]) -> int:
         """Returns the new revision."""
         with self._db.transaction():
-            choices = SearchSettings.model_validate(
-                self.get(search_id).choices.model_dump() | changes
+            settings = SearchSettings.model_validate(
+                self.get(search_id).settings.model_dump() | changes
             )
-            query = "UPDATE sessions SET settings = ? WHERE id = ?"
-            self._db.execute(query, [_as_json(choices), search_id])
+            query = "UPDATE searches SET settings = ? WHERE id = ?"
+            self._db.execute(query, [_as_json(settings), search_id])
             return self.touch(search_id, rewrites=not changes.keys() <= {"cut", "name"})
 
     def touch(self, search_id: str, rewrites: bool = False) -> int:
         """Note a change, inside the transaction that makes it. Returns the new revision."""
-        query = "UPDATE sessions SET revision = revision + 1, updated_at = ? WHERE id = ?"
+        query = "UPDATE searches SET revision = revision + 1, updated_at = ? WHERE id = ?"
         self._db.execute(query, [_now(), search_id])
         if rewrites:
-            self._db.execute("UPDATE sessions SET rewritten = revision WHERE id = ?", [search_id])
+            self._db.execute("UPDATE searches SET rewritten = revision WHERE id = ?", [search_id])
         return self.revision(search_id)
 
     def copy(self, search_id: str, copy_id: str) -> None:
         with self._db.transaction():
-            session = self.get(search_id)
-            name = f"{(session.choices.name or session.choices.text or 'Search')[:200]} (copy)"
-            self.create(session.choices.model_copy(update={"name": name}), (), copy_id)
-            query = "UPDATE sessions SET revision = ? WHERE id = ?"
-            self._db.execute(query, [session.revision, copy_id])
+            record = self.get(search_id)
+            name = f"{(record.settings.title or 'Search')[:200]} (copy)"
+            self.create(record.settings.model_copy(update={"name": name}), (), copy_id)
+            query = "UPDATE searches SET revision = ? WHERE id = ?"
+            self._db.execute(query, [record.revision, copy_id])
             for table, columns in (
                 ("rounds", "round, top, id, source"),
-                ("marks", "image, round, label, made_at, confirmed"),
+                ("labels", "image, round, label, made_at, confirmed"),
                 ("lines", "revision, images, sides"),
                 ("audits", "number, strata, drawn"),
                 ("query_pictures", "number, png"),
                 ("query_vectors", "features, part, vector, checksum"),
             ):
                 self._db.execute(
-                    f"INSERT OR IGNORE INTO {table} (session, {columns}) "
-                    f"SELECT ?, {columns} FROM {table} WHERE session = ?",
+                    f"INSERT OR IGNORE INTO {table} (search, {columns}) "
+                    f"SELECT ?, {columns} FROM {table} WHERE search = ?",
                     [copy_id, search_id],
                 )
 
     def delete(self, search_id: str) -> None:
         with self._db.transaction():
-            if not self._db.execute("DELETE FROM sessions WHERE id = ?", [search_id]).rowcount:
+            if not self._db.execute("DELETE FROM searches WHERE id = ?", [search_id]).rowcount:
                 raise _not_found(search_id)
 
     def picture(self, search_id: str, number: int) -> bytes:
-        query = "SELECT png FROM query_pictures WHERE session = ? AND number = ?"
+        query = "SELECT png FROM query_pictures WHERE search = ? AND number = ?"
         png: bytes | None = self._db.value(query, [search_id, number])
         if png is None:
             raise NotFoundError(f"This search has no picture number {number}.")
@@ -165,8 +165,8 @@ def _of_kind(key: str, kind: str) -> str:
     return f"{kind}\n{key}" if kind else key
 
 
-def _as_json(choices: SearchSettings) -> str:
-    return choices.model_dump_json(include=set(SearchSettings.model_fields))
+def _as_json(settings: SearchSettings) -> str:
+    return settings.model_dump_json(include=set(SearchSettings.model_fields))
 
 
 def _not_found(search_id: str) -> NotFoundError:

@@ -48,14 +48,14 @@ class Trends:
 
 
 def trends_of(searches: Searches, search: Search) -> Trends:
-    concept, choices, pools = search.round.concept, search.session.choices, search.pools
+    concept, settings, pools = search.round.concept, search.settings, search.pools
     histogram, above_cut, sampled = Histogram([], []), 0, False
     if concept.trained and search.total:
         histogram, above_cut, sampled = _spread(search)
     compared = min(max(above_cut + search.marked, _LEAST_TOP_COMPARED), _TOP_KEPT)
     rounds = _rounds(searches, search, compared)
     settled = (
-        search.session.round >= _LEAST_ROUNDS
+        search.record.round >= _LEAST_ROUNDS
         and min(pools["relevant"], pools["irrelevant"]) >= _LEAST_OF_EACH
         and rounds[-1].change is not None
         and rounds[-1].change <= _SETTLED_CHANGE
@@ -63,14 +63,14 @@ def trends_of(searches: Searches, search: Search) -> Trends:
     return Trends(
         rounds,
         histogram,
-        choices.cut,
+        settings.cut,
         search.marked,
         above_cut,
         search.marked + above_cut,
         sampled,
         {str(f): float(weight) for f, weight in concept.weights.items() if search.snapshot.has(f)},
         concept.trained,
-        suggest_collecting=settled and choices.mode == "teach" and above_cut > 0,
+        suggest_collecting=settled and settings.mode == "teach" and above_cut > 0,
     )
 
 
@@ -92,7 +92,7 @@ def _spread(search: Search) -> tuple[Histogram, int, bool]:
         counted = int(np.count_nonzero(above & undecided[best]))
         above_cut = max(counted, above_cut) if above.all() else counted
         if not sampled:
-            above_cut = len(search.matches[0]) - len(search.scored_marks()[0])
+            above_cut = len(search.matches[0]) - len(search.scored_relevant()[0])
     span = (low, max(high, low + 1e-6))
     counts, edges = np.histogram(scores.astype(np.float64), _HISTOGRAM_BINS, span)
     histogram = Histogram(edges.tolist(), np.rint(counts * scale).astype(int).tolist())
@@ -100,22 +100,22 @@ def _spread(search: Search) -> tuple[Histogram, int, bool]:
 
 
 def _rounds(searches: Searches, search: Search, compared: int) -> list[RoundTrend]:
-    """Replay the marks. Top results are worked out for the latest rounds only, and then kept."""
-    session, database = search.session, searches.collection.database
-    query = "SELECT round, top FROM rounds WHERE session = ? AND top IS NOT NULL"
-    tops = {number: json.loads(top) for number, top in database.execute(query, [session.id])}
-    marks: dict[int, list[tuple[int, Label | None]]] = {}
-    for number, row, label in searches.labels.log(session.id):
-        marks.setdefault(number, []).append((row, label))
+    """Replay the labels. Top results are worked out for the latest rounds only, and then kept."""
+    record, database = search.record, searches.collection.database
+    query = "SELECT round, top FROM rounds WHERE search = ? AND top IS NOT NULL"
+    tops = {number: json.loads(top) for number, top in database.execute(query, [record.id])}
+    log: dict[int, list[tuple[int, Label | None]]] = {}
+    for number, row, label in searches.labels.log(record.id):
+        log.setdefault(number, []).append((row, label))
     labels: dict[int, Label | None] = {}
     counts: Counter[Label | None] = Counter()
     trends = []
-    for number in range(session.round + 1):
-        for row, label in marks.get(number, []):
+    for number in range(record.round + 1):
+        for row, label in log.get(number, []):
             counts[labels.get(row)] -= 1
             counts[label] += 1
             labels[row] = label
-        if number not in tops and number > session.round - _ROUNDS_REPLAYED:
+        if number not in tops and number > record.round - _ROUNDS_REPLAYED:
             tops[number] = _top_after(searches, search, number, labels)
         before, after = tops.get(number - 1), tops.get(number)
         change = None
@@ -129,14 +129,14 @@ def _rounds(searches: Searches, search: Search, compared: int) -> list[RoundTren
 def _top_after(
     searches: Searches, search: Search, number: int, labels: dict[int, Label | None]
 ) -> list[str]:
-    session, collection = search.session, searches.collection
-    then = search.round if number == session.round else search.round_with(labels)
+    record, collection = search.record, searches.collection
+    then = search.round if number == record.round else search.round_with(labels)
     rows = then.ranking(_TOP_KEPT)[0].tolist() if then.concept.trained else []
     top = [image.id for image in collection.catalog.images(rows)]
     with suppress(StorageError), collection.database.transaction():
         collection.database.execute(
-            "UPDATE rounds SET top = ? WHERE session = ? AND round = ? "
-            "AND (SELECT revision FROM sessions WHERE id = session) = ?",
-            [json.dumps(top), session.id, number, session.revision],
+            "UPDATE rounds SET top = ? WHERE search = ? AND round = ? "
+            "AND (SELECT revision FROM searches WHERE id = search) = ?",
+            [json.dumps(top), record.id, number, record.revision],
         )
     return top

@@ -7,14 +7,13 @@ from pydantic import Field, model_validator
 
 from ..errors import ConflictError, NotFoundError
 from ..indexing.collection import Collection
-from ..indexing.pictures import PREVIEW_SIDE
+from ..settings import MAX_UPLOADS_KEPT, PREVIEW_SIDE
 from .settings import ImageId, Input
 
-_UPLOADS_KEPT = 50  # a search keeps its own copy, so these need only last until it starts
 _QUERY_SIDE = 768
 
 
-class Box(Input):
+class Region(Input):
     """Part of an image or an upload, in fractions of its width and height from the top left."""
 
     image: ImageId | None = None
@@ -45,7 +44,7 @@ class Uploads:
         upload_id = secrets.token_hex(8)
         with self._db.transaction():
             added = self._db.execute("INSERT INTO uploads VALUES (?, ?)", [upload_id, picture.data])
-            oldest_kept = (added.lastrowid or 0) - _UPLOADS_KEPT
+            oldest_kept = (added.lastrowid or 0) - MAX_UPLOADS_KEPT
             self._db.execute("DELETE FROM uploads WHERE rowid <= ?", [oldest_kept])
         return upload_id, picture.width, picture.height
 
@@ -55,7 +54,7 @@ class Uploads:
             raise NotFoundError(f"There is no upload with the id {upload_id[:40]!r}.")
         return png
 
-    def query_picture(self, source: str | Box) -> bytes:
+    def query_picture(self, source: str | Region) -> bytes:
         """Return what a search keeps of an upload, given by its id, or of a box."""
         self._require_support()
         pictures = self._collection.pictures
@@ -73,7 +72,7 @@ class Uploads:
     def _require_support(self) -> None:
         if not self._collection.reads_pictures:
             raise ConflictError(
-                self._collection.slot.failure
+                self._collection.status.model.failure
                 or "Uploads and boxes need the model that made this collection's vectors. "
                 "Name it with --model."
             )

@@ -4,11 +4,12 @@ Only neighbours in time, in a folder or in the order of a 64-bit sketch are look
 is a few sorts.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Pixels, Rows
-from ..catalog.database import Database
 
 SIGNATURE_SIZE = 16 * 16 * 3
 
@@ -29,17 +30,14 @@ def sketch_of(signature: Pixels) -> int:
     return int(np.packbits(grey > grey.mean()).view(np.int64)[0])
 
 
-def find_candidates(database: Database, signatures: Pixels) -> tuple[Rows, Rows]:
-    """Return every shot's row, in order of time and then path, and (n, 2) places in that order.
+def find_candidates(
+    in_order: Iterable[tuple[int, int, int, int, float]], signatures: Pixels
+) -> tuple[Rows, Rows]:
+    """Return every shot's row, and (n, 2) places in their order, which is by time and then path.
 
     Each shot is paired with a few earlier ones that are like it.
     """
-    query = """
-        SELECT row, sketch, width, height, coalesce(strftime('%s', taken_at), 'nan') FROM images
-        WHERE present AND sketch IS NOT NULL AND row < ? ORDER BY taken_at, path
-    """
-    found = database.execute(query, [len(signatures)])
-    shots = np.fromiter(((*shot, float(time)) for *shot, time in found), dtype=_SHOT)
+    shots = np.fromiter(in_order, dtype=_SHOT)
     pairs = _neighbours(shots)
     distances = np.empty(len(pairs), dtype=np.float32)
     for start in range(0, len(pairs), _CHUNK):

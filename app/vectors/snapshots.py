@@ -7,27 +7,24 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Block, Mask, Rows, Vectors
+from ..arrays import Mask, Rows, Vectors
+from ..catalog.bursts import stored_bursts
 from ..catalog.database import Database
 from ..catalog.images import Catalog
-from ..catalog.imported import imported_vectors, is_imported
-from ..encoders import appearance
+from ..catalog.imported import Imported
 from ..errors import ConflictError, DamagedError
-from ..indexing.model_state import ModelSlot
 from ..learning.index import ExactIndex, Index
 from .indexes import Indexes
-from .stores import Stores
-from .vector_file import SideBySide, VectorFile
+from .vector_set import VectorSet, key_of, side_by_side
 
 _OPENING_SECONDS = 60
 _GROWTH = 1.5
-_NO_VECTORS: Vectors = SideBySide((Block("model", "model", 1),), (np.zeros((0, 1)),), 0)
 
 
 @dataclass(frozen=True)
 class Snapshot:
     revision: int
-    features: str  # differs whenever vectors cannot be compared
+    sets: tuple[VectorSet, ...]
     vectors: Vectors
     index: Index
     described: Mask  # has vectors, even if its file is missing
@@ -36,6 +33,10 @@ class Snapshot:
     burst_leaders: Rows
     partial: bool = False  # holds only the images that the model has seen so far
     damage: str | None = None  # why it has no vectors
+
+    @property
+    def features(self) -> str:
+        return key_of(self.sets)
 
     @cached_property
     def count(self) -> int:
@@ -55,16 +56,16 @@ class Snapshot:
 
 
 class Snapshots:
-    def __init__(
-        self,
-        database: Database,
-        stores: Stores,
-        slot: ModelSlot,
-        indexes: Indexes,
-        exact_limit: int,
-    ) -> None:
-        self._exact_limit = exact_limit
-        self._db, self._stores, self._slot, self._indexes = database, stores, slot, indexes
+    def __init__(self, database: Database, exact_limit: int) -> None:
+        self._db, self._exact_limit = database, exact_limit
+        self._indexes = Indexes(database.path.parent, exact_limit)
+        imported = Imported.of(database)
+        # Every image gets these first. A model's may join them.
+        self.first_set = (
+            VectorSet.of_import(database, imported)
+            if imported
+            else VectorSet.of_appearance(database)
+        )
         self.latest: Snapshot | None = None
         self._opened = threading.Event()
         self._lock = threading.Lock()
@@ -81,27 +82,28 @@ class Snapshots:
             raise ConflictError("The collection is still opening. Try again in a moment.")
         return self.latest
 
-    def for_phrases(self) -> Snapshot:
+    def for_phrases(self, model: VectorSet | None) -> Snapshot:
         """While the model works, a phrase searches the images that it has seen."""
-        whole, model = self.current(), self._slot.store
+        whole = self.current()
         with self._partial_lock:
-            if whole.has("model") or model is None or not self._slot.has_text:
+            if whole.has("model") or model is None:
                 self._partial = None
                 return whole
             # Searched in memory, so it takes in no more rows than an exact index may hold.
             count = min(len(whole.usable), self._exact_limit)
-            described = whole.described[:count] & model.valid(count)
+            described = whole.described[:count] & model.file.valid(count)
             usable = whole.usable[:count] & described
             seen, last = int(np.count_nonzero(usable)), self._partial
             if not seen:
                 return whole
             # Renewed in growing steps, so that a batch does not change under the user's hands.
             if not last or last.revision != whole.revision or seen >= _GROWTH * last.count:
-                features, vectors = self._with_model(model, count)
+                sets = (self.first_set, model)
+                vectors = side_by_side(sets, count)
                 in_reach = whole.burst_rows < count
                 last = self._partial = replace(
                     whole,
-                    features=features,
+                    sets=sets,
                     vectors=vectors,
                     index=ExactIndex(vectors, usable),
                     described=described,
@@ -112,10 +114,11 @@ class Snapshots:
                 )
             return last
 
-    def publish(self) -> None:
+    def publish(self, model: VectorSet | None, awaited: bool) -> None:
+        """If the `model` is `awaited`, a few images that it has not seen are held back for it."""
         with self._lock:
             began = time.monotonic()
-            self.latest = self._take()
+            self.latest = self._take(model, awaited)
             self._opened.set()
             ended = time.monotonic()
             self._next_due = ended + max(2, 20 * (ended - began))
@@ -125,59 +128,37 @@ class Snapshots:
         self._failure = error
         self._opened.set()
 
-    def publish_if_due(self) -> None:
-        """Show long work as it goes, for a small share of the time."""
-        if time.monotonic() >= self._next_due:
-            self.publish()
+    @property
+    def is_due(self) -> bool:
+        """Long work is shown as it goes, for a small share of the time."""
+        return time.monotonic() >= self._next_due
 
     def forget(self, rows: list[int]) -> None:
         """Note that these rows' vectors were replaced by other ones."""
-        if self._slot.store:
-            self._slot.store.discard(rows)
         with self._lock:
             self._indexes.forget(np.array(rows, dtype=np.int64))
 
-    def _take(self) -> Snapshot:
-        present = Catalog(self._db).present()
-        damage, vectors = None, _NO_VECTORS
-        features, described = "none", np.zeros(0, dtype=bool)
+    def _take(self, model: VectorSet | None, awaited: bool) -> Snapshot:
+        present, damage = Catalog(self._db).present(), None
+        sets: tuple[VectorSet, ...] = (self.first_set,)
         try:
-            if is_imported(self._db):
-                features, vectors = imported_vectors(self._db, len(present))
-                described = np.ones(len(present), dtype=bool)
-            else:
-                features, vectors, described = self._computed_vectors(present)
+            if self.latest is None or self.latest.damage:  # the file may have been restored
+                self.first_set.file.verify()
         except DamagedError as error:  # the labels can still be read and exported
             damage = str(error)
-        if not described.any():  # as in a backup. An index would hold a row of zeros for each image
+        described = self.first_set.file.valid(len(present))
+        if model:
+            wanted, embedded = present & described, model.file.valid(len(present))
+            waiting = np.count_nonzero(wanted & ~embedded)
+            if waiting == 0 or (awaited and 2 * waiting <= np.count_nonzero(wanted)):
+                sets, described = (*sets, model), described & embedded
+        if not described.any():  # as in a backup. An index would hold zeros for each image
             present = described = described[:0]
-        usable = present & described
-        query = "SELECT row, burst FROM images WHERE burst IS NOT NULL"
-        bursts = np.array(sorted(self._db.execute(query)), dtype=np.int64).reshape(-1, 2)
-        bursts = bursts[bursts[:, 0] < len(present)]
+        usable, vectors = present & described, side_by_side(sets, len(present))
+        bursts = stored_bursts(self._db)
+        rows, leaders = bursts[bursts[:, 0] < len(present)].T
         revision = self.latest.revision + 1 if self.latest else 1
-        index = self._indexes.open(features, vectors, usable)
-        rows, leaders = bursts.T
+        index = self._indexes.open(key_of(sets), vectors, usable)
         return Snapshot(
-            revision, features, vectors, index, described, usable, rows, leaders, damage=damage
+            revision, sets, vectors, index, described, usable, rows, leaders, damage=damage
         )
-
-    def _computed_vectors(self, present: Mask) -> tuple[str, Vectors, Mask]:
-        count, store, model = len(present), self._stores.appearance, self._slot.store
-        described = store.valid(count)
-        if model and self._model_covers(present & described, model.valid(count)):
-            return *self._with_model(model, count), described & model.valid(count)
-        return store.key, SideBySide(appearance.BLOCKS, (store.array(),), count), described
-
-    def _with_model(self, model: VectorFile, count: int) -> tuple[str, Vectors]:
-        store = self._stores.appearance
-        arrays = (store.array(), model.array())
-        blocks = (*appearance.BLOCKS, Block("model", "model", arrays[1].shape[1]))
-        return f"{store.key}+{model.key}", SideBySide(blocks, arrays, count)
-
-    def _model_covers(self, wanted: Mask, embedded: Mask) -> bool:
-        """Once the model has been through a collection, later additions wait for it instead."""
-        waiting = np.count_nonzero(wanted & ~embedded)
-        in_use = self.latest.has("model") if self.latest else self._slot.was_complete
-        catching_up = in_use and not self._slot.failure
-        return bool(waiting == 0 or (catching_up and 2 * waiting <= np.count_nonzero(wanted)))

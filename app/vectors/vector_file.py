@@ -4,6 +4,7 @@ import mmap
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..arrays import Block, Floats, Mask, Rows
 from ..catalog.database import Database
+from ..catalog.images import Catalog
+from ..catalog.imported import Imported, check_vectors
+from ..data_files import IMPORTED, VECTORS
 from ..errors import DamagedError, StorageError
 
 
@@ -25,7 +29,7 @@ class VectorFile:
     def __init__(self, database: Database, key: str, size: int, dtype: DTypeLike) -> None:
         self.key = key
         self._db = database
-        self._path = database.path.parent / "vectors" / f"{key}.bin"
+        self._path = database.path.parent / VECTORS / f"{key}.bin"
         self._size, self._dtype = size, np.dtype(dtype)
         self._valid = np.zeros(0, dtype=bool)
 
@@ -75,8 +79,27 @@ class VectorFile:
         self._valid[list(rows)] = True
 
     def discard(self, rows: Sequence[int]) -> None:
-        """Stop counting these rows, whose checksums the caller deletes."""
+        """Stop counting these rows, once `delete_checksums` has been committed."""
         self._valid[[row for row in rows if row < len(self._valid)]] = False
+
+
+class ImportedFile(VectorFile):
+    """Vectors that cannot be made again, under one checksum. Damage is an error."""
+
+    def __init__(self, database: Database, record: Imported) -> None:
+        super().__init__(database, record.key, record.size, record.dtype)
+        self._path = database.path.parent / IMPORTED
+
+    def verify(self) -> None:
+        count = len(Catalog(self._db))
+        check_vectors(self._db)
+        self._valid = np.ones(count, dtype=bool)
+
+
+def delete_checksums(database: Database, rows: Sequence[int]) -> None:
+    """Disown these rows in every file, also in those of models that are not in use."""
+    keys = [path.stem for path in database.path.parent.glob(f"{VECTORS}/*.bin")] if rows else []
+    database.execute_many("DELETE FROM checksums WHERE store = ? AND row = ?", product(keys, rows))
 
 
 def checksum(vector: NDArray[Any]) -> int:
@@ -95,8 +118,8 @@ class SideBySide:
         return self.count
 
     def take(self, rows: Rows) -> Floats:
-        parts = [_gather(array, rows) for array in self.arrays]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+        taken = [_gather(array, rows) for array in self.arrays]
+        return taken[0] if len(taken) == 1 else np.concatenate(taken, axis=1)
 
 
 def _refuse_if_cut_short(array: Any) -> None:

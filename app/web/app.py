@@ -13,26 +13,22 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from ..assets import STATIC
-from ..catalog.database import damaged, is_damage
 from ..errors import MorelikeError, describe_faults
-from ..indexing.collection import Collection
-from ..searches.searches import Searches
+from ..service.opening import Service, damaged, is_damage
 from . import pages
 from .access import AccessGuard
-from .api import audits, exports, images, labels, results, sessions, status, uploads
-from .api.common import Problem
 from .api_docs import add_api_docs
 from .bodies import BodyGuard
 from .envelope import Envelope
+from .routes import api_routes
 from .tokens import Tokens
 
-_ROUTES = (status, images, uploads, sessions, labels, results, audits, exports)
 # Python asks Windows's registry, which may say text/plain. A browser then runs no script.
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(collection: Collection, tokens: Tokens) -> ASGIApp:
-    settings = collection.settings
+def create_app(service: Service, tokens: Tokens) -> ASGIApp:
+    settings = service.settings
     app = FastAPI(
         title="morelike",
         summary="Find the images you mean by marking a few of them.",
@@ -43,10 +39,7 @@ def create_app(collection: Collection, tokens: Tokens) -> ASGIApp:
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.searches = Searches(collection)
-    refused = {"model": Problem, "description": "Refused. Nothing was changed."}
-    for module in _ROUTES:
-        app.include_router(module.router, prefix="/api", responses={"4XX": refused})
+    app.include_router(api_routes(service))
     app.include_router(pages.router)
     for extension, media_type in _STATIC_TYPES.items():
         mimetypes.add_type(media_type, extension)
@@ -67,7 +60,7 @@ def create_app(collection: Collection, tokens: Tokens) -> ASGIApp:
     async def name_damage(request: Request, error: Exception) -> Response:
         if not is_damage(error):
             raise error
-        return await refuse(request, damaged(collection.directory, error))
+        return await refuse(request, damaged(service.directory, error))
 
     @app.exception_handler(RequestValidationError)
     async def refuse_invalid(_: Request, error: RequestValidationError) -> Response:
@@ -75,7 +68,7 @@ def create_app(collection: Collection, tokens: Tokens) -> ASGIApp:
             return _problem("Send the body as JSON, with 'Content-Type: application/json'.", 422)
         return _problem(describe_faults(error.errors()), 422)
 
-    guarded = BodyGuard(app, settings, collection.directory)
+    guarded = BodyGuard(app, settings, service.directory)
     return Envelope(AccessGuard(guarded, settings, tokens), settings)
 
 

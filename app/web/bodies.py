@@ -16,8 +16,8 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..catalog.database import unsaved
 from ..errors import MorelikeError, TooLargeError
+from ..service.opening import unsaved
 from ..settings import MAX_JSON_KEYS, MAX_JSON_VALUES, MAX_LARGE_BODIES, Settings
 
 _FILE_ROUTES = ("/api/uploads", "/labels/import")

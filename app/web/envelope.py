@@ -6,7 +6,7 @@ from urllib.parse import quote
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..searches.labels import clock
+from ..service.labels import clock
 from ..settings import Settings
 
 _HEADERS = {

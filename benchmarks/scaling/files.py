@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from morelike.assets import SAMPLE_IMAGES
-from morelike.commands.index import bring_up_to_date
+from morelike.service.opening import indexed
 from morelike.indexing.collection import Collection, open_collection
 from morelike.settings import Settings
 
@@ -34,9 +34,8 @@ def measure_indexing(work: Path) -> None:
 
     def index_all() -> None:
         shutil.rmtree(work / "large-data", ignore_errors=True)
-        with open_collection(_settings(folder, work / "large-data")) as collection:
-            bring_up_to_date(collection)
-            assert collection.snapshots.current().count == _PHOTOS
+        with indexed(_settings(folder, work / "large-data")) as service:
+            assert service.indexing.get_status().images == _PHOTOS
 
     ours, bare = np.median([(seconds(index_all), seconds(decode_all)) for _ in range(3)], axis=0)
     megabytes = np.mean([path.stat().st_size for path in paths]) / 1e6
@@ -52,7 +51,8 @@ def measure_rescan(work: Path) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             Image.new("RGB", (8, 8), (number % 250, number // 250 % 40 * 6, 0)).save(path)
     with open_collection(_settings(folder, work / "many-data")) as collection:
-        bring_up_to_date(collection)
+        collection.supervisor.start(keep_watching=False)
+        _rescan(collection)
         ours = median_seconds(lambda: _rescan(collection))
     bare = median_seconds(lambda: _walk(folder))
     compare(f"rescan of {_FOLDERS * _FILES_EACH:,} files", ours, "a walk with stat", bare)
@@ -78,8 +78,8 @@ def _decode(path: Path) -> None:
 
 
 def _rescan(collection: Collection) -> None:
-    collection.upkeep.rescan()
-    while collection.upkeep.state == "indexing":
+    collection.supervisor.rescan()
+    while collection.status.state == "indexing":
         time.sleep(0.01)
 
 

@@ -26,4 +26,4 @@ def test_a_stopped_server_leaves_every_label_in_the_database_file(tmp_path, stop
         assert "Traceback" not in server.output()
     assert not any(log.stat().st_size for log in data.glob("*-wal"))
     with closing(sqlite3.connect(shutil.copy(data / "morelike.db", tmp_path))) as copy:
-        assert copy.execute("SELECT count(*) FROM marks").fetchone() == (12,)
+        assert copy.execute("SELECT count(*) FROM labels").fetchone() == (12,)

@@ -15,7 +15,8 @@ from filelock import FileLock
 from morelike.catalog import migration
 from morelike.catalog.backup import back_up
 from morelike.catalog.data_folder import InUseError, own_data_folder
-from morelike.catalog.database import FILE_NAME, FORMAT_VERSION, peek, stored_format
+from morelike.catalog.database import FORMAT_VERSION, peek, stored_format
+from morelike.data_files import DATABASE
 from morelike.errors import ConflictError, NotFoundError, StorageError
 from morelike.indexing.collection import find_collection, open_collection, visit_collection
 from morelike.settings import Settings
@@ -103,7 +104,7 @@ def test_a_migration_that_fails_changes_nothing(old, tmp_path, monkeypatch, faul
     else:
         scripts = shutil.copytree(migration._SCRIPTS, tmp_path / "scripts")
         with (scripts / f"{FORMAT_VERSION}.sql").open("a") as last:
-            last.write("DELETE FROM marks; INSERT INTO facts VALUES ('places', '');")
+            last.write("DELETE FROM labels; INSERT INTO facts VALUES ('places', '');")
         monkeypatch.setattr(migration, "_SCRIPTS", scripts)
     with pytest.raises(StorageError, match="unchanged"):
         own(data)
@@ -139,9 +140,9 @@ def test_beside_an_older_server_only_a_backup_works(old):
 
 
 def make_newer(data, only_in_the_log):
-    with closing(sqlite3.connect(data / FILE_NAME)) as connection:
+    with closing(sqlite3.connect(data / DATABASE)) as connection:
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
-        as_after_a_crash = {path: path.read_bytes() for path in data.glob(f"{FILE_NAME}*")}
+        as_after_a_crash = {path: path.read_bytes() for path in data.glob(f"{DATABASE}*")}
     if only_in_the_log:
         for path, content in as_after_a_crash.items():
             path.write_bytes(content)
@@ -167,10 +168,10 @@ def test_finding_a_collection_writes_nothing(old, name):
     home = old / "home"
     data = shutil.move(old / name.split()[0], home / "wanted")
     if "-shm" in name:
-        (data / f"{FILE_NAME}-shm").unlink()
+        (data / f"{DATABASE}-shm").unlink()
     for other, content in (("damaged", b"overwritten" * 1000), ("empty", b"")):
         (home / other).mkdir()
-        (home / other / FILE_NAME).write_bytes(content)
+        (home / other / DATABASE).write_bytes(content)
     before = files(home)
     for folder in (ROOT, old / "photos"):  # where it was, and where it has moved
         assert find_collection(Settings(folder=folder, data_home=home))[1] == data

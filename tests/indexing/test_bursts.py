@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from morelike.assets import SAMPLE_IMAGES
-from morelike.indexing import bursts, indexer, verdicts
+from morelike.indexing import bursts, indexer
 from morelike.indexing.collection import open_collection
 from morelike.settings import Settings
 from morelike.similar.shot_comparison import same_scene
@@ -36,8 +36,8 @@ def write(folder, name, shots, minute=None):
 
 def settled(collection):
     """Wait for indexing, and return the bursts as sorted lists of paths."""
-    wait_for(lambda: collection.upkeep.state != "indexing")
-    assert collection.upkeep.fault is None
+    wait_for(lambda: collection.status.state != "indexing")
+    assert collection.status.fault is None
     groups = {tuple(rows) for rows in collection.snapshots.current().bursts.values()}
     return sorted(sorted(i.path for i in collection.catalog.images(rows)) for rows in groups)
 
@@ -46,7 +46,7 @@ def settled(collection):
 def indexing(folder):
     settings = Settings(folder=folder / "photos", data_dir=folder / "data", model="none", workers=1)
     with open_collection(settings) as collection:
-        collection.upkeep.start(keep_watching=False)
+        collection.supervisor.start(keep_watching=False)
         yield collection
 
 
@@ -59,14 +59,14 @@ def bursts_in(folder):
 def before_pair(monkeypatch):
     """Notes each file that is handed to the workers to compare, and calls `hook` first."""
 
-    def watched(self, row):
-        shot = original(self, row)
+    def watched(context, row):
+        shot = original(context, row)
         watched.hook(shot)
         watched.names.append(shot.path.name)
         return shot
 
-    original, watched.names, watched.hook = verdicts.Verdicts._shot, [], lambda shot: None
-    monkeypatch.setattr(verdicts.Verdicts, "_shot", watched)
+    original, watched.names, watched.hook = bursts._shot, [], lambda shot: None
+    monkeypatch.setattr(bursts, "_shot", watched)
     return watched
 
 
@@ -171,7 +171,7 @@ def test_a_shot_that_is_out_of_reach_joins_no_burst_until_it_is_back(tmp_path, b
         assert settled(collection) == []
         before_pair.hook = lambda shot: None
         away.rename(folder)
-        collection.upkeep.rescan()
+        collection.supervisor.rescan()
         assert settled(collection) == [["a/0.png", "a/1.png", "a/2.png"]]
 
 
@@ -187,7 +187,7 @@ def test_searching_and_new_files_do_not_wait_for_the_comparisons(
     def add_a_file(shot):
         if not seen:
             write(tmp_path, "new", still(1, seed=1), 1)
-        progress = collection.upkeep.progress
+        progress = collection.status.progress
         seen.append((collection.snapshots.current().count, progress.stage, progress.total))
 
     before_pair.hook = add_a_file
@@ -198,7 +198,7 @@ def test_searching_and_new_files_do_not_wait_for_the_comparisons(
 
 def test_comparing_stops_when_told_and_carries_on_at_the_next_start(tmp_path, before_pair):
     write(tmp_path, "a", still(3), 0)
-    before_pair.hook = lambda shot: collection._parts.stop.set()
+    before_pair.hook = lambda shot: collection.supervisor._stop.set()
     with indexing(tmp_path) as collection:
         assert settled(collection) == []
     before_pair.hook = lambda shot: None

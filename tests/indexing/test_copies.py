@@ -1,7 +1,7 @@
 """Many identical files are one image, at the same cost for each."""
 
+from morelike.catalog.data_folder import own_data_folder
 from morelike.catalog.matching import Content, Matcher
-from morelike.indexing.collection import own_data_folder
 from morelike.scanning.walk import File
 from morelike.settings import Settings
 
@@ -10,7 +10,7 @@ def steps_for(copies, directory):
     """Count SQLite's instructions while the copies come, and then go, the main file first."""
     steps = []
     paths = [f"{n:05}.jpg" for n in range(copies)]
-    main_files = "SELECT path FROM files WHERE NOT spare UNION ALL SELECT path FROM images"
+    main_files = "SELECT path FROM files WHERE NOT secondary UNION ALL SELECT path FROM images"
     settings = Settings(folder=directory, data_dir=directory)
     with own_data_folder(directory, directory, settings) as database, database.transaction():
         matcher = Matcher(database)

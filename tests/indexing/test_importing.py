@@ -152,7 +152,7 @@ def test_one_name_in_an_old_encoding_does_not_garble_the_others(tmp_path):
 def test_imported_vectors_are_searched_only_by_the_model_that_made_them(tmp_path):
     def model_of(folder, **given):
         with open_collection(settings(folder).model_copy(update=given)) as collection:
-            return collection.slot.name
+            return collection.status.model.name
 
     imports(tmp_path)
     assert model_of(tmp_path) is None

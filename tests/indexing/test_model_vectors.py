@@ -57,13 +57,13 @@ def clip(tmp_path):
 def running(photos, model):
     data, name = photos.parent / "data", model and str(model)
     with open_collection(Settings(folder=photos, data_dir=data, model=name, workers=1)) as opened:
-        opened.upkeep.start(keep_watching=False)
+        opened.supervisor.start(keep_watching=False)
         yield opened
 
 
 def finish(collection):
-    wait_for(lambda: collection.upkeep.state != "indexing")
-    assert collection.upkeep.fault is None
+    wait_for(lambda: collection.status.state != "indexing")
+    assert collection.status.fault is None
     return collection.snapshots.current()
 
 
@@ -146,7 +146,7 @@ def test_a_few_new_pictures_wait_for_the_model_and_a_flood_does_not(photos, clip
         shown.may_run.clear()
         for n in range(count):
             save(photos / f"{count}-{n}.jpg", picture(100 * count + n))
-        collection.upkeep.rescan()
+        collection.supervisor.rescan()
         wait_for(lambda: shown.count)
         snapshot = collection.snapshots.current()
         shown.may_run.set()
@@ -166,7 +166,9 @@ def test_closing_waits_for_the_model_to_end_its_batch(photos, clip, shown):
         wait_for(lambda: shown.count)
         threading.Timer(4, shown.may_run.set).start()
     assert shown.may_run.is_set() and shown.count < PICTURES
-    assert not [t for t in set(threading.enumerate()) - before if "repeat" in t.name]
+    assert not [
+        t for t in set(threading.enumerate()) - before if t.name in ("scanning", "embedding")
+    ]
 
 
 def test_a_phrase_that_fails_leaves_the_model_at_work(photos, clip, shown):
@@ -176,11 +178,9 @@ def test_a_phrase_that_fails_leaves_the_model_at_work(photos, clip, shown):
         searches = Searches(collection)
         search = searches.create(SearchSettings(text="red"))
         search.batch()
-        assert "The phrase is not in use" in searches.queries.notice(
-            search.session, search.snapshot
-        )
+        assert "The phrase is not in use" in searches.queries.notice(search.record, search.snapshot)
         save(photos / "new.jpg", picture(77))
-        collection.upkeep.rescan()
+        collection.supervisor.rescan()
         snapshot = finish(collection)
     assert (snapshot.has("model"), snapshot.count) == (True, PICTURES + 1)
 
@@ -190,4 +190,4 @@ def test_a_one_off_search_leaves_the_collection_its_model(photos, clip):
     place = (photos, "--data-dir", photos.parent / "data")
     assert run("search", *place, "--like", photos / "red/0.jpg", "--model", "none").returncode == 0
     with running(photos, None) as collection:
-        assert collection.slot.name == str(clip)
+        assert collection.status.model.name == str(clip)

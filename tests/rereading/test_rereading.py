@@ -33,9 +33,9 @@ def before(old):
 def scanned(old, data="data", model="none"):
     settings = Settings(folder=old / "photos", data_dir=old / data, model=str(model), workers=1)
     with open_collection(settings) as collection:
-        collection.upkeep.start(keep_watching=False)
-        wait_for(lambda: collection.upkeep.state != "indexing")
-        assert collection.upkeep.fault is None
+        collection.supervisor.start(keep_watching=False)
+        wait_for(lambda: collection.status.state != "indexing")
+        assert collection.status.fault is None
         yield collection
 
 

@@ -8,7 +8,7 @@ nothing.
 import os
 import secrets
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -16,15 +16,14 @@ from pathlib import Path
 
 from ...catalog.database import Database
 from ...catalog.images import Catalog
-from ...catalog.imported import VECTORS_FILE, Imported, check_vectors, checksum_of
+from ...catalog.imported import Imported, add_imported, check_vectors, checksum_of, first_repeat
+from ...data_files import IMPORTED
 from ...errors import ConflictError, InvalidError, StorageError
-from ...paths import folder_of
+from ...progress import Progress, Report
 from .path_list import PathList
 from .vector_list import BadVectorError, VectorList
 
 _REPORT_ROWS = 20_000
-
-Report = Callable[[str, int, int], None]
 
 
 class Importer:
@@ -32,13 +31,12 @@ class Importer:
         self, database: Database, vectors: VectorList, paths: PathList, report: Report
     ) -> None:
         self._db, self._vectors, self._paths, self._report = database, vectors, paths, report
-        self._catalog = Catalog(database)
-        self._first_row = len(self._catalog)
+        self._first_row = len(Catalog(database))
         self._lines = array("I")  # of each new row in the list of paths
 
-    def run(self, append: bool, model: str | None) -> None:
+    def run(self, append: bool, model: str | None) -> Imported:
         record = self._record(append, model)
-        target, kept = self._db.path.parent / VECTORS_FILE, self._first_row * record.row_bytes
+        target, kept = self._db.path.parent / IMPORTED, self._first_row * record.row_bytes
         self._db.execute("PRAGMA cache_size = -100000")
         with self._db.transaction():
             self._add_paths()
@@ -51,6 +49,7 @@ class Importer:
                 with suppress(OSError):
                     os.truncate(target, kept)
                 raise
+        return record
 
     def _record(self, append: bool, model: str | None) -> Imported:
         vectors, before, place = self._vectors, Imported.of(self._db), self._db.path.parent
@@ -84,10 +83,8 @@ class Importer:
     def _add_paths(self) -> None:
         wanted, rows = len(self._vectors), self._rows()
         while group := list(islice(rows, _REPORT_ROWS)):
-            self._db.execute_many("INSERT INTO images (row, id, path) VALUES (?, ?, ?)", group)
-            for folder in {folder_of(path) for *_, path in group}:
-                self._catalog.add_folder(folder)
-            self._report("Reading the paths", len(self._lines), wanted)
+            add_imported(self._db, group)
+            self._report(Progress("listing", wanted, len(self._lines)))
         listed = len(self._lines)
         if listed != wanted:
             unpaired = (
@@ -108,12 +105,7 @@ class Importer:
             yield row, f"{stem}{row:08x}", path
 
     def _refuse_repeats(self) -> None:
-        query = """
-            SELECT later.row, earlier.row, later.path FROM images AS later
-            CROSS JOIN images AS earlier ON earlier.path = later.path AND earlier.present
-            WHERE later.row >= ? AND earlier.row < later.row ORDER BY later.row LIMIT 1
-        """
-        for later, earlier, path in self._db.execute(query, [self._first_row]).fetchall():
+        for later, earlier, path in first_repeat(self._db, self._first_row):
             where = (
                 "is in the collection already"
                 if earlier < self._first_row
@@ -129,7 +121,7 @@ class Importer:
                 for chunk in self._vectors.chunks(record.dtype):
                     file.write(chunk.data)
                     done += len(chunk)
-                    self._report("Copying the vectors", done, len(self._vectors))
+                    self._report(Progress("copying", len(self._vectors), done))
                 file.flush()
                 os.fsync(file.fileno())
         except BadVectorError as error:

@@ -7,13 +7,14 @@ from pathlib import Path
 from ...catalog.data_folder import own_data_folder
 from ...catalog.identity import record_identity
 from ...catalog.images import Catalog
-from ...catalog.imported import imported_vectors
 from ...errors import InvalidError
+from ...progress import Report
 from ...settings import Settings
 from ...vectors.indexes import Indexes
+from ...vectors.vector_set import VectorSet, side_by_side
 from ..collection import find_collection
 from ..model_state import full_name
-from .importer import Importer, Report
+from .importer import Importer
 from .path_list import PathList
 from .vector_list import VectorList
 
@@ -40,16 +41,12 @@ def import_collection(
     if os.path.isfile(root):
         raise InvalidError(f"{root} is a file, not a folder.")
     with own_data_folder(root, directory, settings) as database:
-        Importer(database, vectors, paths, report).run(append, model and full_name(model))
+        record = Importer(database, vectors, paths, report).run(append, model and full_name(model))
         record_identity(database, root, settings)
         catalog = Catalog(database)
         total = len(catalog)
-
-        def show_progress() -> None:
-            if indexes.progress:
-                report("Preparing the index", indexes.progress.done, indexes.progress.total)
-
-        indexes = Indexes(directory, settings.exact_limit, show_progress)
-        indexes.open(*imported_vectors(database, total), catalog.present())
+        imported = VectorSet.of_import(database, record)
+        indexes = Indexes(directory, settings.exact_limit, report)
+        indexes.open(imported.key, side_by_side([imported], total), catalog.present())
         found = catalog.has_any_file(root, total - len(vectors))
     return Outcome(len(vectors), total, found)

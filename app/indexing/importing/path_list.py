@@ -5,10 +5,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import unquote
 
 from ...errors import InvalidError
-from ...paths import escape
+from ...paths import escape, from_url, spellings_of, under_root
 from ...settings import MAX_PATH_LENGTH
 from ...tables import as_text, lines_of
 
@@ -24,8 +23,7 @@ class PathList:
     def __init__(self, file: Path, root: Path) -> None:
         self.file = file
         self._root = root.resolve()
-        # A list may spell the root with or without the links on the way to it.
-        self._prefixes = [f"{p.as_posix().rstrip('/')}/" for p in (self._root, _absolute(root))]
+        self._roots = spellings_of(root)
         self._base: str | None = None
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
@@ -63,32 +61,25 @@ class PathList:
             text = own_bytes if os.path.lexists(self._root / own_bytes) else text
         if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
             text = text[1:-1].replace('""', '"')
-        if text.startswith("file:///"):
-            text = unquote(text.removeprefix("file://"), errors="surrogateescape")
-        text = text.replace("\\", "/")
+        text = from_url(text).replace("\\", "/")
         return line if text and text != line and os.path.lexists(self._root / line) else text
 
     def _written_from(self, path: str) -> str | None:
         """Return the working folder if the list starts from there, as `find photos` writes it."""
         from_here = not os.path.lexists(self._root / path) and os.path.lexists(path)
-        inside = _absolute(Path(path)).as_posix().startswith(tuple(self._prefixes))
+        inside = under_root(Path(os.path.abspath(path)).as_posix(), self._roots)
         return Path.cwd().as_posix() if from_here and inside else None
 
     def _under_root(self, number: int, text: str) -> str:
-        path = posixpath.normpath(posixpath.join(self._base or self._prefixes[0], text))
+        path = posixpath.normpath(posixpath.join(self._base or self._roots[0], text))
         if _ELSEWHERE.match(text):
             path = posixpath.normpath(text)
-        if text.endswith("/") or f"{path}/" in self._prefixes:
+        if text.endswith("/") or path in self._roots:
             raise self.refuse(number, f"{escape(text)!r} is a folder, not an image.")
-        for prefix in self._prefixes:
-            if path.startswith(prefix):
-                return path.removeprefix(prefix)
+        if inside := under_root(path, self._roots):
+            return inside
         raise self.refuse(
             number,
             f"{escape(text)!r} is outside the root {self._root}. "
             "Give paths relative to the root, or choose another --root.",
         )
-
-
-def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))

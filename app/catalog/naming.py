@@ -1,18 +1,15 @@
 """Finding the images that the rows of someone's table mean."""
 
 import json
-import os
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from urllib.parse import unquote
 
-from ..catalog.database import Database
-from ..indexing.collection import Collection
-from ..paths import escape
+from ..paths import escape, folded, from_url, spellings_of, under_root
 from ..spelling import read_back
+from .database import Database
 
 _FILE_HEADINGS = (
     "file",
@@ -71,10 +68,9 @@ class Match:
     path: str = ""  # the file that was named
 
 
-def find_named(collection: Collection, rows: Sequence[Named]) -> list[Match]:
+def find_named(database: Database, root: Path, rows: Sequence[Named]) -> list[Match]:
     """An exact path decides. An id follows a renamed file. A loose spelling must fit one image."""
-    database = collection.database
-    places = _places(collection)
+    places = _places(database, root)
     paths = [_under_root(read_back(row.path), places) for row in rows]
     by_path = _at_paths(database, paths)
     query = f"SELECT id, path FROM images WHERE id IN {_EACH}"
@@ -103,9 +99,9 @@ def find_named(collection: Collection, rows: Sequence[Named]) -> list[Match]:
     ]
 
 
-def find_folders(collection: Collection, typed: str) -> list[str]:
+def find_folders(database: Database, root: Path, typed: str) -> list[str]:
     """Return the folders that fit: just one if it is spelt exactly, and "" for the whole."""
-    places, database = _places(collection), collection.database
+    places = _places(database, root)
     for spelling in (typed, typed.strip()):
         folder = _under_root(f"{read_back(spelling)}/", places).strip("/")
         if folder in ("", "."):
@@ -117,18 +113,16 @@ def find_folders(collection: Collection, typed: str) -> list[str]:
     return [path for (path,) in folders if _loose_spellings(path, set())[0] == wanted]
 
 
-def _places(collection: Collection) -> list[str]:
+def _places(database: Database, root: Path) -> list[str]:
     """Every spelling of the collection's own folder, past and present."""
-    places = collection.database.fact("places", [str(collection.root)])
-    given = collection.settings.folder
-    return [escape(p) for p in [*places, *([os.path.abspath(given.expanduser())] if given else [])]]
+    return [escape(place) for place in [*database.fact("places", []), *spellings_of(root)]]
 
 
 def _under_root(path: str, places: list[str]) -> str:
-    if path.startswith("file://"):
-        path = escape(unquote(path.removeprefix("file://"), errors="surrogateescape"))
-    inside = (path[len(place) + 1 :] for place in places if path.startswith(f"{place}/"))
-    return next(inside, path)
+    if (plain := from_url(path)) != path:
+        path = escape(plain)
+    inside = under_root(path, places)
+    return path if inside is None else inside
 
 
 def _at_paths(database: Database, paths: list[str]) -> dict[str, str]:
@@ -137,7 +131,7 @@ def _at_paths(database: Database, paths: list[str]) -> dict[str, str]:
         SELECT path, id FROM images WHERE NOT present AND path IN {_EACH}
         UNION ALL SELECT path, id FROM images WHERE present AND path IN {_EACH}
         UNION ALL SELECT files.path, id FROM files JOIN images ON row = image
-            WHERE spare AND files.path IN {_EACH}
+            WHERE secondary AND files.path IN {_EACH}
     """
     return dict(database.execute(query, [json.dumps(paths)]))
 
@@ -155,12 +149,12 @@ def _fitting(database: Database, wanted: set[str]) -> dict[str, dict[str, str]]:
     """Map each loose spelling to the images with such a path or such a file name, and to it."""
     query = """
         SELECT path, id FROM images WHERE present
-        UNION ALL SELECT files.path, id FROM files JOIN images ON row = image WHERE spare
+        UNION ALL SELECT files.path, id FROM files JOIN images ON row = image WHERE secondary
     """
     fitting: dict[str, dict[str, str]] = {}
     for path, image in database.execute(query) if wanted else ():
-        folded = _folded(path)
-        for key in (folded, folded.rpartition("/")[2]):
+        loose = _folded(path)
+        for key in (loose, loose.rpartition("/")[2]):
             if key in wanted:
                 fitting.setdefault(key, {}).setdefault(image, path)
     return fitting
@@ -177,5 +171,4 @@ def _only(candidates: list[dict[str, str]], path: str) -> Match:
 
 
 def _folded(path: str) -> str:
-    """Without the differences that Windows and macOS ignore."""
-    return _SEPARATORS.sub("/", unicodedata.normalize("NFC", path).casefold())
+    return _SEPARATORS.sub("/", folded(path))

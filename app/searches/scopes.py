@@ -9,17 +9,17 @@ import numpy as np
 from .. import wording
 from ..arrays import Mask, Rows
 from ..catalog.images import Image
+from ..catalog.naming import Named
 from ..errors import InvalidError
 from ..indexing.collection import Collection
 from ..paths import on_disk
-from .naming import Named, find_folders, find_named
 from .settings import Scope
 
 _SHOWN = 80
 
 
 @dataclass(frozen=True, eq=False)
-class Limit:
+class ResolvedScope:
     covered: Mask | None = None  # missing images too; None is the whole collection
     prefix: str = ""  # the folder, with its last slash
     listed: frozenset[str] = frozenset()
@@ -44,10 +44,10 @@ class Limit:
         return replace(inside, path=first, copies=copies)
 
 
-def limit_of(scope: Scope | None, collection: Collection) -> Limit:
+def resolve(scope: Scope | None, collection: Collection) -> ResolvedScope:
     if scope is None or not (conditions := _conditions(scope, collection)):
-        return Limit()
-    return Limit(
+        return ResolvedScope()
+    return ResolvedScope(
         _meeting(conditions, len(collection.catalog)),
         "".join(condition.prefix for condition in conditions),
         frozenset(path for condition in conditions for path in condition.listed),
@@ -61,7 +61,7 @@ def checked(scope: Scope | None, collection: Collection) -> Scope | None:
         return None
     folder = _folder(scope, collection)
     scope = scope.model_copy(update={"folder": folder or None})
-    if collection.upkeep.state == "indexing" and on_disk(collection.root, folder).is_dir():
+    if collection.status.state == "indexing" and on_disk(collection.root, folder).is_dir():
         return scope  # what it names may be about to be read
     if not (conditions := _conditions(scope, collection)):
         return None
@@ -107,7 +107,7 @@ def _conditions(scope: Scope, collection: Collection) -> list[_Condition]:
 def _folder(scope: Scope, collection: Collection) -> str:
     """Return the one folder that is meant, or else what was typed."""
     typed = scope.folder or ""
-    fitting = find_folders(collection, typed)
+    fitting = collection.find_folders(typed)
     return fitting[0] if len(fitting) == 1 else typed.rstrip("/")
 
 
@@ -117,7 +117,7 @@ def _in_folder(folder: str, collection: Collection) -> _Condition:
     refusal = f"The collection has no folder {folder[:_SHOWN]!r} with pictures in it."
     if not len(rows):
         beside = catalog.subfolders(folder.rpartition("/")[0])
-        if near := find_folders(collection, folder) or get_close_matches(folder[:_SHOWN], beside):
+        if near := collection.find_folders(folder) or get_close_matches(folder[:_SHOWN], beside):
             refusal += f" Did you mean {' or '.join(map(repr, near[:2]))}?"
     return _Condition(rows, refusal, prefix=f"{folder.strip('/')}/")
 
@@ -130,7 +130,7 @@ def _in_days(first: date | None, last: date | None, collection: Collection) -> _
 
 
 def _in_list(lines: list[str], collection: Collection) -> _Condition:
-    matches = find_named(collection, [Named(line, "") for line in lines])
+    matches = collection.find_named([Named(line, "") for line in lines])
     rows = collection.catalog.rows_of([match.image for match in matches if match.image])
     refusal = "The list of paths is empty."
     if lines:

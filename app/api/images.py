@@ -1,0 +1,158 @@
+"""A folder of pictures, open for searching."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from ..arrays import Floats
+from ..errors import InvalidError, NotFoundError, UnreadableError, parsed
+from ..service.images import SetName
+from ..service.inputs import read_file
+from ..service.opening import Service
+from ..service.searches import Start
+from ..service.shapes import EVERY
+from ..settings import Settings
+from .connection import Connection
+from .items import Gallery, Image
+from .labels import Named, find_ids, require_ids
+from .search import Search
+
+
+def open(
+    folder: str | os.PathLike[str],
+    data_dir: str | os.PathLike[str] | None = None,
+    model: str | os.PathLike[str] | None = None,
+    *,
+    progress: bool = True,
+    **settings: Any,
+) -> "Images":
+    """Index what is new in a folder, and open it.
+
+    `model` is a hub name, a folder or "none". By default it is the collection's own. Other
+    keywords are settings, such as `exclude` or `workers`. Beside a running server, this uses what
+    the server has indexed.
+    """
+    given = {"folder": folder, "data_dir": data_dir, "model": model and os.fspath(model)} | settings
+    chosen = parsed(Settings, **{name: value for name, value in given.items() if value is not None})
+    return Images(Connection(chosen, progress))
+
+
+class Images:
+    """A collection as it was when last indexed. Close it, or use it in a `with` block."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def index(self) -> None:
+        """Take in the files that were added, changed or removed since. Searches carry on."""
+        self._connection.reopen()
+
+    def search(
+        self,
+        examples: Named | Iterable[Named] = (),
+        *,
+        text: str | None = None,
+        boxes: Iterable[tuple[Named, Sequence[float]]] = (),
+        **settings: Any,
+    ) -> Search:
+        """Start a search, which is stored.
+
+        `examples` in the collection count as relevant, and may also be files outside it. Each of
+        `boxes` is an image with (x, y, width, height), in fractions from its top left. Other
+        keywords are the search's settings, such as `name`, `batch_size`, `seed` or `scope`.
+        """
+        named = [examples] if isinstance(examples, str | os.PathLike | Image) else list(examples)
+        with self._connection() as service:
+            sources = _sources(service, named)
+            start = parsed(
+                Start,
+                examples=[each["image"] for each in sources if "image" in each],
+                uploads=[each["upload"] for each in sources if "upload" in each],
+                boxes=[_sources(service, [image])[0] | _sides(box) for image, box in boxes],
+                text=text,
+                **settings,
+            )
+            return Search(self._connection, service.searches.create_search(start).id)
+
+    def searches(self) -> list[Search]:
+        """The stored searches, the most recently changed first. The page's are among them."""
+        with self._connection() as service:
+            found = service.searches.list_searches(EVERY).items
+        return [Search(self._connection, each.id) for each in found]
+
+    def resume(self, which: str | None = None) -> Search:
+        """Return the stored search with this name or id."""
+        with self._connection() as service:
+            return Search(self._connection, service.searches.find_search(which))
+
+    def vectors(self, name: SetName | None = None) -> tuple[list[str], Floats]:
+        """Return the images' paths in order, and an (images, d) array.
+
+        `name` is "model", "appearance" (colour and texture) or "imported". By default it is the
+        model's, if there is one.
+        """
+        with self._connection() as service:
+            return service.images.get_vectors(name)
+
+    def skipped(self) -> dict[str, str]:
+        """The files that look like pictures but could not be read, each with the reason."""
+        with self._connection() as service:
+            return {each.path: each.reason for each in service.indexing.list_skipped(EVERY).items}
+
+    def under(self, folder: str = "") -> Gallery[Image]:
+        """The images anywhere under a subfolder, in path order."""
+        with self._connection() as service:
+            found = service.images.list_images(EVERY, folder=folder).items
+        return Gallery(Image.wrap(self._connection, each) for each in found)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __getitem__(self, path: Named) -> Image:
+        with self._connection() as service:
+            found = service.images.get_image(*require_ids(service, [path]))
+        return Image.wrap(self._connection, found)
+
+    def __contains__(self, path: Named) -> bool:
+        with self._connection() as service:
+            return find_ids(service, [path]) != [None]
+
+    def __iter__(self) -> Iterator[Image]:
+        return iter(self.under())
+
+    def __len__(self) -> int:
+        with self._connection() as service:
+            return service.images.list_images(0).total
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Images({str(self._connection.root)!r})"
+
+
+def _sources(service: Service, named: list[Named]) -> list[dict[str, Any]]:
+    """Each is an image of the collection, or else a file to upload."""
+    return [
+        {"image": image_id} if image_id else {"upload": _upload(service, Path(str(each)))}
+        for each, image_id in zip(named, find_ids(service, named), strict=True)
+    ]
+
+
+def _upload(service: Service, file: Path) -> str:
+    if not file.is_file():
+        raise NotFoundError(f"{str(file)!r} is neither an image of the collection nor a file.")
+    try:
+        return service.searches.upload_picture(read_file(file, service.settings)).id
+    except UnreadableError as error:
+        raise UnreadableError(f"{file}: {error}") from None
+
+
+def _sides(box: Sequence[float]) -> dict[str, float]:
+    if len(box) != 4:
+        raise InvalidError(f"A box is (x, y, width, height), not {box!r}.")
+    return dict(zip(("x", "y", "width", "height"), box, strict=True))

@@ -1,0 +1,153 @@
+"""A stored search."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from ..errors import InvalidError, parsed
+from ..service.audits import Estimate, NewAudit
+from ..service.exports import Counts, Destination, Format, format_for
+from ..service.inputs import read_file
+from ..service.labels import Imported, Label, NewLabel, NewLabels
+from ..service.results import Trends
+from ..service.searches import SearchSettings, SearchState
+from ..service.shapes import EVERY
+from ..settings import AUDIT_SIZE, MAX_IMPORTED_LABELS
+from .connection import Connection
+from .items import BatchImage, Doubted, Gallery, Image, Match, Result
+from .labels import Answer, as_label, at_least_zero, require_ids
+
+
+class _ManyLabels(NewLabels):
+    labels: list[NewLabel] = Field(max_length=MAX_IMPORTED_LABELS)
+
+
+class Search:
+    """Every call sees the labels as they are stored now, also those given on the page."""
+
+    def __init__(self, connection: Connection, search_id: str) -> None:
+        self._connection, self.id = connection, search_id
+
+    def batch(self) -> Gallery[BatchImage]:
+        """The images to label next. It stays the same until the labels or settings change."""
+        with self._connection() as service:
+            return self._gallery(BatchImage, service.labels.get_batch(self.id).items)
+
+    def label(self, labels: Mapping[Any, Answer]) -> None:
+        """Store one round of labels, all or none.
+
+        Map each path or image to True, False or "skip". None takes a label off.
+        """
+        with self._connection() as service:
+            pairs = list(labels.items())  # a pandas Series has no more of a mapping than this
+            ids = require_ids(service, [image for image, _ in pairs])
+            given = [
+                {"image": i, "label": as_label(a)} for i, (_, a) in zip(ids, pairs, strict=True)
+            ]
+            service.labels.add_labels(self.id, parsed(_ManyLabels, labels=given))
+
+    def labels(self) -> dict[str, Label]:
+        """Each labelled image's path, with "relevant", "irrelevant" or "skip"."""
+        with self._connection() as service:
+            return {e.path: e.label for e in service.labels.list_labels(self.id, EVERY).items[::-1]}
+
+    def import_labels(self, table: str | os.PathLike[str]) -> Imported:
+        """Take a CSV file with the columns `path` and `label`, as one round."""
+        with self._connection() as service:
+            data = read_file(Path(table), service.settings)
+            return service.labels.import_labels(self.id, data, strict=True)
+
+    def undo(self) -> None:
+        """Take back the latest round of labels."""
+        with self._connection() as service:
+            service.labels.undo_round(self.id)
+
+    def redo(self) -> None:
+        with self._connection() as service:
+            service.labels.redo_round(self.id)
+
+    def doubts(self) -> Gallery[Doubted]:
+        """The labels that the other labels speak against, the most doubtful first."""
+        with self._connection() as service:
+            return self._gallery(Doubted, service.labels.list_doubts(self.id, EVERY).items)
+
+    def results(self, count: int = 100, offset: int = 0) -> Gallery[Result]:
+        """The best images that are not labelled irrelevant, whether they match or not."""
+        with self._connection() as service:
+            page = service.results.list_results(
+                self.id, at_least_zero(count), at_least_zero(offset)
+            )
+        return self._gallery(Result, page.items)
+
+    def matches(self) -> Gallery[Match]:
+        """What the search has found: the images that an export holds, the best first."""
+        with self._connection() as service:
+            return self._gallery(Match, service.exports.list_matches(self.id))
+
+    def counts(self) -> Counts:
+        """How many images each export would hold."""
+        with self._connection() as service:
+            return service.exports.get_counts(self.id)
+
+    def progress(self) -> Trends:
+        """What the Progress page shows."""
+        with self._connection() as service:
+            return service.results.get_progress(self.id)
+
+    def audit(self, size: int = AUDIT_SIZE) -> Gallery[Image]:
+        """Draw images by chance. Label them in this order, and then ask for the `estimate`."""
+        with self._connection() as service:
+            drawn = service.audits.start_audit(self.id, parsed(NewAudit, size=size))
+        return self._gallery(Image, drawn.items)
+
+    def estimate(self) -> Estimate:
+        """What the answered audits say."""
+        with self._connection() as service:
+            return service.audits.get_estimate(self.id)
+
+    def export(
+        self,
+        output: str | os.PathLike[str] | None = None,
+        format: str | None = None,
+        *,
+        top: int | None = None,
+        marked: bool = False,
+        keyword: str | None = None,
+        relative: bool = False,
+    ) -> None:
+        """Write the matches to a new file or folder, with the options of `morelike export`.
+
+        If files had to be left out, the rest is written, and then an error says so.
+        """
+        place = None if output is None else Path(output).expanduser()
+        if format not in (None, *Format):
+            raise InvalidError(f"The format {format!r} is none of {', '.join(Format)}.")
+        if top is not None and top < 1:
+            raise InvalidError(f"top must be at least 1, not {top}.")
+        form = Format(format) if format else format_for(place) if place else Format.CSV
+        with self._connection() as service:
+            service.exports.write(self.id, Destination(form, place, keyword, relative), top, marked)
+
+    def state(self) -> SearchState:
+        """Its settings, its round and the sizes of its pools."""
+        with self._connection() as service:
+            return service.searches.get_search(self.id)
+
+    def update(self, **settings: Any) -> None:
+        """Change settings, such as `name`, `cut` or `scope`. None restores a default."""
+        with self._connection() as service:
+            service.searches.change_search(self.id, parsed(SearchSettings, **settings))
+
+    def delete(self) -> None:
+        """Delete the search and its labels, for good."""
+        with self._connection() as service:
+            service.searches.delete_search(self.id)
+
+    def __repr__(self) -> str:
+        return f"Search({self.id!r})"
+
+    def _gallery(self, kind: type[Image], items: list[Any]) -> Gallery[Any]:
+        return Gallery(kind.wrap(self._connection, item) for item in items)

@@ -1,0 +1,16 @@
+"""The names of what a data folder holds."""
+
+DATABASE = "morelike.db"
+# The number of commits, kept outside too: SQLite drops the end of a damaged log without a word.
+COMMITS = "morelike.commits"
+BEFORE_MIGRATION = "morelike.format-{}.db"
+IDENTITY = "collection.json"
+IMPORTED = "imported.bin"
+OWNERS_LOCK, OPENING_LOCK, WRITING_LOCK = "morelike.lock", "opening.lock", "writing.lock"
+VECTORS, INDEX, THUMBNAILS = FOLDERS = ("vectors", "index", "thumbnails")
+
+# With the logs and unfinished copies that lie beside them.
+FILE_PATTERNS = (
+    *(f"{name}*" for name in (DATABASE, IDENTITY, BEFORE_MIGRATION.partition("{")[0])),
+    *(COMMITS, IMPORTED, OWNERS_LOCK, OPENING_LOCK, WRITING_LOCK),
+)

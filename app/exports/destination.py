@@ -1,0 +1,111 @@
+"""Writing an export to a file, a folder, the pictures' sidecars or a stream."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import ConflictError, IncompleteError, InvalidError, StorageError
+from ..indexing.collection import Collection
+from ..scanning.packages import refuse_inside_package
+from ..searches.search import Search
+from ..wording import notes
+from .bundles import Bundle, picture_bundle, training_bundle
+from .failures import LeftOut, name_missing
+from .folders import fill_folder, require_unused, write_new
+from .formats import PLACINGS, Format
+from .selection import Selection
+from .sidecars import check_keyword, write_sidecars
+from .streams import stream_results, stream_taught
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Checks itself when it is made, so that a mistake shows before any long work."""
+
+    form: Format
+    output: Path | None
+    keyword: str | None = None
+    relative: bool = False
+    stream: Callable[[Iterable[bytes]], None] | None = None  # stands in for `output`
+
+    def __post_init__(self) -> None:
+        form, output = self.form, self.output
+        if output:
+            refuse_inside_package(output)
+        if (form is Format.XMP) != (self.keyword is not None):
+            raise InvalidError("--format xmp and --keyword go together.")
+        if self.keyword is not None:
+            check_keyword(self.keyword)
+            if output:
+                raise InvalidError("Sidecars are written beside the pictures. Leave out --output.")
+        elif output is None:
+            if form in PLACINGS or not self.stream:
+                raise InvalidError(f"--format {form} needs --output.")
+        elif self._fills_folder:
+            with self._writing():
+                require_unused(output)
+        elif os.path.lexists(output):
+            raise ConflictError(f"{output} exists already. Nothing is ever overwritten.")
+
+    def write_results(self, selection: Selection, collection: Collection) -> None:
+        if not len(selection.rows):
+            notes.warning("No image matches.")
+        with self._writing() as left_out:
+            if not (self._fills_folder or self.form is Format.ZIP):  # those name them themselves
+                name_missing(selection.missing, left_out)
+            if self.keyword is not None:
+                written = write_sidecars(selection, self.keyword, collection, left_out)
+                notes.info(f"Sidecars written: {written:,}.")
+            elif self._fills_folder:
+                self._fill(picture_bundle(selection), self.form, collection, left_out)
+            else:
+                root = None if self.relative else collection.root
+                self._write(stream_results(selection, self.form, collection, root, left_out))
+            if companions := selection.files.companions:
+                notes.info(f"Images: {len(selection.rows):,}. RAW files with them: {companions:,}.")
+
+    def write_taught(self, search: Search, collection: Collection) -> None:
+        with self._writing() as left_out:
+            if self._fills_folder:
+                self._fill(training_bundle(search, collection), Format.COPIES, collection, left_out)
+            else:
+                self._write(stream_taught(search, self.form, collection, left_out))
+
+    @property
+    def _fills_folder(self) -> bool:
+        if self.form is Format.TRAINING:
+            return self.output is not None and self.output.suffix.lower() != ".zip"
+        return self.form in PLACINGS
+
+    def _fill(
+        self, bundle: Bundle, form: Format, collection: Collection, left_out: LeftOut
+    ) -> None:
+        assert self.output is not None
+        placed = fill_folder(self.output, bundle, form, collection.pictures, left_out)
+        notes.info(f"Files placed in {self.output}: {placed:,}.")
+
+    def _write(self, pieces: Iterable[bytes]) -> None:
+        if self.output:
+            write_new(self.output, pieces)
+            notes.info(f"Wrote {self.output}.")
+        elif self.stream:
+            self.stream(pieces)
+
+    @contextmanager
+    def _writing(self) -> Iterator[LeftOut]:
+        lacking = 0
+
+        def left_out(path: str, reason: str) -> None:
+            nonlocal lacking
+            lacking += 1
+            notes.warning(f"Left out {path}: {reason}.")
+
+        try:
+            yield left_out
+        except OSError as error:
+            place = self.output or "the output"
+            raise StorageError(f"Cannot write {place}: {error.strerror}.") from error
+        if lacking:
+            raise IncompleteError(f"Files left out: {lacking:,}. The rest is complete.")

@@ -1,0 +1,106 @@
+"""Taking a search away."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from ..errors import ConflictError, IncompleteError, InvalidError
+from ..exports.concept_file import SavedConcept, read_concept
+from ..exports.counts import Counts, count_exports
+from ..exports.destination import Destination
+from ..exports.formats import TAUGHT, Format, format_for
+from ..exports.selection import Select, select_from
+from ..exports.streams import stream_results, stream_taught
+from ..searches.one_off import one_off_search
+from ..searches.search import Search
+from ..searches.settings import Label, SearchSettings
+from .shapes import EVERY, Image, UseCases
+
+__all__ = [
+    "TAUGHT",
+    "Counts",
+    "Destination",
+    "Exporting",
+    "Format",
+    "HowMany",
+    "Select",
+    "format_for",
+    "read_concept",
+]
+
+HowMany = Annotated[int | None, Field(ge=1, le=EVERY, description="How many, for `top`.")]
+
+
+class Match(Image):
+    score: float | None  # None if it has a label, but no vectors yet
+    label: Label | None
+
+
+class Exporting(UseCases):
+    def get_counts(self, search_id: str, k: HowMany = None) -> Counts:
+        """Exactly how many images each export would hold now, and the matches that are gone."""
+        return count_exports(self._searches.open(search_id), self._collection, k)
+
+    def list_matches(self, search_id: str) -> list[Match]:
+        """The images of the default export, the best first."""
+        selection = select_from(self._searches.open(search_id), self._collection, "matches")
+        return [Match.of(f.image, score=f.score, label=f.label) for f in selection.each()]
+
+    def stream(
+        self, search_id: str, form: Format, select: Select | None = None, k: int | None = None
+    ) -> tuple[str, Iterator[bytes]]:
+        """Return the search's title, and one file."""
+        search, collection = self._searches.open(search_id), self._collection
+        select = _selection(form, select, k)
+        if form in TAUGHT:
+            return search.settings.title, stream_taught(search, form, collection)
+        selection = select_from(search, collection, select, k or 0)
+        return search.settings.title, stream_results(selection, form, collection)
+
+    def write(self, search_id: str, to: Destination, top: int | None, marked: bool) -> None:
+        """Raises IncompleteError after writing, if the export lacks anything."""
+        if top and marked:
+            raise InvalidError("Choose --top or --marked, not both.")
+        select = _selection(to.form, "marked" if marked else None, top)
+        search, collection = self._searches.open(search_id), self._collection
+        only_labels = marked or to.form in (Format.LABELS, Format.TRAINING)
+        shortfall = None if only_labels else self._shortfall(search)
+        if shortfall and (to.form is Format.CONCEPT or (top and not search.round.concept.trained)):
+            raise ConflictError(shortfall)
+        if to.form in TAUGHT:
+            to.write_taught(search, collection)
+        else:
+            to.write_results(select_from(search, collection, select, top or 0), collection)
+        if shortfall:
+            raise IncompleteError(
+                f"The export may lack pictures that you have not marked. {shortfall}"
+            )
+
+    def write_most_like(
+        self, pictures: list[Path], settings: SearchSettings, to: Destination, top: int
+    ) -> None:
+        """Search once, and keep nothing."""
+        search = one_off_search(self._collection, pictures, settings)
+        to.write_results(select_from(search, self._collection, "top", top), self._collection)
+
+    def check_concept(self, saved: SavedConcept) -> None:
+        saved.check_model(self._collection)
+
+    def write_concept_matches(self, saved: SavedConcept, to: Destination, top: int | None) -> None:
+        to.write_results(saved.apply(self._collection, top), self._collection)
+
+    def _shortfall(self, search: Search) -> str | None:
+        search.round  # noqa: B018 - whether the phrase is in use shows only once it was tried
+        notice = self._searches.queries.notice(search.record, search.snapshot)
+        return self._collection.shortfall(search.snapshot) or notice
+
+
+def _selection(form: Format, select: Select | None, k: int | None) -> Select:
+    if form in TAUGHT and (select or k):
+        raise InvalidError(f"The format {form} holds every label, and takes no selection.")
+    select = select or ("top" if k else "matches")
+    if (select == "top") != (k is not None):
+        raise InvalidError("select=top needs k, and k goes with select=top only.")
+    return select

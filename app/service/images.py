@@ -1,0 +1,96 @@
+"""Images, their folders, their pixels and their vectors. Files are served by id only."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from ..arrays import Floats
+from ..decoding.kinds import media_type
+from ..errors import DamagedError, NotFoundError
+from ..settings import MAX_PATH_LENGTH
+from ..vectors.vector_set import SetName, side_by_side
+from .shapes import Image, Limit, Offset, Page, UseCases
+
+__all__ = ["Browsing", "SetName"]
+
+PathText = Annotated[str, Field(max_length=MAX_PATH_LENGTH)]
+
+
+class Folder(BaseModel):
+    path: str
+    name: str
+
+
+class Browsing(UseCases):
+    def list_images(
+        self, limit: Limit = 100, offset: Offset = 0, folder: PathText = "", path: PathText = ""
+    ) -> Page[Image]:
+        """The images in path order: all, those anywhere under `folder`, or the one at `path`."""
+        catalog = self._catalog
+        if path:
+            inside = path.startswith(f"{folder.strip('/')}/") or not folder.strip("/")
+            found = catalog.images(catalog.rows_at([path]).values()) if inside else []
+            found, total = found[offset : offset + limit], len(found)
+        else:
+            found, total = catalog.page(folder, limit, offset)
+        return Page(items=[Image.of(image) for image in found], total=total)
+
+    def list_folders(
+        self, limit: Limit = 100, offset: Offset = 0, parent: PathText = ""
+    ) -> Page[Folder]:
+        """The folders directly under `parent` that hold any image."""
+        paths = self._catalog.subfolders(parent)
+        items = [Folder(path=p, name=p.rpartition("/")[2]) for p in paths[offset : offset + limit]]
+        return Page(items=items, total=len(paths))
+
+    def get_image(self, image_id: str) -> Image:
+        """One image, even if its file is missing."""
+        return Image.of(self._catalog.image(image_id))
+
+    def find_images(self, paths: list[str]) -> list[str | None]:
+        """Return the id at each exact path: under the folder, or else as the system takes it."""
+        plain = [path.encode(errors="backslashreplace").decode() for path in paths]
+        known = self._catalog.rows_at(plain)
+        rows = [
+            known[key] if key in known else self._collection.row_of_file(Path(path))
+            for key, path in zip(plain, paths, strict=True)
+        ]
+        ids = {i.row: i.id for i in self._catalog.images(row for row in rows if row is not None)}
+        return [None if row is None else ids[row] for row in rows]
+
+    def list_burst(self, image_id: str, limit: Limit = 100, offset: Offset = 0) -> Page[Image]:
+        """The near-identical shots that this image belongs with, itself included."""
+        shots = self._catalog.burst(self._catalog.image(image_id).row)
+        return Page(items=[Image.of(s) for s in shots[offset : offset + limit]], total=len(shots))
+
+    def get_thumbnail(self, image_id: str) -> bytes:
+        """An upright sRGB JPEG of up to 480 pixels. It outlasts its file only if it has a label."""
+        image = self._catalog.image(image_id)
+        if image.missing and not self._searches.labels.any_is_on(image_id):
+            raise NotFoundError(f"The file {image.path!r} is no longer in the collection.")
+        return self._collection.pictures.thumbnail(image)
+
+    def get_preview(self, image_id: str) -> bytes:
+        """An upright sRGB JPEG of up to 2,048 pixels."""
+        return self._collection.pictures.preview(self._catalog.image(image_id))
+
+    def get_original(self, image_id: str) -> tuple[Path, str, str]:
+        """Return the file, its media type and its name."""
+        image = self._catalog.image(image_id)
+        location = self._collection.pictures.location(image)
+        return location, media_type(location), image.path.rpartition("/")[2]
+
+    def get_vectors(self, name: SetName | None) -> tuple[list[str], Floats]:
+        """Return the paths of the images that can be searched, in order, and a vector for each."""
+        snapshot = self._collection.snapshots.current()
+        if snapshot.damage:
+            raise DamagedError(snapshot.damage)
+        sets = {each.name: each for each in snapshot.sets}
+        if (name := name or snapshot.sets[-1].name) not in sets:
+            raise NotFoundError(f"There are no {name!r} vectors here, only {' and '.join(sets)}.")
+        rows = self._catalog.rows_by_path()
+        rows = rows[rows < len(snapshot.usable)]
+        rows, paths = rows[snapshot.usable[rows]], self._catalog.paths()
+        vectors = side_by_side([sets[name]], len(snapshot.usable)).take(rows)
+        return [paths[row] for row in rows.tolist()], vectors

@@ -1,0 +1,195 @@
+"""Batches to label, and the labels given."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from ..errors import InvalidError
+from ..searches.label_import import Unmatched, read_labels
+from ..searches.labels import LoggedRound, NewLabel, Source, clock
+from ..searches.settings import Input, Key, Label, SearchSettings
+from ..settings import MAX_LABELS_PER_REQUEST, MAX_PAGE_SIZE
+from .searches import SearchState
+from .shapes import Image, Limit, Offset, Page, UseCases
+
+__all__ = ["Imported", "Label", "Labelling", "NewLabel", "NewLabels", "clock"]
+
+
+class BatchImage(Image):
+    burst: list[Image] = Field(description="Its unmarked near-identical shots.")
+
+
+class Batch(BaseModel):
+    items: list[BatchImage]
+    round: int
+
+
+class NewLabels(Input):
+    labels: list[NewLabel] = Field(max_length=MAX_LABELS_PER_REQUEST)
+    key: Key = None
+    source: Literal["batch", "audit", "review"] = Field(
+        default="batch", description="A drawn line keeps its images through audits and reviews."
+    )
+
+
+class Labelled(SearchState):
+    made_round: int | None = Field(description="The id of the round that this `key` made.")
+    superseded: list[str] = Field(description="The images that kept a newer label.")
+
+
+class CurrentLabel(BaseModel):
+    image: str
+    label: Label
+    round: int
+    made_at: float = Field(description="0 if it was only passed over.")
+    path: str
+    missing: bool
+    width: int | None
+    height: int | None
+    taken_at: str | None
+
+
+class Redo(Input):
+    round_id: int | None = Field(default=None, description="Act only if it is this round's turn.")
+    key: Key = None
+
+
+class Undo(Redo):
+    round: int | None = Field(default=None, description="Undo only if this many rounds stand.")
+
+
+class RoundLabel(BaseModel):
+    image: Image
+    label: Label | None
+
+
+class Undone(BaseModel):
+    session: SearchState
+    source: Source
+    undone: list[RoundLabel]
+
+
+class Redone(BaseModel):
+    session: SearchState
+    source: Source
+    redone: list[RoundLabel]
+
+
+class Doubted(Image):
+    label: Label
+    doubt: float
+
+
+class Imported(BaseModel):
+    imported: int = Field(description="Images that now have the file's label.")
+    changed: int = Field(description="Those of them that had another label before, or none.")
+    made_round: int | None = Field(description="The id by which to undo the import.")
+    blank: int = Field(description="Rows without a label, which change nothing.")
+    unmatched: list[Unmatched] = Field(description=f"By REST, the first {MAX_PAGE_SIZE:,}.")
+    unmatched_total: int
+    search: str
+
+
+class Labelling(UseCases):
+    def get_batch(self, search_id: str) -> Batch:
+        """The images to label next. Unchanged until the labels, settings or collection change."""
+        search, items = self._searches.open(search_id), []
+        for image in search.images(search.batch()):
+            shots = [row for row in search.other_shots(image.row) if row not in search.labels]
+            burst = [Image.of(shot) for shot in search.images(shots)]
+            items.append(BatchImage.of(image, burst=burst))
+        return Batch(items=items, round=search.record.round)
+
+    def add_labels(self, search_id: str, body: NewLabels) -> Labelled:
+        """Label any images: all or nothing, safe to retry, and on disk before the answer."""
+        searches = self._searches
+        applied = searches.labels.apply(search_id, body.labels, body.key, body.source)
+        # Without a key a repeat cannot be told from the first request, and is answered alike.
+        made_round = None if body.key is None else applied.made_round
+        search = searches.open(search_id)
+        return Labelled.of(searches, search, made_round=made_round, superseded=applied.superseded)
+
+    def list_labels(
+        self,
+        search_id: str,
+        limit: Limit = 100,
+        offset: Offset = 0,
+        label: Label | None = None,
+        image: list[str] | None = None,
+    ) -> Page[CurrentLabel]:
+        """The current label of each labelled image, the newest first."""
+        labelled = [e for e in self._searches.open(search_id).labelled if label in (None, e.label)]
+        if image:
+            rows = set(self._catalog.rows_of(image).values())
+            labelled = [entry for entry in labelled if entry.row in rows]
+        shown = labelled[offset : offset + limit]
+        items = [
+            CurrentLabel(**vars(i), image=i.id, label=e.label, round=e.round, made_at=e.made_at)
+            for e, i in zip(shown, self._catalog.images(e.row for e in shown), strict=True)
+        ]
+        return Page(items=items, total=len(labelled))
+
+    def import_labels(
+        self,
+        target: str | SearchSettings,
+        data: bytes,
+        key: str | None = None,
+        strict: bool = False,
+    ) -> Imported:
+        """Take a CSV file with the columns `path` and `label`. It is one round, to undo.
+
+        Settings as the `target` start a new search. `strict` refuses a file that names no image.
+        """
+        store = self._searches.store
+        if isinstance(target, str):
+            store.revision(target)  # raises if there is no such search
+        table = read_labels(self._collection, data)
+        if strict and table.unmatched and not table.labels:
+            first = table.unmatched[0]
+            raise InvalidError(
+                f"No row names an image of this folder, so nothing was imported. "
+                f"Line {first.line}, {first.value[:200]}: {first.reason}"
+            )
+        with self._collection.database.transaction():
+            search_id = target if isinstance(target, str) else store.create(target)
+            applied = self._searches.labels.apply(search_id, table.labels, key, "import")
+        return Imported(
+            imported=len(table.labels),
+            changed=applied.changed,
+            made_round=applied.made_round,
+            blank=table.blank,
+            unmatched=table.unmatched,
+            unmatched_total=len(table.unmatched),
+            search=search_id,
+        )
+
+    def undo_round(self, search_id: str, body: Undo | None = None) -> Undone:
+        """Take back the latest round of labels."""
+        body = body or Undo()
+        undone = self._searches.labels.undo(search_id, body.round_id, body.round, body.key)
+        state = SearchState.of(self._searches, self._searches.open(search_id))
+        return Undone(session=state, source=undone.source, undone=self._labels_in(undone))
+
+    def redo_round(self, search_id: str, body: Redo | None = None) -> Redone:
+        """Bring back the round that was undone last, unless a new one has been made since."""
+        body = body or Redo()
+        redone = self._searches.labels.redo(search_id, body.round_id, body.key)
+        state = SearchState.of(self._searches, self._searches.open(search_id))
+        return Redone(session=state, source=redone.source, redone=self._labels_in(redone))
+
+    def list_doubts(self, search_id: str, limit: Limit = 100, offset: Offset = 0) -> Page[Doubted]:
+        """The labels that the other labels speak against, the most doubtful first."""
+        search, page = self._searches.open(search_id), slice(offset, offset + limit)
+        rows, doubts = search.doubts()
+        items = [
+            Doubted.of(image, label=search.labels[image.row], doubt=doubt)
+            for image, doubt in zip(
+                self._catalog.images(rows[page]), doubts[page].tolist(), strict=True
+            )
+        ]
+        return Page(items=items, total=len(rows))
+
+    def _labels_in(self, logged: LoggedRound) -> list[RoundLabel]:
+        rows = self._catalog.rows_of(list(logged.labels))
+        images = self._catalog.images(rows[image_id] for image_id in logged.labels)
+        return [RoundLabel(image=Image.of(i), label=logged.labels[i.id]) for i in images]

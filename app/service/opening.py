@@ -1,0 +1,116 @@
+"""Opening a collection: to serve it, to bring it up to date, or to visit it as it is."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from pathlib import Path
+
+from ..catalog.backup import back_up
+from ..catalog.data_folder import InUseError
+from ..catalog.database import damaged, is_damage, naming_damage, unsaved
+from ..errors import ConflictError, ModelError
+from ..indexing.collection import Collection, find_indexed, open_collection, visit_collection
+from ..indexing.importing.job import import_collection
+from ..indexing.model_state import Keep
+from ..learning.parallel import own_threads
+from ..progress import Display
+from ..searches.searches import Searches
+from ..settings import Settings
+from ..wording import notes
+from .audits import Auditing
+from .exports import Exporting
+from .images import Browsing
+from .labels import Labelling
+from .results import Ranking
+from .searches import Searching
+from .status import Indexing
+
+__all__ = ["Service", "damaged", "import_collection", "is_damage", "naming_damage", "unsaved"]
+
+
+class Service:
+    def __init__(self, collection: Collection) -> None:
+        self.collection, searches = collection, Searches(collection)
+        self.root, self.directory = collection.root, collection.directory
+        self.settings = collection.settings
+        self.indexing, self.images = Indexing(searches), Browsing(searches)
+        self.searches, self.labels = Searching(searches), Labelling(searches)
+        self.results, self.audits = Ranking(searches), Auditing(searches)
+        self.exports = Exporting(searches)
+
+    def require_text(self) -> None:
+        self.collection.status.model.require_text()
+
+
+@contextmanager
+def serving(settings: Settings) -> Iterator[Service]:
+    """Keep a collection in step with its folder, in the background."""
+    with open_collection(settings) as collection, own_threads():
+        collection.supervisor.start(keep_watching=True)
+        yield Service(collection)
+
+
+@contextmanager
+def indexed(
+    settings: Settings,
+    display: Display = lambda: nullcontext(lambda _: None),
+    keep: Keep = "always",
+    check: Callable[[Service], None] | None = None,
+) -> Iterator[Service]:
+    """Index what is new, once `check` has passed. From then on, a server may start beside it."""
+    ownership = ExitStack()
+    with open_collection(settings, keep, ownership) as collection:
+        service = Service(collection)
+        if check:
+            check(service)
+        collection.supervisor.start(keep_watching=False)
+        with display() as report:
+            if troubles := service.indexing.follow(report):
+                raise ConflictError(troubles[0])
+        collection.supervisor.stop()
+        ownership.close()
+        yield service
+
+
+@contextmanager
+def up_to_date(
+    settings: Settings,
+    display: Display,
+    keep: Keep,
+    check: Callable[[Service], None] | None = None,
+) -> Iterator[Service]:
+    """As `indexed`. Beside a server, indexing is the server's job."""
+    with ExitStack() as stack:
+        try:
+            service = stack.enter_context(indexed(settings, display, keep, check))
+        except InUseError:
+            collection = stack.enter_context(visit_collection(settings))
+            service = Service(collection)
+            if check:
+                check(service)
+            snapshot, model = collection.snapshots.current(), collection.status.model
+            if model.name and not snapshot.has("model"):
+                raise ModelError(
+                    model.failure
+                    or "Another morelike has this folder open, and has not run the model "
+                    f"{model.name} on it to the end. Wait for it, or stop it."
+                ) from None
+            notes.info(
+                f"Another morelike has this folder open: using its {snapshot.count:,} images."
+            )
+            if shortfall := collection.shortfall(snapshot):
+                notes.warning(shortfall)
+        yield service
+
+
+@contextmanager
+def visiting(settings: Settings, only_reads: bool = True) -> Iterator[Service]:
+    """A saved search is read with its collection's model, whatever MORELIKE_MODEL says."""
+    with visit_collection(settings.model_copy(update={"model": None}), only_reads) as collection:
+        yield Service(collection)
+
+
+def back_up_collection(settings: Settings, target: Path) -> Path:
+    """Return the data folder."""
+    _, directory = find_indexed(settings)
+    back_up(directory, target)
+    return directory

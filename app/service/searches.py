@@ -1,0 +1,190 @@
+"""Starting, changing, copying and deleting searches."""
+
+from contextlib import suppress
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field
+
+from ..errors import NotFoundError
+from ..searches.search import Search
+from ..searches.searches import Searches
+from ..searches.settings import ImageId, Key, SearchSettings
+from ..searches.uploads import Region
+from ..settings import MAX_EXAMPLES, MAX_QUERY_PICTURES
+from .shapes import EVERY, Limit, Offset, Page, UseCases
+
+__all__ = ["ImageId", "Key", "SearchSettings", "SearchState", "Searching", "Start"]
+
+_COVERS = 4
+_UNMATCHED_SHOWN = 20
+
+
+class Start(SearchSettings):
+    """What to start from: any of these, or nothing."""
+
+    examples: list[ImageId] = Field(
+        default=[], max_length=MAX_EXAMPLES, description="These count as marked relevant."
+    )
+    uploads: list[ImageId] = Field(default=[], max_length=MAX_QUERY_PICTURES)
+    boxes: list[Region] = Field(default=[], max_length=MAX_QUERY_PICTURES)
+    key: Key = None
+
+
+class Copy(SearchSettings):
+    """Settings in which the copy differs."""
+
+    key: Key = None
+
+
+class Pools(BaseModel):
+    relevant: int
+    irrelevant: int
+    skipped: int
+    unlabelled: int
+
+
+class InScope(BaseModel):
+    """What the `scope` leaves."""
+
+    images: int
+    of: int = Field(description="The images in the whole collection.")
+    outside: int = Field(description="Images marked relevant that it leaves out.")
+    unmatched_total: int = Field(description="Lines of `paths` that name no image.")
+    unmatched: list[str] = Field(description=f"The first {_UNMATCHED_SHOWN}.")
+
+
+class Line(BaseModel):
+    held: bool = Field(
+        description="It keeps its images. After a batch or an import, `cut` decides."
+    )
+    images: int = Field(description="How many matches there were once it was drawn.")
+
+
+class SearchState(SearchSettings):
+    id: str
+    created_at: str
+    updated_at: str
+    revision: int = Field(description="Grows with every change.")
+    round: int = Field(description="How many rounds stand.")
+    round_id: int | None = Field(description="What an undo would take back. Never used again.")
+    redo_id: int | None = Field(description="What a redo would bring back.")
+    pools: Pools
+    marked: int = Field(description="Images marked relevant, in scope and not missing.")
+    limit: InScope | None
+    line: Line | None
+    covers: list[str] = Field(description="The ids of a few images marked relevant.")
+    pictures: int = Field(description="How many uploads and boxes it started from.")
+    notice: str | None = None
+
+    @classmethod
+    def of(cls, searches: Searches, search: Search, **more: Any) -> Self:
+        record, line = search.record, search.line
+        covers = searches.collection.catalog.images(search.rows_labelled("relevant")[-_COVERS:])
+        return cls(
+            **dict(record.settings),
+            id=record.id,
+            created_at=record.created_at,
+            updated_at=record.updated_at,
+            **more,
+            revision=record.revision,
+            round=record.round,
+            round_id=record.round_id,
+            redo_id=record.redo_id,
+            pools=Pools(**search.pools),
+            marked=search.marked,
+            limit=_limit(search),
+            line=Line(held=line.held, images=line.images) if line else None,
+            covers=[image.id for image in reversed(covers)],
+            pictures=record.pictures,
+            notice=searches.queries.notice(record, search.snapshot),
+        )
+
+
+def _limit(search: Search) -> InScope | None:
+    if search.scope.covered is None:
+        return None
+    return InScope(
+        images=int(search.allowed.sum()),
+        of=search.snapshot.count,
+        outside=search.marked_outside,
+        unmatched_total=len(search.scope.unmatched),
+        unmatched=search.scope.unmatched[:_UNMATCHED_SHOWN],
+    )
+
+
+class Upload(BaseModel):
+    id: str
+    width: int
+    height: int
+
+
+class Searching(UseCases):
+    def create_search(self, start: Start | None = None) -> SearchState:
+        """Start a search."""
+        start = start or Start()
+        pictures: list[str | Region] = [*start.uploads, *start.boxes]
+        search = self._searches.create(start, start.examples, pictures, start.key)
+        return SearchState.of(self._searches, search)
+
+    def list_searches(self, limit: Limit = 100, offset: Offset = 0) -> Page[SearchState]:
+        """The searches, the most recently changed first."""
+        ids, total = self._searches.store.page(limit, offset)
+        items = []
+        for search_id in ids:
+            with suppress(NotFoundError):  # deleted meanwhile
+                search = self._searches.open(search_id, keep=False)
+                items.append(SearchState.of(self._searches, search))
+        return Page(items=items, total=total)
+
+    def find_search(self, which: str | None) -> str:
+        """Return the id of the search with this id or name, or of the only one."""
+        store = self._searches.store
+        records = [store.get(search_id) for search_id in store.page(EVERY, 0)[0]]
+        fitting = [record for record in records if record.id == which] or [
+            record
+            for record in records
+            if which is None or record.settings.title.lower() == which.lower()
+        ]
+        if len(fitting) == 1:
+            return fitting[0].id
+        if not records:
+            raise NotFoundError("This folder has no search yet.")
+        how_many = f"{len(fitting)} searches" if fitting else "no search"
+        which_ones = f" called {which!r}" if which else ""
+        raise NotFoundError(
+            f"This folder has {how_many}{which_ones}. "
+            "Pass --search with an id from `morelike searches`."
+        )
+
+    def get_search(self, search_id: str) -> SearchState:
+        """A search's settings, round and pool sizes."""
+        return SearchState.of(self._searches, self._searches.open(search_id))
+
+    def change_search(self, search_id: str, changes: SearchSettings) -> SearchState:
+        """Change the settings given. Null restores a default."""
+        given = changes.model_dump(include=changes.model_fields_set)
+        return SearchState.of(self._searches, self._searches.update(search_id, given))
+
+    def delete_search(self, search_id: str) -> None:
+        """Delete a search and its labels, for good."""
+        self._searches.delete(search_id)
+
+    def copy_search(self, search_id: str, body: Copy | None = None) -> SearchState:
+        """Start a new search with the same settings and labels."""
+        body = body or Copy()
+        changes = body.model_dump(include=body.model_fields_set - {"key"})
+        return SearchState.of(self._searches, self._searches.copy(search_id, changes, body.key))
+
+    def get_query_picture(
+        self, search_id: str, number: Annotated[int, Field(ge=0, le=1000)]
+    ) -> bytes:
+        """One of the uploads and boxes that the search started from, counted from 0."""
+        return self._searches.store.picture(search_id, number)
+
+    def upload_picture(self, data: bytes) -> Upload:
+        upload_id, width, height = self._searches.uploads.add(data)
+        return Upload(id=upload_id, width=width, height=height)
+
+    def get_upload(self, upload_id: str) -> bytes:
+        """An upload as morelike sees it: upright, in sRGB, at most 2,048 pixels."""
+        return self._searches.uploads.get(upload_id)

@@ -1,0 +1,43 @@
+"""What the use cases share: paging, and the shape of an image."""
+
+from typing import Annotated, Any, Generic, Self, TypeVar
+
+from pydantic import BaseModel, Field
+
+from ..catalog import images
+from ..paths import on_disk
+from ..searches.searches import Searches
+from ..settings import MAX_PAGE_SIZE
+
+__all__ = ["EVERY", "Image", "Limit", "Offset", "Page", "UseCases", "on_disk"]
+
+EVERY = 10**12  # as a limit, for a caller in this process
+Limit = Annotated[int, Field(ge=0, le=MAX_PAGE_SIZE)]
+Offset = Annotated[int, Field(ge=0, le=EVERY)]
+_Item = TypeVar("_Item")
+
+
+class Page(BaseModel, Generic[_Item]):
+    items: list[_Item]
+    total: int
+
+
+class Image(BaseModel):
+    id: str
+    path: str = Field(description="Under the root, with `/`. Bytes that are not UTF-8 are `\\xe9`.")
+    copies: list[str] = Field(description="The other paths that hold the same picture.")
+    companions: list[str] = Field(description="The RAW file shot with it.")
+    width: int | None
+    height: int | None
+    taken_at: str | None = Field(description="By the camera's clock, without a time zone.")
+    missing: bool
+
+    @classmethod
+    def of(cls, image: images.Image, **more: Any) -> Self:
+        return cls(**vars(image), **more)
+
+
+class UseCases:
+    def __init__(self, searches: Searches) -> None:
+        self._searches, self._collection = searches, searches.collection
+        self._catalog = searches.collection.catalog

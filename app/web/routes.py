@@ -1,0 +1,192 @@
+"""The REST routes. Most are a use case as it stands; the rest take or give a file."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import FileResponse, StreamingResponse
+from pydantic import BaseModel, Field
+
+from ..errors import InvalidError
+from ..service.exports import Format, HowMany, Select
+from ..service.labels import CurrentLabel, Imported, Label
+from ..service.opening import Service
+from ..service.searches import ImageId, Key, Upload
+from ..service.shapes import Limit, Offset, Page
+from ..settings import MAX_BATCH_SIZE, MAX_PAGE_SIZE
+
+_SEARCH = "/sessions/{search_id}"
+_Download = Literal["csv", "json", "paths", "paths0", "zip", "labels", "training"]
+_FILES = {
+    "csv": (".csv", "text/csv"),
+    "json": (".json", "application/json"),
+    "paths": ("-paths.txt", "text/plain"),
+    "paths0": ("-paths.nul", "application/octet-stream"),
+    "zip": (".zip", "application/zip"),
+    "labels": ("-labels.csv", "text/csv"),
+    "training": ("-training.zip", "application/zip"),
+    "concept": (".concept", "application/json"),
+}
+_NAME_LENGTH = 50
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
+_FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": _BYTES}}}
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="The cause, in a sentence.")
+
+
+def api_routes(service: Service) -> APIRouter:
+    refused = {"model": Problem, "description": "Refused. Nothing was changed."}
+    router = APIRouter(prefix="/api", responses={"4XX": refused})
+    for tag, routes in _table(service).items():
+        for route, (endpoint, *more) in routes.items():
+            method, path = route.split()
+            router.add_api_route(path, endpoint, methods=[method], tags=[tag], **dict(*more))
+    return router
+
+
+def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
+    indexing, images, searches = service.indexing, service.images, service.searches
+    labels, results, audits = service.labels, service.results, service.audits
+    own, takes_a_file = _Adapters(service), {"openapi_extra": _FILE_BODY}
+    created = {"status_code": 201}
+    return {
+        "Collection": {
+            "GET /status": (indexing.get_status,),
+            "POST /rescan": (indexing.rescan, {"status_code": 202}),
+            "GET /skipped": (indexing.list_skipped,),
+            "GET /strategies": (indexing.list_strategies,),
+        },
+        "Images": {
+            "GET /images": (images.list_images,),
+            "GET /folders": (images.list_folders,),
+            "GET /images/{image_id}": (images.get_image,),
+            "GET /images/{image_id}/burst": (images.list_burst,),
+            "GET /images/{image_id}/thumbnail": _picture(images.get_thumbnail, "image/jpeg"),
+            "GET /images/{image_id}/preview": _picture(images.get_preview, "image/jpeg"),
+            "GET /images/{image_id}/original": (own.get_original, _gives("*/*")),
+        },
+        "Searches": {
+            "POST /uploads": (own.upload_picture, created | takes_a_file),
+            "GET /uploads/{upload_id}": _picture(searches.get_upload, "image/png"),
+            "POST /sessions": (searches.create_search, created),
+            "GET /sessions": (searches.list_searches,),
+            f"GET {_SEARCH}": (searches.get_search,),
+            f"PATCH {_SEARCH}": (searches.change_search,),
+            f"DELETE {_SEARCH}": (searches.delete_search, {"status_code": 204}),
+            f"POST {_SEARCH}/copy": (searches.copy_search, created),
+            f"GET {_SEARCH}/pictures/{{number}}": _picture(searches.get_query_picture, "image/png"),
+        },
+        "Labeling": {
+            f"GET {_SEARCH}/batch": (labels.get_batch,),
+            f"POST {_SEARCH}/labels": (labels.add_labels,),
+            f"GET {_SEARCH}/labels": (own.list_labels,),
+            f"POST {_SEARCH}/labels/import": (own.import_labels, takes_a_file),
+            f"POST {_SEARCH}/undo": (labels.undo_round,),
+            f"POST {_SEARCH}/redo": (labels.redo_round,),
+            f"GET {_SEARCH}/doubts": (labels.list_doubts,),
+        },
+        "Results": {
+            f"GET {_SEARCH}/results": (results.list_results,),
+            f"POST {_SEARCH}/line": (results.draw_line,),
+            f"GET {_SEARCH}/progress": (results.get_progress,),
+        },
+        "Audits": {
+            f"POST {_SEARCH}/audit": (audits.start_audit,),
+            f"GET {_SEARCH}/audit": (audits.get_audit,),
+            f"GET {_SEARCH}/estimate": (audits.get_estimate,),
+        },
+        "Exports": {
+            f"GET {_SEARCH}/counts": (service.exports.get_counts,),
+            f"GET {_SEARCH}/export": (own.export, _gives(*(kind for _, kind in _FILES.values()))),
+            f"GET {_SEARCH}/concept": (own.export_concept, _gives("application/json")),
+        },
+    }
+
+
+async def _file_body(request: Request) -> bytes:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InvalidError("Send the file itself as the body, as with curl --data-binary @FILE.")
+    return await request.body()
+
+
+_FileBody = Annotated[bytes, Depends(_file_body)]
+
+
+class _Adapters:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    def get_original(self, image_id: str) -> Response:
+        """The file as it is on disk."""
+        location, media_type, name = self._service.images.get_original(image_id)
+        headers = {"Cache-Control": "private, no-cache"}
+        return FileResponse(
+            location, 200, headers, media_type, filename=name, content_disposition_type="inline"
+        )
+
+    def upload_picture(self, data: _FileBody) -> Upload:
+        """Take a picture file as the body. It does not join the collection."""
+        return self._service.searches.upload_picture(data)
+
+    def list_labels(
+        self,
+        search_id: str,
+        limit: Limit = 100,
+        offset: Offset = 0,
+        label: Label | None = None,
+        image: Annotated[list[ImageId] | None, Query(max_length=MAX_BATCH_SIZE)] = None,
+    ) -> Page[CurrentLabel]:
+        """The current label of each labelled image, or of each `image`, the newest first."""
+        return self._service.labels.list_labels(search_id, limit, offset, label, image)
+
+    def import_labels(self, search_id: str, data: _FileBody, key: Key = None) -> Imported:
+        """Take a CSV file with the columns `path` and `label` as the body. It is one round."""
+        imported = self._service.labels.import_labels(search_id, data, key)
+        return imported.model_copy(update={"unmatched": imported.unmatched[:MAX_PAGE_SIZE]})
+
+    def export(
+        self,
+        search_id: str,
+        form: Annotated[_Download, Query(alias="format")] = "csv",
+        select: Annotated[
+            Select | None, Query(description="Default: `top` if `k` is given, else `matches`.")
+        ] = None,
+        k: HowMany = None,
+    ) -> Response:
+        """The results as a file: by default those marked relevant or above the cut.
+
+        `labels` and `training` hold what was marked instead, and take no selection.
+        """
+        return _download(form, *self._service.exports.stream(search_id, Format(form), select, k))
+
+    def export_concept(self, search_id: str) -> Response:
+        """What the search has learnt, as a file for `morelike apply`."""
+        return _download("concept", *self._service.exports.stream(search_id, Format.CONCEPT))
+
+
+def _gives(*media_types: str) -> dict[str, Any]:
+    answers = {200: {"content": dict.fromkeys(media_types, _BYTES)}}
+    return {"response_class": Response, "response_model": None, "responses": answers}
+
+
+def _picture(get: Callable[..., bytes], media_type: str) -> tuple[Any, ...]:
+    headers = {"Cache-Control": "private, max-age=3600"} if media_type == "image/jpeg" else None
+
+    @functools.wraps(get)
+    def endpoint(**arguments: Any) -> Response:
+        return Response(get(**arguments), headers=headers, media_type=media_type)
+
+    return endpoint, _gives(media_type)
+
+
+def _download(form: str, title: str, pieces: Iterator[bytes]) -> Response:
+    ending, media_type = _FILES[form]
+    name = ("-".join(re.findall(r"\w+", title))[:_NAME_LENGTH] or "morelike") + ending
+    plain = re.sub(r"[^A-Za-z0-9_.-]", "_", name)
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
+    return StreamingResponse(pieces, 200, {"Content-Disposition": disposition}, media_type)
