@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from .errors import MorelikeError
 
 __all__ = [
-    "SAMPLE_IMAGES", "Gallery",
+    "SAMPLE_IMAGES",
+    "Gallery",
     "Image",
     "Images",
     "MorelikeError",

@@ -14,6 +14,7 @@ import typer
 from ..errors import ConflictError
 from ..service.opening import Service, serving
 from ..settings import Settings
+from ..web.tokens import Tokens
 from .options import (
     DataDir,
     Exclude,
@@ -68,7 +69,6 @@ def _run(settings: Settings, listener: socket.socket, open_browser: bool) -> Non
     from ..web.access import trusts_own_account
     from ..web.app import create_app
     from ..web.envelope import access_log
-    from ..web.tokens import Tokens
 
     tokens, asks_everyone = Tokens(settings.token), not trusts_own_account(settings)
     access_log.setLevel(logging.INFO if settings.access_log else logging.WARNING)

@@ -38,7 +38,9 @@ def fit_svm(
     """
     # Checking the arguments takes longer than fitting a few dozen labels.
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        fitted = SVC(C=C, kernel="precomputed", tol=tolerance).fit(gram, labels, weights)
+        # It needs no seed, but would draw one from NumPy's global generator.
+        solver = SVC(C=C, kernel="precomputed", tol=tolerance, random_state=0)
+        fitted = solver.fit(gram, labels, weights)
     coefficients = np.zeros(len(labels))
     coefficients[fitted.support_] = fitted.dual_coef_[0]
     squared_norm = max(float(coefficients @ gram @ coefficients), 0.0)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from ..arrays import Floats
 from ..decoding.kinds import media_type
 from ..errors import DamagedError, NotFoundError
+from ..paths import escape
 from ..settings import MAX_PATH_LENGTH
 from ..vectors.vector_set import SetName, side_by_side
 from .shapes import Image, Limit, Offset, Page, UseCases
@@ -50,7 +51,7 @@ class Browsing(UseCases):
 
     def find_images(self, paths: list[str]) -> list[str | None]:
         """Return the id at each exact path: under the folder, or else as the system takes it."""
-        plain = [path.encode(errors="backslashreplace").decode() for path in paths]
+        plain = [path if path.isprintable() else escape(path) for path in paths]
         known = self._catalog.rows_at(plain)
         rows = [
             known[key] if key in known else self._collection.row_of_file(Path(path))

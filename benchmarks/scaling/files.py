@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from morelike.assets import SAMPLE_IMAGES
-from morelike.service.opening import indexed
 from morelike.indexing.collection import Collection, open_collection
+from morelike.service.opening import indexed
 from morelike.settings import Settings
 
 from ..timing import compare, median_seconds, seconds

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 def state():
     return {
         "BLAS threads": {each["filepath"]: each["num_threads"] for each in threadpool_info()},
-        "environment": {k: v for k, v in os.environ.items() if k != "ORT_DISABLE_TELEMETRY"},
+        **{k: v for k, v in os.environ.items() if k != "ORT_DISABLE_TELEMETRY"},
         "Pillow": [Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES],
         "signals": [str(signal.getsignal(each)) for each in (signal.SIGINT, signal.SIGTERM)],
         "logging": [logging.root.level, len(logging.root.handlers)],
@@ -29,7 +29,7 @@ def state():
 def differences(before):
     after = state()
     after["BLAS threads"] = {name: after["BLAS threads"][name] for name in before["BLAS threads"]}
-    return [name for name in before if before[name] != after[name]]
+    return [name for name in before | after if before.get(name) != after.get(name)]
 
 
 if __name__ == "__main__":

@@ -24,7 +24,9 @@ def test_the_callers_threads_environment_and_pillow_are_left_alone(tmp_path, wit
         save(photos / "more" / f"{number}.jpg", picture(100 + number, size=(32, 24)))
     model = tiny_clip(tmp_path / "clip") if with_model else "none"
     # This process has imported the libraries that set these.
-    env = {k: v for k, v in environment().items() if not k.startswith(("KMP_", "HF_HUB_DISABLE_TE"))}
+    env = {
+        k: v for k, v in environment().items() if not k.startswith(("KMP_", "HF_HUB_DISABLE_TE"))
+    }
     command = [sys.executable, "-m", "tests.api.caller", photos, tmp_path, model]
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
