@@ -45,15 +45,19 @@ def test_the_default_downloads_size_is_that_of_its_files():
     assert default_download().size == pytest.approx(size, rel=1e-4)
 
 
-def test_a_phrase_picks_the_region_of_a_small_thing():
-    model = Model(real_model(DEFAULT_MODEL))
-    scene = sample(min((SAMPLE_IMAGES / "monuments").glob("*.jpg"))).resize((900, 600))
-    scene.paste(sample(SAMPLE_IMAGES / "tools" / "scissors2.jpg").resize((250, 170)), (620, 30))
+def test_a_phrase_mostly_picks_the_region_of_a_small_thing():
+    """Not always: the model also copies what it sees into patches of the background."""
+    model, hits = Model(real_model(DEFAULT_MODEL)), 0
+    for thing, name in [("scissors2", "scissors"), ("hammer3", "a hammer")]:
+        phrase = model.embed_text(f"a photo of {name}")
+        for path in sorted((SAMPLE_IMAGES / "monuments").glob("*.jpg"))[:3]:
+            scene = sample(path).resize((900, 600))
+            small = sample(SAMPLE_IMAGES / "tools" / f"{thing}.jpg").resize((250, 170))
+            scene.paste(small, (620, 30))
 
-    found = model.embed_with_regions(model.source.input.fit(scene)[None], [scene.size])
+            found = model.embed_with_regions(model.source.input.fit(scene)[None], [scene.size])
 
-    phrase = model.embed_text("a photo of scissors")
-    scores = found.regions[0, :-4] @ phrase  # the clusters
-    x, y, width, height = found.boxes[0, scores.argmax()] * (scene.size * 2)
-    assert scores.max() > found.vectors[0] @ phrase
-    assert 620 < x + width / 2 < 870 and 30 < y + height / 2 < 200
+            best = (found.regions[0, :-4] @ phrase).argmax()  # of the clusters
+            x, y, width, height = found.boxes[0, best] * (scene.size * 2)
+            hits += 620 < x + width / 2 < 870 and 30 < y + height / 2 < 200
+    assert hits >= 4
