@@ -1,9 +1,9 @@
-"""`morelike index` against transformers' plain float32 pipeline: speed, and agreement of vectors.
+"""`morelike index` without PyTorch, against transformers' plain float32 pipeline on the CPU.
 
-Usage: python -m benchmarks.model_indexing [FOLDER] [--images N] [--model NAME]
+Usage: python -m benchmarks.model_indexing [FOLDER] [--images N] [--model NAME] [--other PYTHON]
 
 Each side runs as a fresh process on the same pictures, and is timed from its start to its end.
-morelike's time includes colour and texture, hashing and its database, which the pipeline lacks.
+morelike's time includes colour and texture, regions, hashing and its database.
 """
 
 import argparse
@@ -16,13 +16,24 @@ import time
 from pathlib import Path
 
 import numpy as np
-import torch
+from PIL import Image
 
+import morelike
+from benchmarks.timing import compare, median_seconds
 from morelike.assets import SAMPLE_IMAGES
 from morelike.encoders.pretrained import DEFAULT_MODEL, Model, locate
-from morelike.encoders.pretrained.devices import best_device
-from morelike.indexing.collection import visit_collection
-from morelike.settings import Settings
+from morelike.vectors import region_codes
+
+WITHOUT_PYTORCH = """
+import sys
+class Refusal:
+    def find_spec(self, name, *_):
+        if name in ("torch", "transformers"):
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Refusal())
+from morelike.cli import main
+main()
+"""
 
 PLAIN_PIPELINE = """
 import sys
@@ -30,24 +41,24 @@ from pathlib import Path
 import numpy as np, torch, transformers
 from PIL import Image, ImageOps
 
-name, revision, device, folder, output = sys.argv[1:]
+name, revision, folder, output = sys.argv[1:]
 transformers.logging.disable_progress_bar()
 model = transformers.AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
-embed = getattr(model.to(device), "get_image_features", model)
+embed = getattr(model, "get_image_features", model)
 processor = transformers.AutoImageProcessor.from_pretrained(name, revision=revision)
 paths, vectors = sorted(Path(folder).iterdir()), []
 for start in range(0, len(paths), 16):
     images = [ImageOps.exif_transpose(Image.open(p)).convert("RGB") for p in paths[start:][:16]]
     with torch.inference_mode():
-        vectors.append(embed(**processor(images, return_tensors="pt").to(device)).pooler_output)
-np.save(output, torch.cat(vectors).cpu().numpy())
+        vectors.append(embed(**processor(images, return_tensors="pt")).pooler_output)
+np.save(output, torch.cat(vectors).numpy())
 """
 
 
-def timed(*arguments: object) -> tuple[float, float]:
-    """Run Python, and return the seconds on the clock and on the CPU."""
+def timed(*command: object) -> tuple[float, float]:
+    """Run a command, and return the seconds on the clock and on the CPU."""
     began, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, *map(str, arguments)], check=True)
+    subprocess.run(list(map(str, command)), check=True)
     ended, after = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
     return ended - began, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -59,10 +70,18 @@ def copy_sample(source: Path, count: int, folder: Path) -> list[str]:
     return [Path(shutil.copy(found[at], folder / f"{at:08}.jpg")).name for at in sorted(chosen)]
 
 
-def stored_vectors(settings: Settings, names: list[str]) -> np.ndarray:
-    with visit_collection(settings) as collection:
-        vectors, rows = collection.snapshots.current().vectors, collection.catalog.rows_at(names)
-        return vectors.take(np.array([rows[name] for name in names]))[:, -vectors.blocks[-1].size :]
+def time_regions(model: Model, paths: list[Path]) -> None:
+    images = [Image.open(path).convert("RGB") for path in paths]
+    pixels = np.array([model.source.input.fit(image) for image in images])
+
+    def with_regions() -> None:
+        found = model.embed_with_regions(pixels, [image.size for image in images])
+        region_codes.encode(found.regions, found.boxes)
+
+    without = median_seconds(lambda: model.embed_images(pixels), 5)
+    compare(
+        f"{len(paths)} images with regions", median_seconds(with_regions, 5), "without", without
+    )
 
 
 def main() -> None:
@@ -70,28 +89,35 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path, default=SAMPLE_IMAGES, help="of JPEG files")
     parser.add_argument("--images", type=int, default=1000)
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--other", metavar="PYTHON", help="that of another release, to time too")
     options = parser.parse_args()
-    source, device = locate(options.model, None), best_device()
-    Model(source).fetch()
+    model = Model(source := locate(options.model, None))
+    model.fetch()
+    print(f"{source.name} in {model.precision()}")
 
     with tempfile.TemporaryDirectory() as scratch:
         photos, data, output = (Path(scratch, name) for name in ("photos", "data", "plain.npy"))
         names = copy_sample(options.folder, options.images, photos)
-        plain = timed(
-            "-c", PLAIN_PIPELINE, source.name, source.revision, device.name, photos, output
-        )
-        ours = timed("-m", "morelike", "index", photos, "--data-dir", data, "--model", source.name)
-        stored = stored_vectors(Settings(folder=photos, data_dir=data), names)
+        index = ("index", photos, "--model", source.name, "--data-dir")
+        plain = (PLAIN_PIPELINE, source.name, source.revision, photos, output)
+        times = {
+            "ours": timed(sys.executable, "-c", WITHOUT_PYTORCH, *index, data),
+            "plain": timed(sys.executable, "-c", *plain),
+        }
+        if options.other:
+            times["other"] = timed(options.other, "-m", "morelike", *index, f"{data}-other")
+        time_regions(model, [photos / name for name in names[: model.batch_size]])
+        with morelike.open(photos, data) as images:
+            stored = dict(zip(*images.vectors(), strict=True))
         reference = np.load(output)
 
-    cosines = (stored * reference).sum(axis=1) / np.linalg.norm(reference, axis=1)
-    print(f"{source.name}, {len(names)} images, {device.name}, {torch.get_num_threads()} threads")
-    for side, (clock, cpu) in {
-        "plain, torch.float32": plain,
-        f"ours, {device.dtype}": ours,
-    }.items():
-        print(f"{side:22} {clock:7.1f} s {len(names) / clock:6.1f} images/s {cpu:7.1f} CPU s")
-    print(f"speed ratio: {plain[0] / ours[0]:.2f} by the clock, {plain[1] / ours[1]:.2f} by CPU")
+    for side, (clock, cpu) in times.items():
+        print(
+            f"{side:6} {clock:6.1f} s {len(names) / clock:5.1f} images/s {cpu:6.1f} CPU s; ours is "
+            f"{clock / times['ours'][0]:.2f} times as fast, or {cpu / times['ours'][1]:.2f} by CPU"
+        )
+    reference /= np.linalg.norm(reference, axis=1, keepdims=True)
+    cosines = (np.array([stored[name] for name in names]) * reference).sum(axis=1)
     print(f"cosine to the plain vectors: least {cosines.min():.4f}, mean {cosines.mean():.4f}")
 
 

@@ -7,17 +7,19 @@ from pathlib import Path
 
 from morelike.cli import main
 from morelike.encoders.pretrained import Model
+from morelike.encoders.pretrained.model import LEAST_BATCH
 
-embed_images, calls = Model.embed_images, itertools.count(1)
+embed_with_regions, calls = Model.embed_with_regions, itertools.count(1)
 
 
-def paced(model, pixels):
+def paced(model, *images):
     call = next(calls)
     while call > int(Path(os.environ["BATCHES"]).read_text() or 0):
         time.sleep(0.02)
-    return embed_images(model, pixels)
+    return embed_with_regions(model, *images)
 
 
 if __name__ == "__main__":
-    Model.embed_images = paced
+    Model.embed_with_regions = paced
+    Model.batch_size = LEAST_BATCH
     main()

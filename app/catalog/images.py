@@ -99,6 +99,13 @@ class Catalog:
         found: bytes | None = self._db.value("SELECT described FROM images WHERE row = ?", [row])
         return found
 
+    def size_of(self, row: int) -> tuple[int, int]:
+        """An image's upright width and height."""
+        [(width, height)] = self._db.execute(
+            "SELECT width, height FROM images WHERE row = ?", [row]
+        )
+        return width, height
+
     def path_of(self, row: int) -> str:
         return str(self._db.value("SELECT path FROM images WHERE row = ?", [row]))
 

@@ -11,11 +11,11 @@ from importlib.metadata import version
 from itertools import islice
 from typing import Any, TypeVar
 
-from ..arrays import Floats
 from ..encoders.extraction import Extract, Job
 from ..errors import ConflictError, MorelikeError, UnreadableError
 from ..settings import Settings
 from . import cluster_tasks
+from .embedded import Embedded
 
 _T = TypeVar("_T")
 _FILES_IN_A_TASK = 16
@@ -54,10 +54,8 @@ class ClusterWorkers:
     def extract(self, jobs: Iterable[Job]) -> Iterator[Extract | UnreadableError]:
         return self._map(jobs, cluster_tasks.extract_all)
 
-    def embed(
-        self, jobs: Iterable[Job], model: str, revision: str
-    ) -> Iterator[tuple[bytes, Floats] | None]:
-        """Yield each file's content hash and vector, or None if it cannot be read."""
+    def embed(self, jobs: Iterable[Job], model: str, revision: str) -> Iterator[Embedded | None]:
+        """Yield None for a file that cannot be read."""
         return self._map(jobs, cluster_tasks.embed_all, model, revision)
 
     def close(self) -> None:

@@ -2,27 +2,22 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from importlib.metadata import version
 from threading import Lock
 from typing import Any, TypeVar
 
-import numpy as np
-from joblib import cpu_count
-
-from ..arrays import Floats, Pixels
 from ..decoding.workers import Workers
 from ..encoders import pretrained
 from ..encoders.extraction import Extract, Job, extract
 from ..errors import ConflictError, ModelError, UnreadableError
+from .embedded import Embedded, embed
 
 _T = TypeVar("_T")
 _RUNNING_VERSION = version("morelike")  # an upgrade on disk does not change a running worker
 _SHARED = Lock()
-# The model takes one batch at a time, and each thread that ran it would get its own OpenMP team.
-_MODEL_THREAD = ThreadPoolExecutor(1, thread_name_prefix="model")
+_MODEL_IN_USE = Lock()  # one batch occupies all the worker's threads
 
 
 def run(
@@ -47,23 +42,18 @@ def extract_all(decoders: Workers, jobs: list[Job]) -> list[Extract | Unreadable
 
 def embed_all(
     decoders: Workers, jobs: list[Job], name: str, revision: str
-) -> list[tuple[bytes, Floats] | None]:
+) -> list[Embedded | None]:
     with _SHARED:
-        model = _model(name, revision)
+        model = _model(name, revision, decoders.count)
     outcomes = extract_all(decoders, jobs)
-    pixels = [o.model_pixels for o in outcomes if isinstance(o, Extract)]
-    embed = partial(_embed, model, np.array(pixels), decoders.count)
-    vectors = iter(_MODEL_THREAD.submit(embed).result() if pixels else ())
-    return [(o.content_hash, next(vectors)) if isinstance(o, Extract) else None for o in outcomes]
-
-
-def _embed(model: pretrained.Model, pixels: Pixels, threads: int) -> Floats:
-    with suppress(ImportError):  # the model says how to install it
-        import torch
-
-        # Dask sets OMP_NUM_THREADS=1, expecting its own threads to run side by side.
-        torch.set_num_threads(min(threads, cpu_count()))
-    return model.embed_images(pixels)
+    images = [
+        (each.content_hash, each.model_pixels, (each.width, each.height))
+        for each in outcomes
+        if isinstance(each, Extract) and each.model_pixels is not None
+    ]
+    with _MODEL_IN_USE:
+        embedded = iter(embed(model, images))
+    return [next(embedded) if isinstance(each, Extract) else None for each in outcomes]
 
 
 def readable_size(job: Job) -> int | None:
@@ -84,8 +74,8 @@ def _decoders(count: int, seconds: float) -> Workers:
 
 
 @lru_cache(maxsize=1)
-def _model(name: str, revision: str) -> pretrained.Model:
+def _model(name: str, revision: str, threads: int) -> pretrained.Model:
     source = pretrained.locate(name, revision)
     if source.revision != revision:
         raise ModelError(f"The model {name} has other contents than where the command runs.")
-    return pretrained.Model(source)
+    return pretrained.Model(source, threads)

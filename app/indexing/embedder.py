@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..arrays import Floats, Rows
+from ..arrays import Rows
 from ..catalog.images import Catalog
 from ..catalog.readings import set_stale
 from ..decoding.workers import Workers
@@ -18,16 +18,17 @@ from ..progress import Progress
 from ..vectors.vector_set import VectorSet
 from .cluster import ClusterWorkers
 from .context import Context
+from .embedded import Embedded, ModelOutput, embed
 from .spool import Input
 
 _STORED_AT_ONCE = 128
 
-_Batch = list[tuple[int, bytes, Floats]]  # each row, the hash of its file, and its vector
+_Batch = list[tuple[int, Embedded]]  # with each its row
 
 
 class Embedder:
-    def __init__(self, context: Context, vectors_of_size: Callable[[int], VectorSet]) -> None:
-        self._context, self._vectors_of_size = context, vectors_of_size
+    def __init__(self, context: Context, vectors_for: Callable[[ModelOutput], VectorSet]) -> None:
+        self._context, self._vectors_for = context, vectors_for
         self._db, self._task = context.database, context.task
         self._catalog = Catalog(self._db)
         self._missed: set[int] = set()
@@ -54,15 +55,15 @@ class Embedder:
         return bool(fresh)
 
     def _embed_here(self, model: Model) -> None:
-        size = model.vector_size()
+        output = ModelOutput.of(model)
         self._task.check_stop()
-        self._vectors_of_size(size)
+        self._vectors_for(output)
         rows = self.waiting().tolist()  # fewer, if this is a known model in another folder
 
         def batches(inputs: Iterator[Input]) -> Iterator[_Batch]:
             while batch := list(islice(inputs, model.batch_size)):
-                vectors = model.embed_images(np.stack([each.pixels for each in batch]))
-                yield [(i.row, i.content, v) for i, v in zip(batch, vectors, strict=True)]
+                images = [(i.content, i.pixels, self._catalog.size_of(i.row)) for i in batch]
+                yield [(i.row, each) for i, each in zip(batch, embed(model, images), strict=True)]
 
         with closing(self._context.workers()) as workers:
             self._store(batches(self._inputs(rows, model.source.input, workers)), len(rows))
@@ -71,7 +72,7 @@ class Embedder:
         source, rows = model.source, self.waiting().tolist()
         with closing(ClusterWorkers(self._context.settings, self._task.check_stop)) as cluster:
             outcomes = cluster.embed(self._jobs(rows, source.input), source.name, source.revision)
-            done = ((row, *found) for row, found in zip(rows, outcomes, strict=True) if found)
+            done = ((row, found) for row, found in zip(rows, outcomes, strict=True) if found)
             self._store(iter(lambda: list(islice(done, _STORED_AT_ONCE)), []), len(rows))
 
     def _inputs(self, rows: list[int], wanted: ModelInput, workers: Workers) -> Iterator[Input]:
@@ -92,18 +93,19 @@ class Embedder:
         return (Job(on_disk(root, self._catalog.path_of(row)), max_pixels, wanted) for row in rows)
 
     def _store(self, batches: Iterable[_Batch], total: int) -> None:
-        """Store each row's vector, unless its file changed while the model was looking at it."""
+        """Store each row's vectors, unless its file changed while the model was looking at it."""
         # The clock starts again: loading the model says nothing of the time left.
         self._task.report(progress := Progress("model", total))
         for batch in batches:
             self._task.check_stop()
-            file, contents_of = (
-                self._vectors_of_size(len(batch[0][2])).file,
-                self._catalog.contents_of,
-            )
+            for output in {each.output for _, each in batch}:  # a cluster's precisions may differ
+                vectors = self._vectors_for(output)
+            contents_of = self._catalog.contents_of
             with self._db.transaction():
-                current = {row: v for row, content, v in batch if contents_of(row) == content}
-                file.write(list(current), list(current.values()))
+                current = {row: each for row, each in batch if contents_of(row) == each.content}
+                if vectors.regions:
+                    vectors.regions.write(list(current), [e.regions for e in current.values()])
+                vectors.file.write(list(current), [e.vector for e in current.values()])
             self._task.report(progress := progress.plus(len(batch)))
             if self._context.snapshots.current().has("model"):
                 self._context.publish_if_due()

@@ -11,6 +11,7 @@ from ..encoders import pretrained
 from ..errors import ConflictError, ModelError
 from ..progress import Progress
 from ..vectors.vector_set import VectorSet
+from .embedded import ModelOutput
 
 Keep = Literal["always", "if first", "never"]
 """When the model that is asked for becomes the collection's own."""
@@ -85,6 +86,7 @@ class ModelState:
         name, record, vectors = self.status.name, self._record(), None
         if name and "size" in record:
             vectors = VectorSet.of_model(self._db, name, record["revision"], record["size"])
+            vectors = vectors.with_regions(self._db, record.get("regions", 0))
             vectors.file.verify()
         self._set(vectors=vectors, was_complete=record.get("complete", False))
 
@@ -110,10 +112,18 @@ class ModelState:
     def fail(self, error: ModelError) -> None:
         self._set(failure=str(error), download=None)
 
-    def vectors_of_size(self, size: int) -> VectorSet:
+    def vectors_for(self, output: ModelOutput) -> VectorSet:
+        """The set to store this output in. The record notes each precision that is stored."""
+        record = self._record()
+        precisions = record.get("precisions", ["unrecorded"] if "size" in record else [])
+        if output.precision not in precisions:
+            self._update(precisions=[*precisions, output.precision])
         if self.status.vectors is None:
-            self._update(size=size)
+            self._update(size=output.size, regions=output.region_count)
             self.open_vectors()
+        elif record.get("regions", 0) != output.region_count:  # it was begun without regions
+            self._update(regions=output.region_count)
+            self._set(vectors=self.status.vectors.with_regions(self._db, output.region_count))
         assert self.status.vectors is not None
         return self.status.vectors
 

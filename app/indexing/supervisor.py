@@ -57,7 +57,7 @@ class Supervisor:
         shared = (root, settings, database, self.snapshots, self._spool)
         context = partial(Context, *shared, self.model, self._publish)
         self._indexer = Indexer(context(self._scanning))
-        self._embedder = Embedder(context(self._embedding), self._model.vectors_of_size)
+        self._embedder = Embedder(context(self._embedding), self._model.vectors_for)
         self._has_files = self.snapshots.first_set.recomputable
         self._threads: list[threading.Thread] = []
         self._wants_model = True

@@ -29,7 +29,7 @@ class VectorFile:
     def __init__(self, database: Database, key: str, size: int, dtype: DTypeLike) -> None:
         self.key = key
         self._db = database
-        self._path = database.path.parent / VECTORS / f"{key}.bin"
+        self.path = database.path.parent / VECTORS / f"{key}.bin"
         self._size, self._dtype = size, np.dtype(dtype)
         self._valid = np.zeros(0, dtype=bool)
 
@@ -51,20 +51,20 @@ class VectorFile:
         return row < len(self._valid) and bool(self._valid[row])
 
     def array(self) -> NDArray[Any]:
-        length = self._path.stat().st_size if self._path.exists() else 0
+        length = self.path.stat().st_size if self.path.exists() else 0
         shape = (length // (self._size * self._dtype.itemsize), self._size)
         if not shape[0]:
             return np.zeros(shape, self._dtype)
-        return np.asarray(np.memmap(self._path, self._dtype, "r", shape=shape))
+        return np.asarray(np.memmap(self.path, self._dtype, "r", shape=shape))
 
     def write(self, rows: Sequence[int], vectors: Sequence[NDArray[Any]] | NDArray[Any]) -> None:
         """Store vectors, inside a transaction."""
         stored = [np.ascontiguousarray(vector, self._dtype) for vector in vectors]
         # Plain writes, since writing through a map on a full disk kills the process.
         try:
-            self._path.parent.mkdir(exist_ok=True)
-            self._path.touch()
-            with self._path.open("r+b") as file:
+            self.path.parent.mkdir(exist_ok=True)
+            self.path.touch()
+            with self.path.open("r+b") as file:
                 for row, vector in zip(rows, stored, strict=True):
                     file.seek(row * vector.nbytes, os.SEEK_SET)
                     file.write(vector.data)
@@ -88,7 +88,7 @@ class ImportedFile(VectorFile):
 
     def __init__(self, database: Database, record: Imported) -> None:
         super().__init__(database, record.key, record.size, record.dtype)
-        self._path = database.path.parent / IMPORTED
+        self.path = database.path.parent / IMPORTED
 
     def verify(self) -> None:
         count = len(Catalog(self._db))

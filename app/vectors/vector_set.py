@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +12,7 @@ from ..arrays import Block, Vectors
 from ..catalog.database import Database
 from ..catalog.imported import Imported
 from ..encoders import appearance
+from .region_file import RegionFile
 from .vector_file import ImportedFile, SideBySide, VectorFile
 
 SetName = Literal["appearance", "model", "imported"]
@@ -26,6 +27,7 @@ class VectorSet:
     file: VectorFile
     model: str | None = None
     revision: str | None = None
+    regions: RegionFile | None = None
 
     @property
     def key(self) -> str:
@@ -34,6 +36,10 @@ class VectorSet:
     @property
     def recomputable(self) -> bool:
         return self.name != "imported"
+
+    def with_regions(self, database: Database, count: int) -> "VectorSet":
+        regions = RegionFile(database, self.key, count, self.blocks[0].size) if count else None
+        return replace(self, regions=regions)
 
     @classmethod
     def of_appearance(cls, database: Database) -> "VectorSet":

@@ -9,13 +9,11 @@ import tempfile
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 from distributed import Client
-from joblib import cpu_count
 
-from tests.models import tiny_clip
+from tests.models import tiny_model
 from tests.pictures import write_photos
 from tests.server import COMMAND, environment, free_port, run, wait_for
 from tests.slow_link import slow_link
@@ -121,29 +119,17 @@ def test_a_cluster_index_equals_the_local_one_though_a_worker_is_killed_midway(
 
 
 def test_the_model_runs_on_the_workers_and_gives_the_local_vectors(client, start_workers, tmp_path):
-    model = tiny_clip(tmp_path / "model")
-
-    def note_threads():
-        import torch
-
-        def note(*_):
-            (tmp_path / "threads").write_text(str(torch.get_num_threads()))
-
-        torch.nn.modules.module.register_module_forward_hook(note)
-
-    as_under_a_nanny = {"OMP_NUM_THREADS": 1, "MKL_NUM_THREADS": 1}
-    start_workers(1, "--nthreads", 2, env=as_under_a_nanny)
-    client.run(note_threads)
+    tiny_model("Siglip", model := tmp_path / "model")
+    start_workers(1, "--nthreads", 2)
     result = index_on(client.scheduler.address, tmp_path, "--model", model)
     assert result.returncode == 0, result.stderr
-    assert int((tmp_path / "threads").read_text()) == min(2, cpu_count())
     run("index", tmp_path / "photos", "--data-dir", tmp_path / "local", "--model", model)
-    there, here = (
-        np.fromfile(next(tmp_path.glob(f"{data}/vectors/model-*.bin")), np.float16)
-        for data in ("data", "local")
-    )
-    assert there.shape == (6 * 8,)
-    np.testing.assert_allclose(there, here, atol=0.01)
+    for name in ("model", "regions"):
+        there, here = (
+            next(tmp_path.glob(f"{data}/vectors/{name}-*.bin")).read_bytes()
+            for data in ("data", "local")
+        )
+        assert there == here != b""
 
 
 def test_the_manuals_commands_listen_only_where_they_are_told_to(client, start_workers):

@@ -31,14 +31,15 @@ class Shown:
 
 @pytest.fixture
 def shown(monkeypatch):
-    shown, embed_images = Shown(), Model.embed_images
+    shown, embed = Shown(), Model.embed_with_regions
 
-    def counted(model, pixels):
+    def counted(model, pixels, sizes):
         shown.count += len(pixels)
         shown.may_run.wait()
-        return embed_images(model, pixels)
+        return embed(model, pixels, sizes)
 
-    monkeypatch.setattr(Model, "embed_images", counted)
+    monkeypatch.setattr(Model, "embed_with_regions", counted)
+    monkeypatch.setattr(Model, "batch_size", 16)
     yield shown
     shown.may_run.set()
 

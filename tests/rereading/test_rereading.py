@@ -108,8 +108,10 @@ def test_only_what_looks_different_is_embedded_again_and_old_concepts_apply(
     old, before, monkeypatch
 ):
     need_models()
-    batches, embed = [], Model.embed_images
-    monkeypatch.setattr(Model, "embed_images", lambda m, p: batches.append(len(p)) or embed(m, p))
+    batches, embed = [], Model.embed_with_regions
+    monkeypatch.setattr(
+        Model, "embed_with_regions", lambda m, p, s: batches.append(len(p)) or embed(m, p, s)
+    )
     wrong = under(before, "wrong/")
     with scanned(old, model=old / "clip") as collection:
         vectors = stored_vectors(collection, wrong)

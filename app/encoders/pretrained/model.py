@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from .encoders import ImageEncoder, TextEncoder
     from .vocabulary import Vocabulary
 
+LEAST_BATCH = 16  # enough to occupy a GPU, and a second's work on two cores
+
 
 @dataclass(frozen=True)
 class Embedding:
@@ -35,19 +37,23 @@ class Embedding:
 class Model:
     """Thread-safe. Every failure is a ModelError, after which a call may be tried again."""
 
-    batch_size = 16
-    """Images worth passing at once: enough to occupy a GPU, and a second's work on two cores."""
-
     def __init__(self, source: ModelSource, threads: int | None = None) -> None:
-        from joblib import cpu_count
-
-        self.source = source
-        self._threads = min(threads or cpu_count(), cpu_count())
-        self.batch_size += -self.batch_size % self._threads  # the same number for each core
+        self.source, self._most_threads = source, threads
         self._fetching, self._loading_images, self._loading_text = Lock(), Lock(), Lock()
         self._images: ImageEncoder | None = None
         self._text: TextEncoder | None = None
         self._vocabulary: Vocabulary | None = None
+
+    @property
+    def batch_size(self) -> int:
+        """Images worth passing at once: the same number for each core."""
+        return LEAST_BATCH + -LEAST_BATCH % self._threads
+
+    @cached_property
+    def _threads(self) -> int:
+        from joblib import cpu_count
+
+        return int(min(self._most_threads or cpu_count(), cpu_count()))
 
     def fetch(self) -> Path:
         """Download what the model lacks, and return the folder that holds all its files."""
