@@ -34,6 +34,7 @@ class User:
     seed: int
     example: int | None = None
     phrase: Floats | None = None
+    phrase_logit: tuple[float, float] | None = None
 
 
 def users_with_examples(classes: Classes, count: int, seed: int) -> list[User]:
@@ -44,9 +45,11 @@ def users_with_examples(classes: Classes, count: int, seed: int) -> list[User]:
     return [User(name, int(rng.integers(2**31)), example=row) for name, row in drawn]
 
 
-def users_with_phrases(phrases: Mapping[str, Floats], seed: int) -> list[User]:
+def users_with_phrases(
+    phrases: Mapping[str, Floats], seed: int, logit: tuple[float, float] | None = None
+) -> list[User]:
     rng = np.random.default_rng(seed)
-    return [User(name, int(rng.integers(2**31)), phrase=phrases[name]) for name in phrases]
+    return [User(name, int(rng.integers(2**31)), None, phrases[name], logit) for name in phrases]
 
 
 def simulate(
@@ -81,12 +84,13 @@ def _search(
     scores = []
     for _ in range(protocol.rounds + 1):
         began, rows = time.perf_counter(), np.flatnonzero(marks)
-        current = Round(index, Evidence(rows, marks[rows], phrase=user.phrase), options, known)
+        evidence = Evidence(rows, marks[rows], None, user.phrase, user.phrase_logit)
+        current = Round(index, evidence, options, known)
         ranked, _ = current.ranking(total)
         batch = current.batch(known & (marks == 0))
         milliseconds = 1000 * (time.perf_counter() - began)
         matches = np.zeros_like(known)
-        matches[current.matches(Cut())[0]] = True
+        matches[current.matches(Cut(current.calibrated.cut("balanced")))[0]] = True
         hits = truth[ranked[np.argsort(-marks[ranked], kind="stable")]]
         scores.append([*_measure(hits, matches[known], truth[known], protocol.k), milliseconds])
         marks[batch] = answers[batch]

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ..arrays import Block, Floats, Rows
 from ..errors import ConflictError, InvalidError, describe_faults
 from ..indexing.collection import Collection
+from ..learning.chances import Curve
 from ..learning.concept import Concept
 from ..learning.cut import Cut, best_first
 from ..learning.parallel import in_chunks
@@ -22,7 +23,7 @@ from ..searches.settings import Text
 from .presence import Presence
 from .selection import Selection
 
-_VERSION = 1
+_VERSION = 2  # the first had no chances
 _MODEL_FOLDER = "a model folder"  # its place is private, and says nothing on another machine
 _NUMBER = np.dtype("<f4")
 
@@ -58,6 +59,7 @@ class _Contents(_Header):
 class SavedConcept:
     concept: Concept
     cut: float
+    curve: Curve | None
     features: str
     model: str | None
 
@@ -89,23 +91,24 @@ class SavedConcept:
         rows, cut = np.flatnonzero(snapshot.usable), Cut(self.cut)
         rows, scores = best_first(rows, score(rows))
         count = top or int(np.count_nonzero(cut.above(rows, scores)))
-        return Selection.of(
-            (rows[:count], scores[:count]), {}, cut, Presence(collection, ResolvedScope())
-        )
+        chances = (lambda _, scores: curve(scores)) if (curve := self.curve) else None
+        files = Presence(collection, ResolvedScope())
+        return Selection.of((rows[:count], scores[:count]), chances, {}, cut, files)
 
 
 def write_concept(search: Search, collection: Collection) -> bytes:
     concept, snapshot, settings = search.round.concept, search.snapshot, search.settings
     search.require_trained()
+    arrays = concept.to_arrays() | search.round.calibrated.curve.to_arrays()
     contents = _Contents(
         format="morelike concept",
         version=_VERSION,
         name=settings.title or None,
-        cut=settings.cut,
+        cut=search.cut.score,
         features=snapshot.features,
         model=_shown(collection.status.model.name) if snapshot.has("model") else None,
         blocks=snapshot.vectors.blocks,
-        arrays={name: _packed(array) for name, array in concept.to_arrays().items()},
+        arrays={name: _packed(array) for name, array in arrays.items()},
     )
     contents.checksum = contents.digest()
     return contents.model_dump_json(indent=1).encode()
@@ -117,10 +120,10 @@ def read_concept(data: bytes) -> SavedConcept:
         version = _Header.model_validate_json(data).version
     except ValidationError:
         raise InvalidError("This is not a concept file, or it was cut short.") from None
-    if version != _VERSION:
+    if not 1 <= version <= _VERSION:
         raise InvalidError(
-            f"The concept file has format {version}, and this morelike reads format {_VERSION}. "
-            "Use the same morelike to save and to apply it."
+            f"The concept file has format {version}, and this morelike reads up to format "
+            f"{_VERSION}. Use the same morelike to save and to apply it."
         )
     try:
         contents = _Contents.model_validate_json(data)
@@ -130,7 +133,8 @@ def read_concept(data: bytes) -> SavedConcept:
         raise _damaged("Its checksum does not match.")
     arrays = {name: _unpacked(name, array) for name, array in contents.arrays.items()}
     concept = Concept.from_arrays(arrays, contents.blocks)
-    return SavedConcept(concept, contents.cut, contents.features, contents.model)
+    curve = Curve.from_arrays(arrays) if version > 1 else None
+    return SavedConcept(concept, contents.cut, curve, contents.features, contents.model)
 
 
 def _packed(array: Floats) -> _Array:

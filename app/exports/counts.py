@@ -12,7 +12,13 @@ _NAMED = 100
 class Counts(BaseModel):
     matches: int = Field(description="Those marked relevant, and the others above the cut.")
     marked: int
+    predicted: int = Field(description="The matches that nobody has marked.")
+    expected_wrong: float = Field(description="Among those, going by their chances.")
+    expected_missed: float
+    backed: bool = Field(description="By an audit. Until then, expected numbers are estimates.")
     top: int | None = Field(description="With `k`, once the search has learnt something.")
+    top_predicted: int | None
+    top_expected_wrong: float | None
     labels: int
     training: int
     missing: int = Field(description="Matches that are left out, since their files are gone.")
@@ -22,14 +28,21 @@ class Counts(BaseModel):
     reachable: bool = Field(description="If false, only lists can be exported, not the files.")
 
 
-def count_exports(search: Search, collection: Collection, k: int | None = None) -> Counts:
+def count_exports(search: Search, collection: Collection, k: int | None, backed: bool) -> Counts:
     matches, trained = select_from(search, collection, "matches"), search.round.concept.trained
     if matches.files.unnoticed:
         collection.supervisor.rescan()  # so that every other page catches up
+    top = select_from(search, collection, "top", k) if k and trained else None
     return Counts(
         matches=len(matches.rows),
         marked=len(select_from(search, collection, "marked").rows),
-        top=len(select_from(search, collection, "top", k).rows) if k and trained else None,
+        predicted=len(matches.rows) - matches.marked,
+        expected_wrong=matches.expected_wrong or 0,
+        expected_missed=search.expected.missed,
+        backed=backed,
+        top=len(top.rows) if top else None,
+        top_predicted=len(top.rows) - top.marked if top else None,
+        top_expected_wrong=top.expected_wrong if top else None,
         labels=len(search.labelled),
         training=len(training_images(search, collection)[0]),
         missing=len(matches.missing),

@@ -49,9 +49,13 @@ class Destination:
         elif os.path.lexists(output):
             raise ConflictError(f"{output} exists already. Nothing is ever overwritten.")
 
-    def write_results(self, selection: Selection, collection: Collection) -> None:
+    def write_results(
+        self, selection: Selection, collection: Collection, backed: bool = False
+    ) -> None:
         if not len(selection.rows):
             notes.warning("No image matches.")
+        elif self.form in (*PLACINGS, Format.XMP, Format.ZIP):
+            _say_whose(selection, backed)
         with self._writing() as left_out:
             if not (self._fills_folder or self.form is Format.ZIP):  # those name them themselves
                 name_missing(selection.missing, left_out)
@@ -67,6 +71,8 @@ class Destination:
                 notes.info(f"Images: {len(selection.rows):,}. RAW files with them: {companions:,}.")
 
     def write_taught(self, search: Search, collection: Collection) -> None:
+        if self.form is Format.TRAINING:
+            notes.info("A training set holds only images that you marked, and none of the model's.")
         with self._writing() as left_out:
             if self._fills_folder:
                 self._fill(training_bundle(search, collection), Format.COPIES, collection, left_out)
@@ -109,3 +115,17 @@ class Destination:
             raise StorageError(f"Cannot write {place}: {error.strerror}.") from error
         if lacking:
             raise IncompleteError(f"Files left out: {lacking:,}. The rest is complete.")
+
+
+def _say_whose(selection: Selection, backed: bool) -> None:
+    """Before anything is done with images that nobody has looked at."""
+    marked, wrong = selection.marked, selection.expected_wrong
+    predicted = len(selection.rows) - marked
+    whose = f"Marked by you: {marked:,}. Chosen by the model: {predicted:,}."
+    if not predicted:
+        notes.info(whose)
+    elif wrong is None:
+        notes.warning(f"{whose} This concept file cannot tell how many are wrong.")
+    else:
+        basis = "which an audit backs" if backed else "an estimate that no audit backs yet"
+        notes.warning(f"{whose} Expected to be wrong: about {wrong:,.0f}, {basis}.")

@@ -15,7 +15,7 @@ from ..spelling import anchored, as_cell, as_list_cell, on_one_line
 from .selection import Selection, labelled_images
 
 _ROWS_AT_ONCE = 1000
-_DECIMALS = 6
+_DECIMALS, _CHANCE_DECIMALS = 6, 3
 
 
 def as_csv(header: str, rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
@@ -41,10 +41,11 @@ def results_csv(selection: Selection) -> Iterator[bytes]:
             as_list_cell(found.image.companions),
             as_list_cell(found.image.copies),
             found.image.id,
+            "" if found.chance is None else f"{found.chance:.{_CHANCE_DECIMALS}f}",
         )
         for found in selection.each()
     )
-    return as_csv("rank,path,score,label,prediction,taken_at,companions,copies,id", rows)
+    return as_csv("rank,path,score,label,prediction,taken_at,companions,copies,id,chance", rows)
 
 
 def results_json(selection: Selection) -> Iterator[bytes]:
@@ -64,6 +65,7 @@ def results_json(selection: Selection) -> Iterator[bytes]:
                 "companions": found.image.companions,
                 "copies": found.image.copies,
                 "id": found.image.id,
+                "chance": found.chance and round(found.chance, _CHANCE_DECIMALS),
             }
             for found in page
         )

@@ -1,7 +1,7 @@
 """Which images an export holds, and what is known of each."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -27,6 +27,7 @@ class Found:
     rank: int
     image: Image
     score: float | None  # None for a marked image that has no vectors yet
+    chance: float | None  # None from a concept file that carries no chances
     label: Label | None  # a person's
     prediction: Label | None  # the learner's; None while it has nothing to go on
 
@@ -42,6 +43,7 @@ class Selection:
 
     rows: Rows
     scores: Floats
+    chances: Floats | None
     labels: Mapping[int, Label]
     cut: Cut | None  # None while nothing is predicted
     files: Presence
@@ -50,13 +52,25 @@ class Selection:
     def of(
         cls,
         ranked: tuple[Rows, Floats],
+        chances: Callable[[Rows, Floats], Floats] | None,
         labels: Mapping[int, Label],
         cut: Cut | None,
         files: Presence,
     ) -> "Selection":
         rows, scores = ranked
         kept = files.keep(rows)
-        return cls(rows[kept], scores[kept], labels, cut, files)
+        rows, scores = rows[kept], scores[kept]
+        return cls(rows, scores, chances(rows, scores) if chances else None, labels, cut, files)
+
+    @property
+    def marked(self) -> int:
+        """How many of them a person marked relevant. The others are the learner's."""
+        relevant = [row for row, label in self.labels.items() if label == "relevant"]
+        return int(np.count_nonzero(np.isin(self.rows, relevant)))
+
+    @property
+    def expected_wrong(self) -> float | None:
+        return None if self.chances is None else float(np.sum(1 - self.chances, dtype=np.float64))
 
     @property
     def missing(self) -> list[str]:
@@ -80,6 +94,7 @@ class Selection:
                 at + 1,
                 image,
                 None if math.isnan(score) else score,
+                None if self.chances is None else float(self.chances[at]),
                 self.labels.get(image.row),
                 prediction if self.cut and scored[at] else None,
             )
@@ -93,12 +108,14 @@ def select_from(search: Search, collection: Collection, select: Select, k: int =
         # The best k that exist: a file that has just gone gives its place to the next.
         while True:
             files = Presence(collection, search.scope)
-            top = Selection.of(best_first(rows, scores), search.labels, cut, files)
+            top = Selection.of(best_first(rows, scores), search.chances, search.labels, cut, files)
             if len(top.rows) >= k or len(rows) >= search.total:
                 return top
             rows, scores = search.ranking(len(rows) + k - len(top.rows))
     ranked = search.matches if select == "matches" else search.scored_relevant()
-    return Selection.of(ranked, search.labels, cut, Presence(collection, search.scope))
+    return Selection.of(
+        ranked, search.chances, search.labels, cut, Presence(collection, search.scope)
+    )
 
 
 def training_images(search: Search, collection: Collection) -> tuple[list[Labelled], Presence]:

@@ -72,6 +72,9 @@ class Collection:
     def embed_phrase(self, phrase: str, snapshot: Snapshot) -> Floats:
         return self._checked(self._model_behind(snapshot).embed_text(phrase), snapshot)
 
+    def phrase_logit(self, snapshot: Snapshot) -> tuple[float, float] | None:
+        return self._model_behind(snapshot).phrase_logit
+
     def shortfall(self, snapshot: Snapshot) -> str | None:
         """Say why a search of this snapshot is not a search of the whole collection."""
         model, count = self.status.model, int(np.count_nonzero(self.catalog.present()))

@@ -15,6 +15,7 @@ class Evidence:
     labels: NDArray[np.signedinteger[Any]]  # +1 or −1 for each row
     examples: Floats | None = None  # raw vectors of uploads and boxes: relevant, but no rows
     phrase: Floats | None = None  # a unit vector in the raw model block's space
+    phrase_logit: tuple[float, float] | None = None  # scale and bias, from a cosine to log odds
 
     def only(self, positions: Rows) -> "Evidence":
         kept = np.sort(positions)

@@ -5,6 +5,8 @@ from typing import Literal
 
 from .strategies.names import StrategyName
 
+Preference = Literal["balanced", "few_wrong", "few_missed"]
+
 
 @dataclass(frozen=True)
 class Options:

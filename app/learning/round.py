@@ -7,6 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Rows
 from ..settings import MAX_CANDIDATES
+from .calibrator import shipped
+from .chances import Chances
 from .concept import Concept
 from .cut import Cut, best_first
 from .doubts import find_doubts
@@ -16,6 +18,8 @@ from .index import Index
 from .learner import Fit, learn
 from .options import Options
 from .parallel import own_threads
+from .profile import Profile, profile_of
+from .ranked import Ranked
 from .strategies import STRATEGIES, Problem, select
 from .weights import is_mixed, with_model_share
 
@@ -26,6 +30,9 @@ FIRST_PAGE = 101
 
 _CANDIDATES_PER_PLACE = 3
 _EXPLORED_PER_PLACE, _MOST_EXPLORED = 40, 1000
+# Until it has some matches, a rare concept gains more from the best of the ranking.
+_MATCHES_BEFORE_OTHER_LOOKS, _OTHER_LOOKS_SHARE, _OTHER_LOOKS_AMONG = 10, 0.7, 300
+_CLEAR = 0.5  # an image this far from the boundary would teach little
 _RANK_SAMPLE = 2000
 _MOST_LABELS_REFITTED = 600
 
@@ -54,14 +61,16 @@ class Round:
             return self._look_elsewhere(askable, size, rng)
         if -1 not in labels and STRATEGIES[options.strategy].needs_boundary:
             return self._look_down_the_ranking(askable, size)
-        return self._select(askable, size, rng)
+        rows = self._select(askable, size, rng)
+        if STRATEGIES[options.strategy].needs_boundary and options.candidates is None:
+            return self._with_other_looks(rows, askable, rng)
+        return rows
 
     @own_threads()
     def ranking(self, count: int) -> tuple[Rows, Floats]:
         """Return the best `count` rows in scope that are not marked irrelevant, with scores."""
         rows, scores = self._survey(count)
-        marked = self._evidence.rows[self._evidence.labels > 0]
-        marked = marked[self._allowed[marked]]
+        marked = self._marked
         rows, scores = np.append(rows, marked), np.append(scores, self.scores(marked))
         return self._best(rows, scores, count)
 
@@ -78,12 +87,35 @@ class Round:
     def matches(self, cut: Cut) -> tuple[Rows, Floats]:
         """Return what the search has found: all in scope marked relevant, or above the cut."""
         rows, scores = self.above(cut)
-        marked = self._evidence.rows[self._evidence.labels > 0]
-        below = np.setdiff1d(marked[self._allowed[marked]], rows)
+        below = np.setdiff1d(self._marked, rows)
         return best_first(np.append(rows, below), np.append(scores, self.scores(below)))
 
     def scores(self, rows: Rows) -> Floats:
         return self._index.scores(self.concept, rows)
+
+    def chances(self, rows: Rows, scores: Floats) -> Floats:
+        """Return the chance that each row matches, given its score. A label makes it 1 or 0."""
+        chances, evidence = self.calibrated.curve(scores), self._evidence
+        labelled = np.isin(rows, evidence.rows)
+        chances[labelled] = evidence.labels[np.searchsorted(evidence.rows, rows[labelled])] > 0
+        return chances
+
+    @cached_property
+    def calibrated(self) -> Chances:
+        """The chances of all in scope, from which the default cut and what to expect follow."""
+        if self.profile is None:
+            return Chances.none(len(self._marked), 1 in self._fit.labels)
+        curve = shipped().curve(self.profile)
+        return Chances.of(curve, self.ranked, len(self._marked), 1 not in self._fit.labels)
+
+    @cached_property
+    @own_threads()
+    def profile(self) -> Profile | None:
+        """None while nothing speaks for any image, or none is unlabelled."""
+        has_lead = 1 in self._fit.labels or self._evidence.phrase is not None
+        if not (has_lead and len(self._first_survey[0])):
+            return None
+        return profile_of(self.ranked, self._fit, self._evidence)
 
     @own_threads()
     def doubts(self) -> tuple[Rows, Floats]:
@@ -93,6 +125,10 @@ class Round:
     @own_threads()
     def _fit(self) -> Fit:
         return learn(self._index, self._evidence, self._options, self._rng(0))
+
+    @cached_property
+    def ranked(self) -> Ranked:
+        return Ranked.of(self._index, self.concept, self._unlabelled(), *self._first_survey)
 
     def _select(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
         options, fit = self._options, self._fit
@@ -111,6 +147,22 @@ class Round:
         gamma = self.concept.gamma
         problem = Problem(points.values * stretch, labels, candidates, gamma, fit.C, scores)
         return rows[select(options.strategy, problem, size, options.diversity, rng)]
+
+    def _with_other_looks(self, rows: Rows, askable: Mask, rng: np.random.Generator) -> Rows:
+        """Once the boundary is clear of images, seek kinds of match that have no label yet."""
+        if np.count_nonzero(self._fit.labels > 0) < _MATCHES_BEFORE_OTHER_LOOKS:
+            return rows
+        margins = np.abs(self.scores(rows))
+        clear = int(np.count_nonzero(margins > _CLEAR))
+        others, scores = self._first_survey
+        others = others[askable[others] & (scores < 0) & ~np.isin(others, rows)]
+        places = min(clear, int(_OTHER_LOOKS_SHARE * len(rows)), len(others))
+        if not places:
+            return rows
+        others = rng.choice(others, min(max(_OTHER_LOOKS_AMONG, places), len(others)), False)
+        kept = rows[np.sort(np.argsort(margins, kind="stable")[: len(rows) - places])]
+        seen, points = self._fit.points + self._index.points(kept), self._index.points(others)
+        return np.append(kept, others[elsewhere(self.concept, seen, points, places, rng)])
 
     def _look_down_the_ranking(self, askable: Mask, size: int) -> Rows:
         """Half go by colour and texture alone, or no label would ever speak for those."""
@@ -166,6 +218,11 @@ class Round:
     @cached_property
     def _first_survey(self) -> tuple[Rows, Floats]:
         return self._index.survey(self.concept, self._unlabelled(), FIRST_PAGE)
+
+    @cached_property
+    def _marked(self) -> Rows:
+        marked = self._evidence.rows[self._evidence.labels > 0]
+        return marked[self._allowed[marked]]
 
     def _unlabelled(self) -> Mask:
         unlabelled = self._allowed.copy()

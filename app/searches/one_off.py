@@ -39,6 +39,7 @@ def one_off_search(
     query = Query(
         np.stack(outside) if outside else None,
         collection.embed_phrase(text, snapshot) if text else None,
+        collection.phrase_logit(snapshot) if text else None,
     )
     record = SearchRecord("", "", "", 0, 0, len(outside), settings)
     labelled = [Labelled(row, "relevant", 0) for row in sorted(rows)]

@@ -19,6 +19,7 @@ from .store import SearchRecord, SearchStore
 class Query:
     examples: Floats | None
     phrase: Floats | None
+    phrase_logit: tuple[float, float] | None = None
 
 
 class Queries:
@@ -35,11 +36,16 @@ class Queries:
             for n in range(record.pictures)
         ]
         known = [vector for vector in examples if vector is not None]
-        phrase, text = None, record.settings.text
+        phrase, logit, text = None, None, record.settings.text
         if text and snapshot.has("model"):
             embed = partial(self._collection.embed_phrase, text, snapshot)
             phrase = remembered(f"text {text}", embed)
-        return Query(np.stack(known) if known else None, phrase)
+        if phrase is not None:
+            stored = remembered(
+                "logit", lambda: np.array(self._collection.phrase_logit(snapshot) or ())
+            )
+            logit = None if stored is None or not len(stored) else (stored[0], stored[1])
+        return Query(np.stack(known) if known else None, phrase, logit)
 
     def notice(self, record: SearchRecord, snapshot: Snapshot) -> str | None:
         model, text = self._collection.status.model, record.settings.text

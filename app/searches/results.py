@@ -17,6 +17,7 @@ _HAIR = 1e-6
 class Tile:
     row: int
     score: float
+    chance: float
     above_cut: bool
     shots: list[int]  # the rest of its burst that it stands for
 
@@ -45,11 +46,10 @@ class Listing:
         # A compressed index may list an image late; within a page it still takes its place.
         at = np.arange(offset, min(offset + limit, len(rows)))
         at = at[np.lexsort((-scores[at], ~above[at]))]
+        columns = rows[at], scores[at], self._search.chances(rows[at], scores[at]), above[at]
         tiles = [
-            Tile(row, score, is_above, self._others(row))
-            for row, score, is_above in zip(
-                rows[at].tolist(), scores[at].tolist(), above[at].tolist(), strict=True
-            )
+            Tile(row, score, chance, is_above, self._others(row))
+            for row, score, chance, is_above in zip(*(c.tolist() for c in columns), strict=True)
         ]
         cut_at = int(np.count_nonzero(above[at]))
         comes_later = cut_at == len(at) and above[offset + limit :].any()

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Floats, Mask, Rows
 from ..catalog.images import Catalog, Image
 from ..errors import ConflictError, DamagedError
+from ..learning.chances import Expected
 from ..learning.cut import Cut, best_first
 from ..learning.round import FIRST_PAGE, Evidence, Round
 from ..vectors.snapshots import Snapshot
@@ -68,13 +69,15 @@ class Search:
             if label in ("relevant", "irrelevant") and row < len(described) and described[row]
         )
         signs = np.array([1 if labels[row] == "relevant" else -1 for row in rows], dtype=np.int64)
-        evidence = Evidence(np.array(rows, dtype=np.int64), signs, query.examples, query.phrase)
+        evidence = Evidence(
+            np.array(rows, dtype=np.int64), signs, query.examples, query.phrase, query.phrase_logit
+        )
         return Round(self.snapshot.index, evidence, self.settings.options(), self.allowed)
 
     def require_trained(self) -> None:
         if not self.round.concept.trained:
             raise ConflictError(
-                "This search has learnt nothing yet. NewLabel a relevant picture first."
+                "This search has learnt nothing yet. Mark a relevant picture first."
             )
 
     def images(self, rows: Iterable[int]) -> list[Image]:
@@ -83,7 +86,29 @@ class Search:
     @cached_property
     def cut(self) -> Cut:
         sides = self.line.sides(len(self.allowed)) if self.line and self.line.held else None
-        return Cut(self.settings.cut, sides)
+        score = self.settings.cut
+        return Cut(
+            self.round.calibrated.cut(self.settings.prefer) if score is None else score, sides
+        )
+
+    @property
+    def known_cut(self) -> float | None:
+        """The cut's score, unless the search would first have to learn."""
+        return self.cut.score if "cut" in vars(self) else self.settings.cut
+
+    @cached_property
+    def expected(self) -> Expected:
+        """What the chances say of the matches."""
+        if self.cut.sides is None:
+            return self.round.calibrated.above(self.cut.score)
+        rows, scores = self._held
+        return self.round.calibrated.among(scores[~np.isin(rows, self._relevant)])
+
+    def chances(self, rows: Rows, scores: Floats) -> Floats:
+        """As the round's, for images marked relevant that have no vectors too."""
+        chances = self.round.chances(rows, scores)
+        chances[np.isnan(scores)] = 1
+        return chances
 
     def above_cut(self, rows: Rows, scores: Floats | None = None) -> Mask:
         scores = self.round.scores(rows) if scores is None else scores

@@ -133,6 +133,8 @@ class Searches:
         return changes
 
     def _change(self, search_id: str, changes: dict[str, object]) -> None:
+        if "prefer" in changes:
+            changes = {"cut": None} | changes
         with self.collection.database.transaction():
             self.store.update(search_id, changes)
             if "cut" in changes:

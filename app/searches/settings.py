@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from ..learning.options import Options
+from ..learning.options import Options, Preference
 from ..learning.strategies.names import StrategyName
 from ..settings import MAX_BATCH_SIZE, MAX_PATH_LENGTH, MAX_SCOPE_PATHS, MAX_TEXT_LENGTH
 
@@ -52,7 +52,12 @@ class SearchSettings(Input):
     )
     batch_size: int = Field(default=20, ge=1, le=MAX_BATCH_SIZE)
     seed: int = Field(default_factory=lambda: secrets.randbits(31), ge=-(2**63), lt=2**64)
-    cut: float = Field(default=0, description="Scores above this count as matches.")
+    prefer: Preference = Field(
+        default="balanced", description="Where the chances put the cut. Setting it clears `cut`."
+    )
+    cut: float | None = Field(
+        default=None, description="Scores above this count as matches. Null leaves it to `prefer`."
+    )
     scope: Scope | None = None
     bursts: bool = Field(default=True, description="Group near-identical shots.")
     diversity: float | None = Field(

@@ -112,7 +112,7 @@ class SearchStore:
             )
             query = "UPDATE searches SET settings = ? WHERE id = ?"
             self._db.execute(query, [_as_json(settings), search_id])
-            return self.touch(search_id, rewrites=not changes.keys() <= {"cut", "name"})
+            return self.touch(search_id, rewrites=not changes.keys() <= {"cut", "prefer", "name"})
 
     def touch(self, search_id: str, rewrites: bool = False) -> int:
         """Note a change, inside the transaction that makes it. Returns the new revision."""

@@ -3,11 +3,14 @@
 import json
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from typing import get_args
 
 import numpy as np
 
 from ..errors import StorageError
+from ..learning.options import Preference
+from .advice import MESSAGES, Advice, advise, is_backed
 from .search import Search
 from .searches import Searches
 from .settings import Label
@@ -16,7 +19,6 @@ _TOP_KEPT, _LEAST_TOP_COMPARED = 100, 10
 _ROUNDS_REPLAYED = 6
 _HISTOGRAM_BINS, _HISTOGRAM_SAMPLE = 40, 20_000
 _COUNTED_EXACTLY = 2000
-_SETTLED_CHANGE, _LEAST_ROUNDS, _LEAST_OF_EACH = 0.2, 3, 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,14 @@ class Histogram:
 
 
 @dataclass(frozen=True)
+class PossibleCut:
+    cut: float
+    matches: float
+    expected_wrong: float
+    expected_missed: float
+
+
+@dataclass(frozen=True)
 class Trends:
     rounds: list[RoundTrend]
     histogram: Histogram  # of the unmarked images' scores; of all the results' if none is left
@@ -44,33 +54,48 @@ class Trends:
     sampled: bool  # the last two are estimates
     weights: dict[str, float]
     trained: bool
-    suggest_collecting: bool
+    expected_wrong: float
+    expected_missed: float
+    expected_f1: float
+    backed: bool  # by an audit; until then those three are estimates
+    preferred: dict[Preference, PossibleCut]
+    cuts: list[PossibleCut]  # rising; what lies between two of them is in proportion
+    advice: Advice
+    message: str
+    suggest_collecting: bool  # it has settled, and is still teaching
 
 
 def trends_of(searches: Searches, search: Search) -> Trends:
-    concept, settings, pools = search.round.concept, search.settings, search.pools
+    concept, chances = search.round.concept, search.round.calibrated
     histogram, above_cut, sampled = Histogram([], []), 0, False
     if concept.trained and search.total:
         histogram, above_cut, sampled = _spread(search)
     compared = min(max(above_cut + search.marked, _LEAST_TOP_COMPARED), _TOP_KEPT)
     rounds = _rounds(searches, search, compared)
-    settled = (
-        search.record.round >= _LEAST_ROUNDS
-        and min(pools["relevant"], pools["irrelevant"]) >= _LEAST_OF_EACH
-        and rounds[-1].change is not None
-        and rounds[-1].change <= _SETTLED_CHANGE
-    )
+    advice = advise(search)
+
+    def possible(cut: float) -> PossibleCut:
+        return PossibleCut(cut, *(round(each, 2) for each in astuple(chances.above(cut))))
+
     return Trends(
         rounds,
         histogram,
-        settings.cut,
+        search.cut.score,
         search.marked,
         above_cut,
         search.marked + above_cut,
         sampled,
         {str(f): float(weight) for f, weight in concept.weights.items() if search.snapshot.has(f)},
         concept.trained,
-        suggest_collecting=settled and settings.mode == "teach" and above_cut > 0,
+        search.expected.wrong,
+        search.expected.missed,
+        search.expected.f1,
+        is_backed(searches.audits, search),
+        {preference: possible(chances.cut(preference)) for preference in get_args(Preference)},
+        [possible(cut) for cut in chances.curve.scores.tolist()],
+        advice,
+        MESSAGES[advice],
+        suggest_collecting=advice == "settled" and search.settings.mode == "teach",
     )
 
 

@@ -95,7 +95,7 @@ class Evaluation:
             words = {name: name.replace("_", " ").replace("-", " ") for name in classes.members}
             phrases = {name: text.replace("{}", words[name]) for name in words}
             embedded = {name: collection.embed_phrase(phrases[name], snapshot) for name in words}
-            users = users_with_phrases(embedded, seed)
+            users = users_with_phrases(embedded, seed, collection.phrase_logit(snapshot))
         else:
             users = users_with_examples(classes, count, seed)
         features = "colour and texture" if snapshot.has("colour") else "imported vectors"

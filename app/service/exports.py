@@ -13,9 +13,11 @@ from ..exports.destination import Destination
 from ..exports.formats import TAUGHT, Format, format_for
 from ..exports.selection import Select, select_from
 from ..exports.streams import stream_results, stream_taught
+from ..searches.advice import is_backed
 from ..searches.one_off import one_off_search
 from ..searches.search import Search
 from ..searches.settings import Label, SearchSettings
+from ..wording import notes
 from .shapes import EVERY, Image, UseCases
 
 __all__ = [
@@ -35,18 +37,23 @@ HowMany = Annotated[int | None, Field(ge=1, le=EVERY, description="How many, for
 
 class Match(Image):
     score: float | None  # None if it has a label, but no vectors yet
+    chance: float
     label: Label | None
 
 
 class Exporting(UseCases):
     def get_counts(self, search_id: str, k: HowMany = None) -> Counts:
         """Exactly how many images each export would hold now, and the matches that are gone."""
-        return count_exports(self._searches.open(search_id), self._collection, k)
+        search = self._searches.open(search_id)
+        return count_exports(search, self._collection, k, is_backed(self._searches.audits, search))
 
     def list_matches(self, search_id: str) -> list[Match]:
         """The images of the default export, the best first."""
         selection = select_from(self._searches.open(search_id), self._collection, "matches")
-        return [Match.of(f.image, score=f.score, label=f.label) for f in selection.each()]
+        return [
+            Match.of(f.image, score=f.score, chance=f.chance, label=f.label)
+            for f in selection.each()
+        ]
 
     def stream(
         self, search_id: str, form: Format, select: Select | None = None, k: int | None = None
@@ -72,7 +79,9 @@ class Exporting(UseCases):
         if to.form in TAUGHT:
             to.write_taught(search, collection)
         else:
-            to.write_results(select_from(search, collection, select, top or 0), collection)
+            selection = select_from(search, collection, select, top or 0)
+            _warn_if_absent(search)
+            to.write_results(selection, collection, is_backed(self._searches.audits, search))
         if shortfall:
             raise IncompleteError(
                 f"The export may lack pictures that you have not marked. {shortfall}"
@@ -83,6 +92,7 @@ class Exporting(UseCases):
     ) -> None:
         """Search once, and keep nothing."""
         search = one_off_search(self._collection, pictures, settings)
+        _warn_if_absent(search)
         to.write_results(select_from(search, self._collection, "top", top), self._collection)
 
     def check_concept(self, saved: SavedConcept) -> None:
@@ -95,6 +105,11 @@ class Exporting(UseCases):
         search.round  # noqa: B018 - whether the phrase is in use shows only once it was tried
         notice = self._searches.queries.notice(search.record, search.snapshot)
         return self._collection.shortfall(search.snapshot) or notice
+
+
+def _warn_if_absent(search: Search) -> None:
+    if search.round.calibrated.absent:
+        notes.warning("No picture seems to show what the phrase says.")
 
 
 def _selection(form: Format, select: Select | None, k: int | None) -> Select:

@@ -17,7 +17,8 @@ class Shot(Image):
 
 
 class Result(Shot):
-    score: float = Field(description="Signed distance from the boundary; above 0 is relevant.")
+    score: float = Field(description="Signed distance from the SVM's boundary.")
+    chance: float = Field(description="That it matches: an estimate, or 1 if it is so marked.")
     above_cut: bool
     burst_size: int = Field(description="1, or the number of shots in its burst.")
     burst: list[Shot] = Field(description="With `one_per_burst`, the shots that it stands for.")
@@ -52,6 +53,7 @@ class Ranking(UseCases):
             Result.of(
                 image,
                 score=tile.score,
+                chance=tile.chance,
                 above_cut=tile.above_cut,
                 label=labels.get(tile.row),
                 burst_size=len(search.other_shots(tile.row)) + 1,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field
 
-from ..errors import NotFoundError
+from ..errors import DamagedError, NotFoundError
 from ..searches.search import Search
 from ..searches.searches import Searches
 from ..searches.settings import ImageId, Key, SearchSettings
@@ -61,6 +61,11 @@ class Line(BaseModel):
 
 
 class SearchState(SearchSettings):
+    cut: float = Field(
+        description="Scores above this count as matches. Lists, and the answers to labels, undo "
+        "and redo, do not wait for the chances to place it, and give 0 until then."
+    )
+    cut_moved: bool = Field(description="The cut was set or drawn, so `prefer` does not place it.")
     id: str
     created_at: str
     updated_at: str
@@ -81,7 +86,8 @@ class SearchState(SearchSettings):
         record, line = search.record, search.line
         covers = searches.collection.catalog.images(search.rows_labelled("relevant")[-_COVERS:])
         return cls(
-            **dict(record.settings),
+            **dict(record.settings.model_copy(update={"cut": search.known_cut or 0})),
+            cut_moved=record.settings.cut is not None,
             id=record.id,
             created_at=record.created_at,
             updated_at=record.updated_at,
@@ -124,7 +130,7 @@ class Searching(UseCases):
         start = start or Start()
         pictures: list[str | Region] = [*start.uploads, *start.boxes]
         search = self._searches.create(start, start.examples, pictures, start.key)
-        return SearchState.of(self._searches, search)
+        return self._state(search)
 
     def list_searches(self, limit: Limit = 100, offset: Offset = 0) -> Page[SearchState]:
         """The searches, the most recently changed first."""
@@ -158,12 +164,12 @@ class Searching(UseCases):
 
     def get_search(self, search_id: str) -> SearchState:
         """A search's settings, round and pool sizes."""
-        return SearchState.of(self._searches, self._searches.open(search_id))
+        return self._state(self._searches.open(search_id))
 
     def change_search(self, search_id: str, changes: SearchSettings) -> SearchState:
         """Change the settings given. Null restores a default."""
         given = changes.model_dump(include=changes.model_fields_set)
-        return SearchState.of(self._searches, self._searches.update(search_id, given))
+        return self._state(self._searches.update(search_id, given))
 
     def delete_search(self, search_id: str) -> None:
         """Delete a search and its labels, for good."""
@@ -173,7 +179,7 @@ class Searching(UseCases):
         """Start a new search with the same settings and labels."""
         body = body or Copy()
         changes = body.model_dump(include=body.model_fields_set - {"key"})
-        return SearchState.of(self._searches, self._searches.copy(search_id, changes, body.key))
+        return self._state(self._searches.copy(search_id, changes, body.key))
 
     def get_query_picture(
         self, search_id: str, number: Annotated[int, Field(ge=0, le=1000)]
@@ -188,3 +194,9 @@ class Searching(UseCases):
     def get_upload(self, upload_id: str) -> bytes:
         """An upload as morelike sees it: upright, in sRGB, at most 2,048 pixels."""
         return self._searches.uploads.get(upload_id)
+
+    def _state(self, search: Search) -> SearchState:
+        """With the cut that is in force. Without vectors, the labels can still be read."""
+        with suppress(DamagedError):
+            search.cut  # noqa: B018
+        return SearchState.of(self._searches, search)

@@ -1,0 +1,50 @@
+"""A small neural network that turns a ranking's profile into chances of matching."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+from scipy.special import expit
+
+from ..arrays import Floats
+from .chances import Curve
+from .profile import Profile
+
+SHIPPED = Path(__file__).with_name("calibrator.json")
+# Simulated searches cannot vouch for less, and a million such chances would add up to a crowd.
+_LEAST_CHANCE = 0.001
+
+
+@dataclass(frozen=True)
+class Calibrator:
+    low: Floats  # (features,): beyond what it was fitted on, a feature counts as the limit
+    high: Floats
+    layers: list[Floats]  # each (inputs + 1, outputs), the biases last
+
+    def curve(self, profile: Profile) -> Curve:
+        values = np.clip(profile.features, self.low, self.high)
+        for layer in self.layers[:-1]:
+            values = np.maximum(values @ layer[:-1] + layer[-1], 0)
+        logits = values @ self.layers[-1][:-1, 0] + self.layers[-1][-1, 0]
+        falling = isotonic_regression(expit(logits), weights=profile.counts, increasing=False).x
+        falling[falling < _LEAST_CHANCE] = 0
+        return Curve(profile.scores[::-1], falling[::-1])
+
+    @classmethod
+    def read(cls, path: Path) -> "Calibrator":
+        low, high, *layers = (np.array(a, np.float32) for a in json.loads(path.read_bytes()))
+        return cls(low, high, layers)
+
+    def write(self, path: Path) -> None:
+        arrays = [
+            np.round(a.astype(float), 4).tolist() for a in (self.low, self.high, *self.layers)
+        ]
+        path.write_text(json.dumps(arrays, separators=(",", ":")) + "\n")
+
+
+@cache
+def shipped() -> Calibrator:
+    return Calibrator.read(SHIPPED)

@@ -1,0 +1,47 @@
+"""Whether a search has settled, and what to do if it has not."""
+
+from contextlib import suppress
+from typing import Literal
+
+from ..errors import ConflictError
+from .audits import Audits
+from .search import Search
+
+Advice = Literal["settled", "mark_more", "look_elsewhere", "get_model", "absent"]
+
+MESSAGES: dict[Advice, str] = {
+    "settled": "The matches have settled: few should be wrong, and few missed.",
+    "mark_more": "The matches are not sure yet. Mark another batch.",
+    "look_elsewhere": "Nothing has matched so far. Try an example, other words or another folder.",
+    "get_model": "Colour and texture hardly tell these pictures apart. A model would do better.",
+    "absent": "No picture seems to show this. Check the nearest ones, or try other words.",
+}
+LEAST_LABELS = 20  # with fewer, the chances rest on what other searches were like
+_IN_VAIN = 40  # labels without a match, or with a poor result from colour and texture alone
+_POOR_F1 = 0.7
+
+
+def advise(search: Search) -> Advice:
+    chances, pools = search.round.calibrated, search.pools
+    labels = pools["relevant"] + pools["irrelevant"]
+    if not pools["relevant"] and labels >= _IN_VAIN:
+        return "look_elsewhere"
+    if chances.absent:
+        return "absent"
+    has_enough = (labels >= LEAST_LABELS and pools["irrelevant"]) or not pools["unlabelled"]
+    if pools["relevant"] and has_enough and chances.settled:
+        return "settled"
+    if labels >= _IN_VAIN and chances.best.f1 < _POOR_F1 and not search.snapshot.has("model"):
+        return "get_model"
+    return "mark_more"
+
+
+def is_backed(audits: Audits, search: Search) -> bool:
+    """Whether an audit bears the chances out. Until one does, they are called estimates."""
+    with suppress(ConflictError):  # there is none
+        estimate, expected = audits.estimate(search), search.expected
+        unmarked = (
+            expected.images - expected.wrong + expected.missed - search.round.calibrated.marked
+        )
+        return estimate.conclusive and estimate.low <= round(unmarked) <= estimate.high
+    return False

@@ -1,0 +1,53 @@
+"""What is kept of each round of a simulated search, so that calibrators can be tried on it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from morelike.arrays import Floats, Mask
+from morelike.learning.calibrator import Calibrator
+from morelike.learning.chances import Chances
+from morelike.learning.profile import Profile
+from morelike.learning.ranked import Ranked
+
+from .searches import Task, rounds_of
+
+
+@dataclass(frozen=True)
+class State:
+    number: int  # of the round
+    profile: Profile
+    scores: Floats  # of the unlabelled images, falling
+    hits: Mask  # which of those match
+    labels: int
+    marked: int
+    right: int  # of the marked
+    wanted: int
+    phrase_alone: bool
+
+    def chances(self, calibrator: Calibrator) -> Chances:
+        count, curve = len(self.scores), calibrator.curve(self.profile)
+        ranked = Ranked(np.arange(count), self.scores, np.arange(1.0, count + 1), count)
+        return Chances.of(curve, ranked, self.marked, self.phrase_alone)
+
+    def f1(self, cut: float) -> float:
+        listed = self.hits[self.scores > cut]
+        return 2 * (self.right + listed.sum()) / max(self.marked + len(listed) + self.wanted, 1)
+
+
+def states_of(task: Task) -> Iterator[State]:
+    for number, (current, marks) in enumerate(rounds_of(task)):
+        if current.profile is not None:
+            ranked, marked = current.ranked, marks > 0
+            yield State(
+                number,
+                current.profile,
+                ranked.scores,
+                task.truth[ranked.rows],
+                labels=np.count_nonzero(marks),
+                marked=np.count_nonzero(marked),
+                right=np.count_nonzero(task.truth[marked]),
+                wanted=np.count_nonzero(task.truth),
+                phrase_alone=task.phrase is not None and not marked.any(),
+            )
