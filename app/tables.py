@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from bs4 import UnicodeDammit
-
 from .errors import InvalidError
 
 _DELIMITERS = ",;\t|"
@@ -45,6 +43,8 @@ def read_table(
 
 def as_text(data: bytes) -> str:
     """A byte order mark decides; then the first of these that fits, so that nothing is guessed."""
+    from bs4 import UnicodeDammit
+
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

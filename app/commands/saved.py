@@ -8,9 +8,8 @@ import typer
 from ..errors import InvalidError, parsed
 from ..service.exports import Format
 from ..service.inputs import read_file
-from ..service.opening import visiting
+from ..service.opening import summarise_searches, visiting
 from ..service.searches import SearchSettings
-from ..service.shapes import EVERY
 from ..spelling import on_one_line
 from .options import DataDir, Folder, settings_from
 from .output import Keyword, Null, Output, Relative, destination, format_option, print_bytes
@@ -26,14 +25,14 @@ Which = Annotated[
 
 def searches(folder: Folder, data_dir: DataDir = None) -> None:
     """List a folder's searches, the most recently changed first."""
-    with visiting(settings_from(folder=folder, data_dir=data_dir)) as service:
-        lines = [f"{'id':<12}  {'changed (UTC)':<16}  relevant  irrelevant  name"]
-        for search in service.searches.list_searches(EVERY).items:
-            name = "".join(c if c.isprintable() else " " for c in search.title)
-            lines.append(
-                f"{search.id}  {search.updated_at[:16]}  "
-                f"{search.pools.relevant:>8}  {search.pools.irrelevant:>10}  {name}"
-            )
+    lines = [f"{'id':<12}  {'changed (UTC)':<16}  relevant  irrelevant  name"]
+    for summary in summarise_searches(settings_from(folder=folder, data_dir=data_dir)):
+        search, labels = summary.record, summary.labels
+        name = "".join(c if c.isprintable() else " " for c in search.settings.title)
+        lines.append(
+            f"{search.id}  {search.updated_at[:16]}  "
+            f"{labels['relevant']:>8}  {labels['irrelevant']:>10}  {name}"
+        )
     print_bytes(f"{line.rstrip()}\n".encode() for line in lines)
 
 

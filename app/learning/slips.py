@@ -7,9 +7,8 @@ lie together, while slips are strewn evenly and alone.
 from collections.abc import Iterator
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from ..arrays import Floats, Mask, Rows
 from .concept import Concept
@@ -69,7 +68,7 @@ def _chances(predicted: Reals, is_match: Mask) -> tuple[Reals, Reals]:
     """
     spread = float(predicted.std()) or 1
     standard = (predicted - predicted.mean()) / spread
-    sign = np.where(is_match, 1, -1)
+    sign, expit = np.where(is_match, 1, -1), scipy.special.expit
 
     def explain(guess: NDArray[np.float64]) -> tuple[Reals, Reals, Reals]:
         other = expit(-sign * (guess[0] * standard + guess[1]))
@@ -83,7 +82,7 @@ def _chances(predicted: Reals, is_match: Mask) -> tuple[Reals, Reals]:
         return float(prior - np.log(explain(guess)[2]).sum()) / len(sign)
 
     start = [3, 3 * predicted.mean() / spread, -2, -2]  # a curve that crosses where they do
-    other, slipped, either = explain(minimize(cost, start, method="L-BFGS-B").x)
+    other, slipped, either = explain(scipy.optimize.minimize(cost, start, method="L-BFGS-B").x)
     return slipped / either, other
 
 

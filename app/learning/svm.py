@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import config_context
-from sklearn.svm import SVC
 
 from .kernel import Reals
 
@@ -36,6 +34,9 @@ def fit_svm(
 
     `weights`, all above zero, multiply C for each point.
     """
+    from sklearn import config_context
+    from sklearn.svm import SVC
+
     # Checking the arguments takes longer than fitting a few dozen labels.
     with config_context(assume_finite=True, skip_parameter_validation=True):
         # It needs no seed, but would draw one from NumPy's global generator.

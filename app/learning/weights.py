@@ -5,10 +5,8 @@ prior. Its covariance is the SVM's kernel, and its likelihood has a closed form 
 """
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.linalg import cho_factor, cho_solve
-from scipy.optimize import minimize
-from scipy.special import softmax
 
 from ..arrays import Block, Floats
 from .kernel import Reals
@@ -50,7 +48,7 @@ def learn_weights(
         )
         weights.append(found)
         evidence.append(np.log(chance) - surprise)
-    return np.asarray(softmax(evidence) @ np.array(weights), np.float32)
+    return np.asarray(scipy.special.softmax(evidence) @ np.array(weights), np.float32)
 
 
 def _most_likely(
@@ -67,8 +65,9 @@ def _most_likely(
     def surprise(shifts: Reals) -> tuple[float, Reals]:
         weights = weights_at(shifts)
         kernel = np.exp(-weights @ flat).reshape(count, count)
-        factor = cho_factor(kernel + 1 + np.diag(noise), check_finite=False)  # 1 stands for a bias
-        inverse = cho_solve(factor, np.eye(count), check_finite=False)
+        covariance = kernel + 1 + np.diag(noise)  # 1 stands for a bias
+        factor = scipy.linalg.cho_factor(covariance, check_finite=False)
+        inverse = scipy.linalg.cho_solve(factor, np.eye(count), check_finite=False)
         solution = inverse @ labels
         value = (labels @ solution + shifts @ shifts) / 2 + np.log(factor[0].diagonal()).sum()
         by_weight = flat @ ((np.outer(solution, solution) - inverse) * kernel).ravel() / 2
@@ -76,7 +75,7 @@ def _most_likely(
 
     options = {"maxiter": _STEPS, "gtol": 0.05}
     start = np.zeros(spreads.shape[1])
-    found = minimize(surprise, start, jac=True, method="L-BFGS-B", options=options)
+    found = scipy.optimize.minimize(surprise, start, jac=True, method="L-BFGS-B", options=options)
     return weights_at(found.x), float(found.fun)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import secrets
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 
 from ..catalog.database import Database, damaged
 from ..errors import NotFoundError
-from .settings import SearchSettings
+from .settings import Label, SearchSettings
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class SearchRecord:
     round_id: int | None = None  # what an undo would take back
     redo_id: int | None = None
     rewritten: int = 0  # the revision of the last undo, redo or change of settings
+
+
+@dataclass(frozen=True)
+class Summary:
+    record: SearchRecord
+    labels: Counter[Label]
 
 
 class SearchStore:
@@ -103,6 +110,15 @@ class SearchStore:
         query = "SELECT id FROM searches ORDER BY updated_at DESC, rowid DESC LIMIT ? OFFSET ?"
         ids = [search_id for (search_id,) in self._db.execute(query, [limit, offset])]
         return ids, self._db.value("SELECT count(*) FROM searches")
+
+    def summaries(self) -> list[Summary]:
+        """Return every search, in the order of `page`."""
+        query = "SELECT label, count(*) FROM latest_labels WHERE search = ? GROUP BY label"
+        with self._db.reading():
+            return [
+                Summary(self.get(each), Counter(dict(self._db.execute(query, [each]))))
+                for each in self.page(-1, 0)[0]
+            ]
 
     def update(self, search_id: str, changes: dict[str, object]) -> int:
         """Returns the new revision."""

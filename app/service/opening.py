@@ -1,11 +1,13 @@
 """Opening a collection: to serve it, to bring it up to date, or to visit it as it is."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
 
 from ..catalog.backup import back_up
-from ..catalog.data_folder import InUseError
+from ..catalog.data_folder import InUseError, visit_data_folder
 from ..catalog.database import damaged, is_damage, naming_damage, unsaved
 from ..errors import ConflictError, ModelError
 from ..indexing.collection import Collection, find_indexed, open_collection, visit_collection
@@ -14,6 +16,7 @@ from ..indexing.model_state import Keep
 from ..learning.parallel import own_threads
 from ..progress import Display
 from ..searches.searches import Searches
+from ..searches.store import SearchStore, Summary
 from ..settings import Settings
 from ..wording import notes
 from .audits import Auditing
@@ -46,6 +49,8 @@ def serving(settings: Settings) -> Iterator[Service]:
     """Keep a collection in step with its folder, in the background."""
     with open_collection(settings) as collection, own_threads():
         collection.supervisor.start(keep_watching=True)
+        # It takes a second, which the first search would otherwise wait for.
+        threading.Thread(target=import_module, args=["sklearn.svm"], daemon=True).start()
         yield Service(collection)
 
 
@@ -107,6 +112,13 @@ def visiting(settings: Settings, only_reads: bool = True) -> Iterator[Service]:
     """A saved search is read with its collection's model, whatever MORELIKE_MODEL says."""
     with visit_collection(settings.model_copy(update={"model": None}), only_reads) as collection:
         yield Service(collection)
+
+
+def summarise_searches(settings: Settings) -> list[Summary]:
+    """Reads the database alone: no vector, and no model."""
+    root, directory = find_indexed(settings)
+    with visit_data_folder(root, directory, settings, only_reads=True) as database:
+        return SearchStore(database).summaries()
 
 
 def back_up_collection(settings: Settings, target: Path) -> Path:

@@ -7,7 +7,7 @@ K̃ = (I + r·K·Λ)⁻¹·K. That takes cubic time, so only candidates near the
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import laplacian
+import scipy
 
 from ...arrays import Rows
 from ..kernel import Reals, rbf
@@ -31,7 +31,7 @@ def deform(problem: Problem, batch_size: int) -> Deformed:
     positions = _nearest_to_boundary(problem, max(MOST_CANDIDATES, batch_size))
     points = np.vstack([problem.labelled, problem.candidates[positions]], dtype=np.float64)
     plain = rbf(points, points, problem.gamma)
-    roughness = laplacian(_neighbour_graph(plain), normed=True)
+    roughness = scipy.sparse.csgraph.laplacian(_neighbour_graph(plain), normed=True)
     kernel = np.linalg.solve(np.eye(len(points)) + SMOOTHNESS * plain @ roughness, plain)
     kernel = (kernel + kernel.T) / 2
     count = len(problem.labels)

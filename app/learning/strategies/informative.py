@@ -6,7 +6,7 @@ the same as if all had been refitted. docs/strategies.md derives the bound.
 """
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+import scipy
 
 from ...arrays import Rows
 from ..kernel import Reals
@@ -37,8 +37,8 @@ def choose(problem: Problem, request: Request) -> Rows:
 def lower_bounds(boundary: Boundary, candidates: Reals) -> Reals:
     """Bound V from below, by the refit whose label agrees with the sign of f(x)."""
     count = len(boundary.labels)
-    factor = cholesky(boundary.gram + RIDGE * np.eye(count), lower=True)
-    whiten = solve_triangular(factor, np.eye(count), lower=True).T
+    factor = scipy.linalg.cholesky(boundary.gram + RIDGE * np.eye(count), lower=True)
+    whiten = scipy.linalg.solve_triangular(factor, np.eye(count), lower=True).T
     ones = whiten.sum(axis=0)
     bounds = []
     for kernel, error in boundary.rough_kernels(candidates):

@@ -1,4 +1,4 @@
-"""The strategies' names, importable without loading scikit-learn."""
+"""The strategies' names, for the settings that choose one."""
 
 from typing import Literal
 

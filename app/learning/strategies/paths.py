@@ -12,8 +12,7 @@ Each labelled point has one quantity that moves: minus its coefficient while it 
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.linalg import lu_factor, lu_solve
-from scipy.linalg.lapack import dgetri
+import scipy
 
 from ...arrays import Mask, Rows
 from ..kernel import Reals
@@ -63,14 +62,15 @@ class Paths:
         bordered = _with_ones(_with_ones(gram[free][:, free]).T)
         np.fill_diagonal(bordered, 1 + RIDGE)
         bordered[0, 0] = -RIDGE * min(self._C, 1)
-        self._factors = lu_factor(bordered)
+        self._factors = scipy.linalg.lu_factor(bordered)
         self._margin_to_held = _with_ones(gram[held][:, free]).T
         self._tableau = np.empty_like(gram)
         self._tableau[held] = self._sweep(gram[held])[0]
         self._tableau[held, held] += RIDGE
         rows = np.empty_like(gram[free])
         rows[:, held] = self._tableau[held][:, free].T
-        rows[:, free] = -dgetri(*self._factors, lwork=64 * len(bordered))[0][1:, 1:]
+        inverse, _ = scipy.linalg.lapack.dgetri(*self._factors, lwork=64 * len(bordered))
+        rows[:, free] = -inverse[1:, 1:]
         self._tableau[free] = rows
 
     def follow(self, kernel: Reals, signs: Reals) -> tuple[Reals, Reals]:
@@ -97,7 +97,7 @@ class Paths:
     def _sweep(self, kernel: Reals) -> tuple[Reals, Reals]:
         """Return the tableau's rows for points off the margin, and what the margin explains."""
         shared = _with_ones(kernel[:, self._free])
-        response = lu_solve(self._factors, shared.T, check_finite=False).T
+        response = scipy.linalg.lu_solve(self._factors, shared.T, check_finite=False).T
         rows = kernel.copy()
         rows[:, ~self._free] -= response @ self._margin_to_held
         rows[:, self._free] = response[:, 1:]
