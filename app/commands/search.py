@@ -8,12 +8,12 @@ import typer
 from ..errors import InvalidError, parsed
 from ..service.exports import TAUGHT, Destination, Format, read_concept
 from ..service.inputs import read_file
-from ..service.opening import Service, up_to_date
+from ..service.opening import up_to_date
 from ..service.searches import SearchSettings
 from ..settings import MAX_EXAMPLES, SEARCH_TOP
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
 from .output import Keyword, Null, Output, Relative, ResultsAs, destination
-from .terminal import progress_bar
+from .terminal import ask_for_text_model, progress_bar
 
 
 def search(
@@ -48,7 +48,7 @@ def search(
         raise InvalidError(f"Give at most {MAX_EXAMPLES:,} examples.")
     to = _destination(form, output, null, keyword, relative)
     settings = settings_from(folder=folder, data_dir=data_dir, model=model, exclude=exclude)
-    check = Service.require_text if wanted.text else None
+    check = ask_for_text_model if wanted.text else None
     with up_to_date(settings, progress_bar, "if first", check) as service:
         service.exports.write_most_like(examples, wanted, to, top)
 

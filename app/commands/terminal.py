@@ -10,9 +10,11 @@ from contextlib import contextmanager
 
 from rich import progress as bars
 from rich.console import Console
+from rich.prompt import Confirm
 
 from ..progress import Progress, Report, now_and_then
 from ..service.opening import Service
+from ..service.status import Offer
 from ..wording import counted, notes
 
 console = Console(stderr=True, highlight=False, soft_wrap=True)
@@ -72,6 +74,21 @@ def progress_bar() -> Iterator[Report]:
         yield show if console.is_terminal else now_and_then(say)
 
 
+def ask_for_text_model(service: Service) -> None:
+    """Where a person is there to answer, offer the model instead of refusing a phrase."""
+    offer = service.indexing.get_status().model.offer
+    if offer and sys.stdin.isatty() and console.is_terminal:
+        say(f"Searching by phrase needs a model. {_about(offer)}")
+        if Confirm.ask("Use it for this folder?", console=console, default=False):
+            service.indexing.get_model()
+    service.require_text()
+
+
+def _about(offer: Offer) -> str:
+    size = f"a {offer.megabytes / 1000:.1f} GB download from {offer.source}"
+    return f"SigLIP 2 is {'on this machine already' if offer.cached else size}."
+
+
 def summarise(service: Service) -> None:
     status = service.indexing.get_status()
     counts = [f"{counted(status.images, 'image')} ready"]
@@ -82,6 +99,9 @@ def summarise(service: Service) -> None:
         say(f"  {file.path}: {file.reason}", "dim")
     if status.skipped > _SKIPPED_SHOWN:
         say("  The page and /api/skipped list them all.", "dim")
+    if (offer := status.model.offer) and status.model.state == "none":
+        say(f"To search by words and by subject, add --model {offer.name}", "bold")
+        say(f"  or get the model on the page. {_about(offer)}")
     if status.excluded:
         say("Excluded, until --unexclude lifts it:")
     for pattern in status.excluded:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
-from ..arrays import Rows
+from ..arrays import Mask, Rows
 from ..catalog.images import Catalog
 from ..catalog.readings import set_stale
 from ..decoding.workers import Workers
@@ -22,6 +22,8 @@ from .embedded import Embedded, ModelOutput, embed
 from .spool import Input
 
 _STORED_AT_ONCE = 128
+_MOST_PREFERRED = 20_000
+_NEIGHBOURS = 64  # files that are read in their order, which a hard disk needs
 
 _Batch = list[tuple[int, Embedded]]  # with each its row
 
@@ -32,6 +34,14 @@ class Embedder:
         self._db, self._task = context.database, context.task
         self._catalog = Catalog(self._db)
         self._missed: set[int] = set()
+        self._preferred: Rows = np.empty(0, np.int64)  # replaced whole, from any thread
+        self._has_preferred = False  # some were embedded that the partial snapshot lacks
+
+    def prefer(self, rows: Rows) -> None:
+        """Embed these next, in this order, and then those that were preferred before."""
+        earlier = self._preferred[~np.isin(self._preferred, rows)]
+        rows = np.concatenate([rows, earlier])
+        self._preferred = rows[~self._embedded(rows)][:_MOST_PREFERRED]
 
     def waiting(self) -> Rows:
         present = self._catalog.present()
@@ -58,35 +68,61 @@ class Embedder:
         output = ModelOutput.of(model)
         self._task.check_stop()
         self._vectors_for(output)
-        rows = self.waiting().tolist()  # fewer, if this is a known model in another folder
+        rows = _spread(self.waiting())  # fewer, if this is a known model in another folder
 
-        def batches(inputs: Iterator[Input]) -> Iterator[_Batch]:
-            while batch := list(islice(inputs, model.batch_size)):
+        left = set(rows)
+
+        def batches(workers: Workers) -> Iterator[_Batch]:
+            in_order = self._inputs(rows, model.source.input, workers, left)
+            while True:
+                preferred = self._next_preferred(left, model.batch_size)
+                first = self._inputs(preferred, model.source.input, workers, left)
+                batch = list(islice(chain(list(first), in_order), model.batch_size))
+                if not batch:
+                    return
                 images = [(i.content, i.pixels, self._catalog.size_of(i.row)) for i in batch]
                 yield [(i.row, each) for i, each in zip(batch, embed(model, images), strict=True)]
 
         with closing(self._context.workers()) as workers:
-            self._store(batches(self._inputs(rows, model.source.input, workers)), len(rows))
+            self._store(batches(workers), len(rows))
 
     def _embed_on_cluster(self, model: Model) -> None:
-        source, rows = model.source, self.waiting().tolist()
+        source, rows = model.source, _spread(self.waiting())
         with closing(ClusterWorkers(self._context.settings, self._task.check_stop)) as cluster:
             outcomes = cluster.embed(self._jobs(rows, source.input), source.name, source.revision)
             done = ((row, found) for row, found in zip(rows, outcomes, strict=True) if found)
             self._store(iter(lambda: list(islice(done, _STORED_AT_ONCE)), []), len(rows))
 
-    def _inputs(self, rows: list[int], wanted: ModelInput, workers: Workers) -> Iterator[Input]:
-        """What is not in the spool is decoded ahead by the workers, while the model runs."""
+    def _next_preferred(self, left: set[int], count: int) -> list[int]:
+        waiting = (row for row in self._preferred.tolist() if row in left)
+        rows = list(dict.fromkeys(islice(waiting, count)))
+        self._has_preferred |= bool(rows)
+        return rows
+
+    def _embedded(self, rows: Rows) -> Mask:
+        vectors = self._context.model(0).vectors
+        return vectors.file.valid(rows.max(initial=0) + 1)[rows] if vectors else rows < 0
+
+    def _inputs(
+        self, rows: list[int], wanted: ModelInput, workers: Workers, left: set[int]
+    ) -> Iterator[Input]:
+        """Take those of the rows that are still `left`, out of it.
+
+        What is not in the spool is decoded ahead by the workers, while the model runs.
+        """
         unspooled = []
         for row in rows:
             if spooled := self._context.spool.pop(row):
+                left.discard(row)
                 yield spooled
-            else:
+            elif row in left:
                 unspooled.append(row)
         outcomes = workers.map(extract, self._jobs(unspooled, wanted))
-        for row, (_, outcome) in zip(unspooled, outcomes, strict=True):
-            if not isinstance(outcome, UnreadableError) and outcome.model_pixels is not None:
-                yield Input(row, outcome.content_hash, outcome.model_pixels)
+        for row, (_, found) in zip(unspooled, outcomes, strict=True):
+            if row in left:
+                left.remove(row)
+                if not isinstance(found, UnreadableError) and found.model_pixels is not None:
+                    yield Input(row, found.content_hash, found.model_pixels)
 
     def _jobs(self, rows: list[int], wanted: ModelInput) -> Iterator[Job]:
         root, max_pixels = self._context.root, self._context.settings.max_pixels
@@ -106,6 +142,20 @@ class Embedder:
                 if vectors.regions:
                     vectors.regions.write(list(current), [e.regions for e in current.values()])
                 vectors.file.write(list(current), [e.vector for e in current.values()])
+            self._publish(vectors)
             self._task.report(progress := progress.plus(len(batch)))
-            if self._context.snapshots.current().has("model"):
-                self._context.publish_if_due()
+
+    def _publish(self, vectors: VectorSet) -> None:
+        snapshots = self._context.snapshots
+        if snapshots.current().has("model"):
+            self._context.publish_if_due()
+            return
+        caught_up = self._has_preferred and bool(self._embedded(self._preferred).all())
+        if snapshots.renew_partial(vectors, soon=caught_up) and caught_up:
+            self._has_preferred = False
+
+
+def _spread(rows: Rows) -> list[int]:
+    """Take runs from all over, so that what is done so far stands for the whole collection."""
+    runs = np.random.default_rng(0).permutation(len(rows) // _NEIGHBOURS + 1)
+    return list(rows[np.argsort(runs[np.arange(len(rows)) // _NEIGHBOURS], kind="stable")].tolist())

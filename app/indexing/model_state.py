@@ -24,6 +24,7 @@ _MEGABYTE = 10**6
 class ModelStatus:
     name: str | None
     for_import: bool
+    may_download: bool = False  # whether a person may be offered the default model
     located: bool = False  # looking for it has ended, one way or the other
     encoder: pretrained.Model | None = None
     reads_text: bool = False
@@ -41,6 +42,12 @@ class ModelStatus:
         return self.is_usable and self.reads_text
 
     @property
+    def offer(self) -> pretrained.ModelDownload | None:
+        """The default model, while the collection has none or could not get it."""
+        lacks_it = self.name is None or (self.failure and self.name == pretrained.DEFAULT_MODEL)
+        return pretrained.default_download() if self.may_download and lacks_it else None
+
+    @property
     def text_remedy(self) -> str | None:
         """Why phrases do not work, and how to make them; None if they do."""
         if self.failure:
@@ -52,12 +59,15 @@ class ModelStatus:
                 "Searching by phrase needs the model that made this collection's vectors, and one "
                 "that reads text. Name it with --model."
             )
-        if not pretrained.has_semantic_extra():
-            return f"Searching by phrase needs a text model. {pretrained.INSTALL_HINT}"
-        return (
-            "Searching by phrase needs a model that reads text. "
-            f"Start morelike with --model {pretrained.DEFAULT_MODEL}."
-        )
+        if not pretrained.can_run():
+            return (
+                "Searching by phrase needs a model, and ONNX Runtime is not installed to run one."
+            )
+        start = f"start morelike with --model {pretrained.DEFAULT_MODEL}"
+        if offer := self.offer:
+            cost = "" if offer.is_cached else f" It is a {offer.cost}."
+            return f"Searching by phrase needs a model. Get it on the page, or {start}.{cost}"
+        return f"Searching by phrase needs a model that reads text, so {start}."
 
     def require_text(self) -> None:
         if self.text_remedy:
@@ -73,13 +83,26 @@ class ModelState:
         name = _maker_of(imported, requested) if imported else _choose(requested or stored)
         keeps = {"always": name or requested, "if first": name and not stored, "never": False}
         self._remember = bool(keeps[keep]) and not imported
-        self.status = ModelStatus(name, for_import=imported is not None)
+        refused = imported or keep == "never" or (requested and not name)
+        self.status = ModelStatus(name, bool(imported), not refused and pretrained.can_run())
         self._set(reads_text=self._record().get("text", False))
 
     def once_located(self, seconds: float | None) -> ModelStatus:
         with self._changed:
             self._changed.wait_for(lambda: self.status.located, seconds)
             return self.status
+
+    def choose_default(self) -> bool:
+        """Return whether it has yet to be located."""
+        with self._changed:
+            status = self.status
+            if status.name == pretrained.DEFAULT_MODEL and not status.failure:
+                return False
+            if not status.offer:
+                raise ConflictError("No model is on offer here. Name one with --model.")
+            self._remember = True
+            self._set(name=pretrained.DEFAULT_MODEL, located=False, failure=None)
+            return True
 
     def open_vectors(self) -> None:
         """Take up the vectors stored earlier, which needs neither the model nor the network."""
@@ -98,6 +121,7 @@ class ModelState:
                 source = pretrained.locate(name, known, self._show_download)
                 if source.revision != known:
                     self._db.set_fact(f"model:{name}", {"revision": source.revision})
+                if source.revision != known or self.status.vectors is None:
                     self.open_vectors()
                 self._update(text=source.has_text)
                 encoder = pretrained.Model(source)
@@ -107,7 +131,8 @@ class ModelState:
         except ModelError as error:
             self.fail(error)
         finally:
-            self._set(located=True, download=None)
+            with self._changed:  # the default may have been chosen meanwhile
+                self._set(located=self.status.name == name, download=None)
 
     def fail(self, error: ModelError) -> None:
         self._set(failure=str(error), download=None)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from ..arrays import Rows
 from ..catalog.database import Database, naming_damage
 from ..catalog.identity import is_other_disk, other_disk_message, read_identity, record_identity
 from ..catalog.imported import Imported, check_vectors
@@ -108,6 +109,23 @@ class Supervisor:
             self._wants_model = True
             self._embedding.ask()
 
+    @property
+    def is_embedding(self) -> bool:
+        """Whether the model is, or is about to be, at work in this process."""
+        is_running = bool(self._threads) and not self._stop.is_set()
+        return is_running and self._model.status.is_usable and self.status.state == "indexing"
+
+    def prefer(self, rows: Rows) -> None:
+        """Have the model look at these images next."""
+        if self.is_embedding:
+            self._embedder.prefer(rows)
+
+    def get_default_model(self) -> None:
+        """Take up the offer. Asking twice does no more than asking once."""
+        if self._model.choose_default():
+            self._wants_model = True
+            self._embedding.ask()
+
     def stop(self) -> None:
         self._stop.set()
         self._scanning.ask(awaited=False)
@@ -194,8 +212,8 @@ class Supervisor:
 
     def _get_model(self) -> None:
         """Download it now, so that neither indexing nor a first phrase waits for long."""
-        wanted, self._wants_model = self._wants_model, False
-        if wanted:
+        if self._wants_model and self.snapshots.latest:
+            self._wants_model = False
             before = self._model.status.vectors
             self._model.locate()
             self._embedding.check_stop()

@@ -11,6 +11,7 @@ from ..errors import ConflictError
 from ..indexing.collection import Collection
 from ..vectors.snapshots import Snapshot
 from .audits import Audits
+from .early_ranking import EarlyRanking
 from .labels import Labels
 from .lines import Lines
 from .queries import Queries
@@ -33,6 +34,7 @@ class Searches:
         self.lines = Lines(collection.database)
         self.uploads = Uploads(collection)
         self.queries = Queries(collection, self.store)
+        self._early = EarlyRanking(collection)
         self._open: OrderedDict[str, Search] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -116,6 +118,10 @@ class Searches:
             or search.snapshot is not self._snapshot_for(search.record)
         ):
             search = self._load(search_id, search)
+        if keep and self.collection.supervisor.is_embedding:
+            has_audit = self.store.has_audit(search_id)
+            if self._early.changes_over(search, has_audit):
+                search = self._load(search_id, search)
         if keep:
             with self._lock:
                 self._open[search_id] = search
@@ -152,13 +158,7 @@ class Searches:
         return Search(record, search.snapshot, labelled, query, catalog, search.scope, line)
 
     def _snapshot_for(self, record: SearchRecord) -> Snapshot:
-        model = self.collection.status.model
-        by_phrase = record.settings.text and model.has_text
-        return (
-            self.collection.snapshots.for_phrases(model.vectors)
-            if by_phrase
-            else self.collection.snapshots.current()
-        )
+        return self._early.snapshot_for(record.id, record.settings.text)
 
     def _load(self, search_id: str, before: Search | None) -> Search:
         with self.collection.database.reading():

@@ -77,6 +77,9 @@ class SearchStore:
     def exists(self, search_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM searches WHERE id = ?", [search_id]))
 
+    def has_audit(self, search_id: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM audits WHERE search = ?", [search_id]))
+
     def once(
         self, search_id: str, key: str | None, change: Callable[[], dict[str, Any]], kind: str = ""
     ) -> dict[str, Any]:

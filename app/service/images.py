@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 from ..arrays import Floats
@@ -35,6 +36,7 @@ class Browsing(UseCases):
             found, total = found[offset : offset + limit], len(found)
         else:
             found, total = catalog.page(folder, limit, offset)
+        self._collection.supervisor.prefer(np.array([image.row for image in found], np.int64))
         return Page(items=[Image.of(image) for image in found], total=total)
 
     def list_folders(

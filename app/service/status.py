@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ..catalog.exclusions import idle_patterns, stored_patterns
-from ..indexing import supervisor
+from ..indexing import model_state, supervisor
 from ..paths import escape
 from ..progress import Report, Stage
 from ..scanning.exclusions import shown
@@ -23,11 +23,19 @@ class Progress(BaseModel):
 ModelPhase = Literal["none", "loading", "indexing", "ready", "failed"]
 
 
+class Offer(BaseModel):
+    name: str
+    megabytes: int
+    source: str = Field(description="The host that it would come from.")
+    cached: bool = Field(description="It is on this machine, and needs no download.")
+
+
 class ModelStatus(BaseModel):
     name: str | None
     state: ModelPhase
     text: bool = Field(description="Whether a search can start from a phrase.")
     message: str | None = Field(description="What failed, or how to get a text model.")
+    offer: Offer | None = Field(description="What `POST /api/model` would get.")
 
 
 class Status(BaseModel):
@@ -77,6 +85,7 @@ class Indexing(UseCases):
                 state=self._model_phase(status),
                 text=model.has_text,
                 message=model.text_remedy,
+                offer=_offer(model),
             ),
             pictures=collection.reads_pictures,
         )
@@ -84,6 +93,11 @@ class Indexing(UseCases):
     def rescan(self, retry_skipped: bool = False) -> Status:
         """Look for changes now, and try a model that failed again. Poll the status for the end."""
         self._collection.supervisor.rescan(retry_skipped)
+        return self.get_status()
+
+    def get_model(self) -> Status:
+        """Download the model that the status offers, and use it for this collection from now on."""
+        self._collection.supervisor.get_default_model()
         return self.get_status()
 
     def follow(self, report: Report) -> list[str]:
@@ -113,6 +127,14 @@ class Indexing(UseCases):
         if not model.is_usable:
             return "failed" if model.name else "none"
         if progress and progress.stage == "model":
-            return "indexing" if progress.done else "loading"
+            has_effect = self._collection.snapshots.partial or (snapshot and snapshot.has("model"))
+            return "indexing" if progress.done and has_effect else "loading"
         in_use = snapshot and (snapshot.has("model") or status.state != "indexing")
         return "ready" if in_use and model.encoder else "loading"
+
+
+def _offer(model: model_state.ModelStatus) -> Offer | None:
+    if not (offer := model.offer):
+        return None
+    megabytes = round(offer.size / 1e6)
+    return Offer(name=offer.name, megabytes=megabytes, source=offer.host, cached=offer.is_cached)

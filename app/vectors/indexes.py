@@ -14,8 +14,7 @@ from ..progress import Progress, Report
 if TYPE_CHECKING:
     from .segment_files import SegmentFiles
 
-
-_LEAST_COMPRESSED = 256
+LEAST_COMPRESSED = 256
 
 
 class Indexes:
@@ -28,7 +27,7 @@ class Indexes:
     def open(self, key: str, vectors: Vectors, usable: Mask) -> Index:
         """One caller at a time. Compresses the rows that are not yet in the index."""
         # An exact index holds missing images too, so it is the number of rows that counts.
-        if len(usable) <= self._exact_limit or np.count_nonzero(usable) < _LEAST_COMPRESSED:
+        if len(usable) <= self._exact_limit or np.count_nonzero(usable) < LEAST_COMPRESSED:
             return ExactIndex(vectors, usable)
         # faiss takes a while to import, and a small collection does without.
         from ..learning.compressed import CompressedIndex

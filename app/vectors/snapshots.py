@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,8 +15,8 @@ from ..catalog.database import Database
 from ..catalog.images import Catalog
 from ..catalog.imported import Imported
 from ..errors import ConflictError, DamagedError
-from ..learning.index import ExactIndex, Index
-from .indexes import Indexes
+from ..learning.index import Index
+from .indexes import LEAST_COMPRESSED, Indexes
 from .vector_set import VectorSet, key_of, side_by_side
 
 _OPENING_SECONDS = 60
@@ -59,6 +61,7 @@ class Snapshots:
     def __init__(self, database: Database, exact_limit: int) -> None:
         self._db, self._exact_limit = database, exact_limit
         self._indexes = Indexes(database.path.parent, exact_limit)
+        self._partial_indexes: Indexes | None = None
         imported = Imported.of(database)
         # Every image gets these first. A model's may join them.
         self.first_set = (
@@ -67,12 +70,11 @@ class Snapshots:
             else VectorSet.of_appearance(database)
         )
         self.latest: Snapshot | None = None
+        self.partial: Snapshot | None = None  # of what the model has seen, until it joins `latest`
         self._opened = threading.Event()
         self._lock = threading.Lock()
         self._next_due = 0.0
         self._failure: Exception | None = None
-        self._partial: Snapshot | None = None
-        self._partial_lock = threading.Lock()
 
     def current(self) -> Snapshot:
         self._opened.wait(_OPENING_SECONDS)
@@ -82,46 +84,22 @@ class Snapshots:
             raise ConflictError("The collection is still opening. Try again in a moment.")
         return self.latest
 
-    def for_phrases(self, model: VectorSet | None) -> Snapshot:
-        """While the model works, a phrase searches the images that it has seen."""
-        whole = self.current()
-        with self._partial_lock:
-            if whole.has("model") or model is None:
-                self._partial = None
-                return whole
-            # Searched in memory, so it takes in no more rows than an exact index may hold.
-            count = min(len(whole.usable), self._exact_limit)
-            described = whole.described[:count] & model.file.valid(count)
-            usable = whole.usable[:count] & described
-            seen, last = int(np.count_nonzero(usable)), self._partial
-            if not seen:
-                return whole
-            # Renewed in growing steps, so that a batch does not change under the user's hands.
-            if not last or last.revision != whole.revision or seen >= _GROWTH * last.count:
-                sets = (self.first_set, model)
-                vectors = side_by_side(sets, count)
-                in_reach = whole.burst_rows < count
-                last = self._partial = replace(
-                    whole,
-                    sets=sets,
-                    vectors=vectors,
-                    index=ExactIndex(vectors, usable),
-                    described=described,
-                    usable=usable,
-                    burst_rows=whole.burst_rows[in_reach],
-                    burst_leaders=whole.burst_leaders[in_reach],
-                    partial=True,
-                )
-            return last
-
     def publish(self, model: VectorSet | None, awaited: bool) -> None:
         """If the `model` is `awaited`, a few images that it has not seen are held back for it."""
-        with self._lock:
-            began = time.monotonic()
-            self.latest = self._take(model, awaited)
+        with self._publishing():
+            whole = self._take(model, awaited)
+            self.partial, self.latest = self._take_partial(whole, model), whole
             self._opened.set()
-            ended = time.monotonic()
-            self._next_due = ended + max(2, 20 * (ended - began))
+
+    def renew_partial(self, model: VectorSet, soon: bool) -> bool:
+        """In growing steps, so that a batch seldom changes. Returns whether it was renewed."""
+        whole, last = self.current(), self.partial
+        seen = np.count_nonzero(whole.usable & model.file.valid(len(whole.usable)))
+        if last and seen < _GROWTH * last.count and not (soon and self.is_due):
+            return False
+        with self._publishing():
+            self.partial = self._take_partial(self.current(), model)
+        return True
 
     def fail(self, error: Exception) -> None:
         """Tell those who wait for a first snapshot why there is none."""
@@ -136,7 +114,39 @@ class Snapshots:
     def forget(self, rows: list[int]) -> None:
         """Note that these rows' vectors were replaced by other ones."""
         with self._lock:
-            self._indexes.forget(np.array(rows, dtype=np.int64))
+            for indexes in filter(None, (self._indexes, self._partial_indexes)):
+                indexes.forget(np.array(rows, dtype=np.int64))
+
+    @contextmanager
+    def _publishing(self) -> Iterator[None]:
+        with self._lock:
+            began = time.monotonic()
+            yield
+            ended = time.monotonic()
+            self._next_due = ended + max(2, 20 * (ended - began))
+
+    def _take_partial(self, whole: Snapshot, model: VectorSet | None) -> Snapshot | None:
+        if model is None or whole.has("model"):
+            self._partial_indexes = None
+            return None
+        count, limit = len(whole.usable), self._exact_limit
+        described = whole.described & model.file.valid(count)
+        usable, sets = whole.usable & described, (*whole.sets, model)
+        if np.count_nonzero(usable) < (1 if count <= limit else LEAST_COMPRESSED):
+            return None
+        # Its compressed index grows into the one that the whole collection will use.
+        self._partial_indexes = self._partial_indexes or Indexes(self._db.path.parent, limit)
+        vectors = side_by_side(sets, count)
+        index = self._partial_indexes.open(key_of(sets), vectors, usable)
+        return replace(
+            whole,
+            sets=sets,
+            vectors=vectors,
+            index=index,
+            described=described,
+            usable=usable,
+            partial=True,
+        )
 
     def _take(self, model: VectorSet | None, awaited: bool) -> Snapshot:
         present, damage = Catalog(self._db).present(), None

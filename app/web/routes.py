@@ -58,6 +58,7 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
         "Collection": {
             "GET /status": (indexing.get_status,),
             "POST /rescan": (indexing.rescan, {"status_code": 202}),
+            "POST /model": (indexing.get_model, {"status_code": 202}),
             "GET /skipped": (indexing.list_skipped,),
             "GET /strategies": (indexing.list_strategies,),
         },

@@ -9,7 +9,6 @@ const STAGES = {
   scanning: "Looking for pictures",
   reading: "Reading pictures",
   comparing: "Comparing shots for bursts",
-  downloading: "Downloading the model, in MB",
   downloading: "Downloading the model",
   model: "The model is studying the pictures",
   optimising: "Building the fast index",
@@ -81,6 +80,11 @@ export async function rescan() {
   await post("/rescan?retry_skipped=true");
   toast("Looking for new and changed files.");
   setTimeout(poll, BUSY_POLL_MS / 2);
+}
+
+export async function getModel() {
+  await post("/model");
+  await poll();
 }
 
 document.addEventListener("visibilitychange", () => document.hidden || poll());

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.hub import NAME, SECOND, Hub
-from tests.models import need_models, tiny_clip
+from tests.models import tiny_clip
 from tests.pictures import write_photos
 from tests.searching import Search, ids, rescan
 from tests.server import COMMAND, Server, wait_for
@@ -85,6 +85,7 @@ def test_a_model_arrives_after_a_broken_download_and_then_needs_no_network(photo
             "state": "ready",
             "text": True,
             "message": None,
+            "offer": None,
         }
         assert red.labels() == labels
         assert model_weight(red) > 0
@@ -152,19 +153,17 @@ def test_ctrl_c_during_a_download_ends_the_server_quietly(photos, hub, tmp_path)
         assert "Traceback" not in server.output()
 
 
-@pytest.mark.parametrize("installed", [True, False])
-def test_without_a_text_model_the_api_says_how_to_get_one(photos, tmp_path, installed):
-    if installed:
-        need_models()
-    else:
-        hide = "import sys; sys.modules.update(transformers=None, tokenizers=None)"
-        (tmp_path / "sitecustomize.py").write_text(hide)
+@pytest.mark.parametrize("can_run", [True, False])
+def test_with_the_model_refused_the_api_says_how_to_get_one(photos, tmp_path, can_run):
+    if not can_run:
+        (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['onnxruntime'] = None")
     with Server(photos, tmp_path / "data", env={"PYTHONPATH": tmp_path}) as server:
         refusal = server.http.post("/api/sessions", json={"text": "a fish"})
         model = server.get("/api/status")["model"]
 
         assert (refusal.status_code, refusal.json()["detail"]) == (409, model["message"])
-        assert (model["state"], model["text"]) == ("none", False)
-        assert ("--model google/siglip2" in model["message"]) is installed
-        assert ("[semantic]" in model["message"]) is not installed
+        assert (model["state"], model["text"], model["offer"]) == ("none", False, None)
+        assert ("--model google/siglip2" in model["message"]) is can_run
+        assert ("ONNX Runtime" in model["message"]) is not can_run
+        assert server.http.post("/api/model").status_code == 409
         assert server.items("/api/sessions") == []

@@ -6,13 +6,12 @@ Importing this package loads neither ONNX Runtime nor PyTorch, and works without
 import os
 
 from .inputs import ModelInput
-from .installation import INSTALL_HINT, can_run, has_semantic_extra
+from .installation import can_run, has_semantic_extra
 from .model import Embedding, Model
 from .source import DEFAULT_MODEL, ModelDownload, ModelSource, default_download, locate
 
 __all__ = [
     "DEFAULT_MODEL",
-    "INSTALL_HINT",
     "Embedding",
     "Model",
     "ModelDownload",

@@ -44,6 +44,10 @@ class ModelDownload:
     host: str
     is_cached: bool
 
+    @property
+    def cost(self) -> str:
+        return f"{self.size / 1e9:.1f} GB download from {self.host}"
+
 
 def default_download() -> ModelDownload:
     """Needs no network, but needs `can_run()`."""

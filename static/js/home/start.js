@@ -5,6 +5,7 @@ import { apiUrl, imageUrl, post, startSearch } from "../api.js";
 import { $, el, iconButton, showText } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { announce, notify, toast } from "../notices.js";
+import "../offer.js";
 import { withKey } from "../once.js";
 import { chooseBox } from "../pictures/box.js";
 import { Marks } from "../pictures/marks.js";
@@ -137,15 +138,15 @@ export function start() {
 }
 
 export function showWaysToStart() {
-  const { text, state, message } = status.model;
+  const { text, state, message, offer } = status.model;
   phrase.readOnly = !text;
   phrase.placeholder = text ? "Describe it, or pick examples below" : "Pick examples below";
   $("#add-picture").hidden = !status.pictures;
-  $("#explain-words").hidden = text;
+  $("#explain-words").hidden = text || Boolean(offer);
   $("#start-random").disabled = !status.images;
   const explained = $("#explain-words").getAttribute("aria-expanded") === "true";
   const remedy = message ?? (state === "loading" && "The model is still loading. Words will work in a moment.");
-  showText($("#words-help"), !text && explained && remedy);
+  showText($("#words-help"), !text && !offer && explained && remedy);
 }
 
 function explainWords(open) {
