@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.axe import violations
+from tests.browser.axe import faults
 from tests.offering import default_model_hub
 from tests.pictures import write_photos
 from tests.server import Server
@@ -14,7 +14,7 @@ def test_the_model_is_offered_fetched_after_a_failure_and_remembered(tab, tmp_pa
         with Server(photos, data, env=hub.env) as server:
             tab.home(server)
             expect(tab("#offer")).to_contain_text("1.5 GB download from 127.0.0.1")
-            assert violations(tab.page) == []
+            assert faults(tab) == []
             assert "--model google/siglip2" in server.output() and hub.requests == []
 
             hub.sends_weights.clear()
