@@ -17,7 +17,7 @@ def names_in(archive):
 
 def test_each_choice_in_the_export_dialog_downloads_what_it_says(tab, taught):
     ranking = taught.results()
-    matches = [i["path"] for i in ranking if i["score"] > 0 or i["label"] == "relevant"]
+    matches = [i["path"] for i in ranking if i["above_cut"] or i["label"] == "relevant"]
     tab.open(taught)
     tab.press("e")
     expect(tab("#export .amount")).to_have_text([str(len(matches)), "4", str(len(ranking))])

@@ -175,6 +175,7 @@ def test_a_burst_takes_one_place_and_is_marked_whole_or_shot_by_shot(tab, photos
 def test_the_page_suggests_collecting_and_one_switch_changes_the_batches(tab, photos, taught):
     for n in range(4, 7):
         taught.mark({photos.ids[f"red/{n}.jpg"]: YES, photos.ids[f"blue/{n}.jpg"]: NO})
+    taught.mark({image: NO for path, image in photos.ids.items() if "green" in path})
     taught.change(batch_size=5)
     tab.open(taught)
     tab.button("Start collecting").click()

@@ -24,7 +24,7 @@ def test_results_take_k_and_page_onward_in_the_address(tab, taught):
     tab.page.reload()
     expect(tab("#range")).to_have_text(f"6–10 of {len(ranking)}, best first")
     tab.button("Show the pictures at the cut").click()
-    first_below = next(image["id"] for image in taught.results() if image["score"] <= 0)
+    first_below = next(image["id"] for image in taught.results() if not image["above_cut"])
     expect(tab(".divider + ul .tile").first).to_have_attribute("data-id", first_below)
 
 
@@ -47,20 +47,6 @@ def test_results_can_show_one_of_each_burst(tab, taught):
     expect(shots).to_have_count(3)
     tab.page.get_by_label("One of each burst").check()
     expect(shots).to_have_count(1)
-
-
-def test_the_cut_starts_on_the_boundary_and_can_be_moved(tab, taught):
-    def above(cut):
-        return sum(image["score"] > cut for image in taught.results())
-
-    tab.open(taught, "/results")
-    expect(tab(ABOVE_THE_CUT)).to_have_count(above(0))
-    tab.page.get_by_role("slider", name="The cut").press("PageDown")
-    expect(tab(".divider")).to_contain_text("Your cut")
-    assert taught.state()["cut"] < 0
-    expect(tab(ABOVE_THE_CUT)).to_have_count(above(taught.state()["cut"]))
-    tab.button("Put the cut back on the boundary").click()
-    expect(tab(".divider")).to_contain_text("The boundary")
 
 
 def test_a_cut_keeps_its_pictures_until_another_batch_and_then_says_so(tab, photos, taught):
@@ -122,7 +108,7 @@ def test_a_cut_that_was_not_saved_is_drawn_back(tab, taught):
     slider.press("Home")
     expect(tab("#toasts")).to_contain_text("The cut was not moved")
     assert (slider.input_value(), tab("#cut").get_attribute("style")) == before
-    expect(tab(".divider")).to_contain_text("The boundary")
+    expect(tab(".divider")).to_contain_text("The cut (balanced)")
 
     tab.page.unroute("**/line")
     tab.lose_next_answer("**/line")
@@ -153,7 +139,7 @@ def test_the_scores_show_when_every_picture_is_marked(tab, photos, search):
     search.mark({i: "relevant" if "red" in p else "irrelevant" for p, i in photos.ids.items()})
     tab.open(search, "/progress")
     expect(tab(".cut-words")).to_contain_text("12 matches: 12 marked")
-    expect(tab(".cut-chart .boundary")).to_be_visible()
+    expect(tab(".cut-chart .preferred")).to_be_visible()
     expect(tab("#estimate-words")).to_contain_text("No picture is left unmarked")
     expect(tab("#start-audit")).to_be_hidden()
 
@@ -176,7 +162,7 @@ def test_progress_draws_the_curves_the_scores_and_the_weights(tab, taught):
     expect(tab("#found-words")).to_contain_text("4 matches from 12 marks")
     expect(tab("#found circle")).to_have_count(3)
     expect(tab("#change circle")).to_have_count(1)
-    expect(tab(".cut-chart .boundary")).to_be_visible()
+    expect(tab(".cut-chart .preferred")).to_be_visible()
     assert tab(".cut-chart .below rect").count() > 10
     expect(tab("#weights p > :first-child")).to_have_text(["Colour", "Texture"])
     shares = tab("#weights p > :last-child").all_inner_texts()

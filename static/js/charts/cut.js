@@ -1,28 +1,29 @@
-// The histogram of scores, with the boundary and a cut that can be dragged.
+// Where to cut: a preference or a line dragged along the scores, and what to expect of it.
 
-import { $, el, showText, svg } from "../dom.js";
+import { $, $$, el, showText, svg } from "../dom.js";
 import { toast } from "../notices.js";
+import { PREFERENCES, backing, expected, roughly, showFigures } from "../search/chances.js";
 import { whyLimitIsEmpty } from "../search/limit.js";
-import { lineWords, saveLine } from "../search/line.js";
-import { changeSettings, search } from "../search/search.js";
+import { lineWords, saveLine, savePreference } from "../search/line.js";
+import { progress } from "../search/progress.js";
+import { catchUp, search } from "../search/search.js";
 import { matches, number } from "../words.js";
 
 const KEY_STEPS = 100;
 
 const box = $("#cut");
-const slider = $("input", box);
+const slider = $("[type=range]", box);
+const choices = $("fieldset", box);
 const reset = $("button", box);
-let edges, counts, savedCut, afterDrag;
+let edges, afterDrag;
+/** Where the slider stands for the cut that is saved. */
+let resting = slider.valueAsNumber;
 let moving = Promise.resolve();
+let unsaved = 0;
 
-const place = (score) => (score - edges[0]) / (edges.at(-1) - edges[0] || 1);
-const clamp = (share) => Math.min(Math.max(share, 0), 1);
+const place = (score) => Math.min(Math.max((score - edges[0]) / (edges.at(-1) - edges[0] || 1), 0), 1);
 
-function drawCut(score) {
-  box.style.setProperty("--cut", clamp(place(score)));
-}
-
-function drawBars() {
+function drawBars({ histogram: { counts }, preferred }) {
   // On a linear scale the few likely matches would vanish beside the many others.
   const tallest = Math.sqrt(Math.max(1, ...counts));
   const bars = () =>
@@ -32,61 +33,96 @@ function drawBars() {
     });
   const layer = (kind) =>
     svg("svg", { class: kind, viewBox: `0 0 ${counts.length} 100`, preserveAspectRatio: "none" }, ...bars());
-  const boundary = el("span", { class: "boundary" }, el("span", {}, "boundary"));
-  box.style.setProperty("--boundary", clamp(place(0)));
+  const marker = el("span", { class: "preferred" }, el("span", {}, PREFERENCES[search.prefer]));
+  box.style.setProperty("--preferred", place(preferred[search.prefer].cut));
   const chart = $(".cut-chart", box);
-  chart.replaceChildren(layer("below"), layer("above"), boundary, el("span", { class: "cut-line" }));
+  chart.replaceChildren(layer("below"), layer("above"), marker, el("span", { class: "cut-line" }));
   chart.setAttribute("role", "img");
   chart.setAttribute("aria-label", "How many pictures have each score, on a square-root scale");
 }
 
-function countWords({ above_cut, marked, matches: all, sampled }) {
-  const about = sampled ? "About " : "";
-  return `${about}${matches(all)}: ${number(marked)} marked, and ${above_cut ? number(above_cut) : "no"} more above the cut.`;
+/** What a cut that is not saved yet should give: in proportion between the server's two nearest. */
+function foresee(cut) {
+  const known = [...progress.cuts, ...Object.values(progress.preferred)].sort((a, b) => a.cut - b.cut);
+  const low = known.findLast((each) => each.cut <= cut) ?? known[0];
+  const high = known.find((each) => each.cut >= cut) ?? low;
+  const share = high.cut > low.cut ? (cut - low.cut) / (high.cut - low.cut) : 0;
+  const between = (name) => [name, low[name] + share * (high[name] - low[name])];
+  return { cut, sampled: true, ...Object.fromEntries(["matches", "expected_wrong", "expected_missed"].map(between)) };
 }
 
-export function showCut(progress) {
-  const { histogram, cut, trained } = progress;
+function drawCut({ cut, matches: all, sampled, expected_wrong: wrong, expected_missed: missed }) {
+  const { marked, backed } = progress;
+  const more = Math.max(Math.round(all) - marked, 0);
+  const words = `${sampled ? "About " : ""}${matches(marked + more)}: ${number(marked)} marked, and ${more ? number(more) : "no"} more above the cut.`;
+  const figures = [[expected("wrong", backed), roughly(wrong)], [expected("missed", backed), roughly(missed)]];
+  box.style.setProperty("--cut", place(cut));
+  $(".cut-words", box).textContent = words;
+  showFigures($(".figures", box), figures);
+  slider.setAttribute("aria-valuetext", [words, ...figures.map((figure) => `${figure.join(": ")}.`)].join(" "));
+}
+
+/** Draws the cut that is saved, but never from under a hand that is moving it. */
+export function showCut() {
+  if (unsaved || slider.valueAsNumber !== resting) return;
+  const { histogram, cut, trained, backed } = progress;
   const drawable = histogram.counts.length > 0;
-  slider.disabled = !drawable;
-  reset.disabled = !cut && !search.line;
+  for (const choice of $$("input", choices)) choice.checked = !search.cut_moved && choice.value === search.prefer;
+  reset.hidden = !search.cut_moved;
+  reset.textContent = `Put the cut back to ${PREFERENCES[search.prefer]}`;
   showText($(".line-words", box), lineWords(progress));
-  for (const part of [slider, $(".cut-chart", box), $(".axis", box)]) part.hidden = !drawable;
+  showText($(".backing", box), drawable && backing(backed));
+  for (const part of [choices, slider, ...$$(".cut-chart, .axis, .figures", box)]) part.hidden = !drawable;
   if (!drawable) {
     const cause = trained ? "There are no results to cut" : "There are no scores yet";
     $(".cut-words", box).textContent = `${whyLimitIsEmpty()?.[0] ?? cause}.`;
     return;
   }
-  ({ edges, counts } = histogram);
+  ({ edges } = histogram);
   const [min, max] = [edges[0], edges.at(-1)];
-  Object.assign(slider, { min, max, step: (max - min) / KEY_STEPS || "any" }).value = savedCut = cut;
-  drawBars();
-  drawCut(cut);
-  slider.setAttribute("aria-valuetext", countWords(progress));
-  $(".cut-words", box).textContent = countWords(progress);
+  Object.assign(slider, { min, max, step: (max - min) / KEY_STEPS || "any" }).value = cut;
+  resting = slider.valueAsNumber;
+  drawBars(progress);
+  drawCut(progress);
 }
 
-async function save(where) {
-  try {
-    await saveLine(where);
-    savedCut = search.cut;
-    return true;
-  } catch (error) {
-    drawCut((slider.value = savedCut));
+/** Resolves to whether it was saved. Changes go one at a time, so that the last one stands. */
+function inTurn(save) {
+  unsaved++;
+  return (moving = moving.then(async () => {
+    const error = await save().then(() => null, (error) => error);
+    unsaved--;
+    if (!error) return true;
     toast(`The cut was not moved. ${error.message}`);
+    if (!unsaved) slider.value = resting;
+    showCut();
+    // It may have been saved all the same.
+    catchUp().catch(() => {});
     return false;
-  }
+  }));
 }
 
-/** Resolves to whether it was saved. Moves go one at a time, so that the last one stands. */
-export const moveCut = (where) => (moving = moving.then(() => save(where)));
+export const moveCut = (where) => inTurn(() => saveLine(where));
 
 export const onCutDragged = (listener) => (afterDrag = listener);
 
-slider.addEventListener("input", () => drawCut(slider.valueAsNumber));
+function prefer(preference) {
+  if (!slider.hidden) drawCut(foresee(progress.preferred[preference].cut));
+  return inTurn(() => savePreference(preference));
+}
+
+slider.addEventListener("input", () => {
+  drawCut(foresee(slider.valueAsNumber));
+  showCut();
+});
 slider.addEventListener("change", async () => {
-  const move = moveCut({ cut: slider.valueAsNumber });
-  // Drawing an earlier move would pull the slider back from under a held key.
+  const cut = slider.valueAsNumber;
+  const move = inTurn(() => saveLine({ cut }).then(() => (resting = cut)));
   if ((await move) && move === moving) await afterDrag();
 });
-reset.addEventListener("click", () => changeSettings({ cut: 0 }));
+choices.addEventListener("change", ({ target }) => prefer(target.value));
+reset.addEventListener("click", () => {
+  // The button is about to go.
+  $(`[value=${search.prefer}]`, choices).focus();
+  prefer(search.prefer);
+});

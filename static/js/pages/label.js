@@ -57,7 +57,7 @@ onCollectionChange(async () => {
 });
 
 $("#mode").addEventListener("change", ({ target }) => setMode(target.value));
-$("#suggestion button").addEventListener("click", () => setMode("collect").then(backToBatch));
+$("#start-collecting").addEventListener("click", () => setMode("collect").then(backToBatch));
 $("#mode").addEventListener("click", (event) => event.detail && setTimeout(backToBatch));
 $("#pick-all").addEventListener("click", () => {
   if (!batch.grid.busy) batch.grid.mark(batch.grid.images, "relevant", { toggle: true });

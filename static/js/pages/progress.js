@@ -6,8 +6,10 @@ import { drawLine } from "../charts/line.js";
 import { drawWeights } from "../charts/weights.js";
 import { $, showText } from "../dom.js";
 import { withKey } from "../once.js";
+import { showAdvice } from "../search/advice.js";
 import { whenOpen } from "../search/frame.js";
 import { whyLimitIsEmpty } from "../search/limit.js";
+import { getProgress } from "../search/progress.js";
 import { onSearch, refreshSearch, search, searchId, searchPath } from "../search/search.js";
 import { onCollectionChange } from "../status.js";
 import { count, matches, number, percent } from "../words.js";
@@ -27,13 +29,12 @@ function drawFound({ rounds, marked }) {
   drawLine($("#found"), points, { top, xName: "marks", formatY: number, summary });
 }
 
-function drawChange(rounds, settled) {
+function drawChange(rounds) {
   const points = rounds.filter(({ change }) => change != null).map(({ labels, change }) => [labels, change]);
   const summary = points.length
     ? `${percent(points.at(-1)[1])} of them were new after the last round.`
     : "This shows after a round or two.";
-  const advice = settled ? "They have settled: it is time to collect." : "Near zero, more teaching adds little.";
-  $("#change-words").textContent = `${summary} ${advice}`;
+  $("#change-words").textContent = `${summary} A steady top does not prove that the rest is right.`;
   drawLine($("#change"), points, { top: 1, xName: "marks", formatY: percent, summary });
 }
 
@@ -62,14 +63,16 @@ function drawAudit({ items }, estimate) {
 
 const show = newestOnly(
   async () => {
-    const [progress, audit] = await Promise.all([get(`${searchPath}/progress`), get(`${searchPath}/audit`)]);
+    const [progress, audit] = await Promise.all([getProgress(), get(`${searchPath}/audit`)]);
     return [progress, audit, audit.audited ? await get(`${searchPath}/estimate`) : null];
   },
   ([progress, audit, estimate]) => {
     drawAudit(audit, estimate);
     drawFound(progress);
-    drawChange(progress.rounds, progress.suggest_collecting);
-    showCut(progress);
+    drawChange(progress.rounds);
+    showCut();
+    showAdvice();
+    showText($("#notice"), search.notice);
     drawWeights(progress.weights);
     $(".panels").hidden = false;
   },

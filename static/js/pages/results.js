@@ -3,15 +3,18 @@
 import { go, onAddressChange, parameter } from "../address.js";
 import { get, newestOnly } from "../api.js";
 import { moveCut, onCutDragged, showCut } from "../charts/cut.js";
-import { $, el, icon, showEmpty } from "../dom.js";
+import { $, el, icon, showEmpty, showText } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { goToPage, loadPage, showPager } from "../pager.js";
 import { shots } from "../pictures/marks.js";
 import { fetchAhead } from "../pictures/tile.js";
+import { nothingMatches, showAdvice } from "../search/advice.js";
+import { PREFERENCES, aboutChances, chanceOf, roughly } from "../search/chances.js";
 import { whenOpen } from "../search/frame.js";
 import { whyLimitIsEmpty } from "../search/limit.js";
 import { markingGrid } from "../search/marking-grid.js";
 import { flush } from "../search/outbox.js";
+import { getProgress } from "../search/progress.js";
 import { SavedMarks } from "../search/saved-marks.js";
 import { onSearch, refreshSearch, search, searchPath } from "../search/search.js";
 import { offerUndo } from "../search/undo.js";
@@ -28,6 +31,7 @@ const grid = markingGrid($("#grid"), {
   marks,
   main: true,
   tools: ["relevant", "irrelevant", "cut"],
+  chance: chanceOf,
   actions: { cut: cutAfter },
 });
 /** The page of results on screen. */
@@ -37,14 +41,19 @@ let seekingCut = false;
 const onePerBurst = () => parameter("bursts") === "one" && search.bursts;
 const pageSize = () => Math.min(Math.max(parseInt(parameter("k")) || DEFAULT_K, 1), kField.max);
 const listResults = (range) => get(`${searchPath}/results`, { ...range, one_per_burst: onePerBurst() });
-const getProgress = () => get(`${searchPath}/progress`);
 const tileIds = ({ items }) => JSON.stringify(items.map((image) => shots(image).map(({ id }) => id)));
 
-function divider({ items, cut_at: at, cut, offset, total }) {
-  if (!items.length || (at == null && items[0].above_cut)) return null;
-  const where = at == null ? "Below the cut" : search.line || cut ? "Your cut" : "The boundary";
+function cutWords({ cut_at: at, offset, total }, nothing) {
+  if (nothing) return "Nothing seems to match. These come nearest: mark any that do";
+  const where = at == null ? "Below the cut" : search.cut_moved ? "Your cut" : `The cut (${PREFERENCES[search.prefer]})`;
   const rest = at != null && offset + at === total ? "every result is above it" : "from here on, only your marked matches count";
-  return { index: at ?? 0, node: el("p", { class: "divider" }, icon("cut"), `${where}: ${rest}`) };
+  return `${where}: ${rest}`;
+}
+
+function divider(list, nothing = false) {
+  const { items, cut_at: at, offset } = list;
+  if (!items.length || (at == null && items[0].above_cut)) return null;
+  return { index: at ?? 0, node: el("p", { class: "divider" }, icon("cut"), cutWords(list, nothing && !offset)) };
 }
 
 function whyEmpty(trained) {
@@ -58,8 +67,14 @@ function whyEmpty(trained) {
 }
 
 function drawCounts(progress) {
-  showCut(progress);
-  $("#match-count").textContent = `${progress.sampled ? "About " : ""}${matches(progress.matches)}`;
+  const { sampled, trained, expected_wrong: wrong, expected_missed: missed } = progress;
+  showCut();
+  showAdvice();
+  $("#match-count").textContent = `${sampled ? "About " : ""}${matches(progress.matches)}`;
+  showText($("#match-errors"), trained && `${roughly(wrong)} wrong, ${roughly(missed)} missed`);
+  $("#about-chances").textContent = aboutChances();
+  // It comes and goes only with a new ranking, since it moves the pictures.
+  if (search.notice && !$("#notice").hidden) showText($("#notice"), search.notice);
 }
 
 const recount = newestOnly(getProgress, drawCounts);
@@ -82,9 +97,10 @@ const show = newestOnly(
     $("#go-to-cut").disabled = cutButton.disabled = !total;
     showEmpty(total ? null : whyEmpty(progress.trained));
     showPager(list);
+    showText($("#notice"), search.notice);
     drawCounts(progress);
     marks.learn(items);
-    await grid.show(items, { divider: divider(list) });
+    await grid.show(items, { divider: divider(list, nothingMatches(progress)) });
     if (seekingCut) $(".divider")?.scrollIntoView({ block: "center" });
     seekingCut = false;
     if (offset + items.length < total) {
@@ -111,7 +127,7 @@ function chooseCut(choosing) {
   cutButton.setAttribute("aria-pressed", choosing);
   grid.root.classList.toggle("cutting", choosing);
   $("#cut-prompt").hidden = !choosing;
-  $("#match-count").hidden = choosing;
+  $("#match-words").hidden = choosing;
 }
 
 /** Doubles, then halves: shallow ranks are the cheap ones to ask for. */
@@ -146,6 +162,7 @@ $("#one-per-burst").addEventListener("change", ({ target }) =>
   go({ bursts: target.checked && "one", page: null }),
 );
 $("#stale button").addEventListener("click", show);
+$("#match-errors").addEventListener("click", () => $(".side").scrollIntoView());
 $("#go-to-cut").addEventListener("click", goToCut);
 cutButton.addEventListener("click", () => chooseCut(cutButton.ariaPressed !== "true"));
 onKeys(document, { r: show });

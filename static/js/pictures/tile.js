@@ -51,7 +51,7 @@ export const loadedFrames = (parent) =>
     .filter((picture) => picture.complete && picture.naturalWidth)
     .map((picture) => picture.parentNode);
 
-export function makeTile(image, index, { tools, caption, extra }) {
+export function makeTile(image, index, { tools, caption, chance, extra }) {
   const shown = shotsOnTile(image);
   const isBurst = shown.length > 1;
   const face = el("button", { type: "button", class: "face", tabindex: -1 });
@@ -63,6 +63,7 @@ export function makeTile(image, index, { tools, caption, extra }) {
     { class: "tile", "data-id": image.id, "data-shots": isBurst ? shown.length : null },
     face,
     el("span", { class: "badge", "aria-hidden": true }),
+    chance && el("span", { class: "chance", "aria-hidden": true }),
     caption && el("span", { class: "caption", "aria-hidden": true }),
     isBurst && burstButton(image),
     extra?.(),
@@ -82,15 +83,17 @@ function drawShotMarks(tile, image, marks, mixed) {
   });
 }
 
-export function drawMark(tile, image, { marks, toggles, caption, words = LABELS }) {
+export function drawMark(tile, image, { marks, toggles, caption, chance, words = LABELS }) {
   const mark = marks.markOf(image);
   drawShotMarks(tile, image, marks, mark === "mixed");
   const face = $(".face", tile);
   const note = caption?.(image);
+  const odds = !mark && chance?.(image);
   const burst = image.burst?.length && `burst of ${shots(image).length}`;
   const spoken = !(toggles && mark === "relevant") && words[mark];
-  face.setAttribute("aria-label", [image.path, burst, note, spoken].filter(Boolean).join(", "));
+  face.setAttribute("aria-label", [image.path, burst, note, odds?.full, spoken].filter(Boolean).join(", "));
   if (caption) $(".caption", tile).textContent = note;
+  if (chance) $(".chance", tile).textContent = odds?.short ?? "";
   if (tile.dataset.mark === (mark ?? "")) return;
   tile.dataset.mark = mark ?? "";
   if (toggles) face.setAttribute("aria-pressed", mark === "relevant");

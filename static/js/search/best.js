@@ -5,21 +5,27 @@ import { drawWeights } from "../charts/weights.js";
 import { $, el, showText } from "../dom.js";
 import { fetchAhead } from "../pictures/tile.js";
 import { count, matches } from "../words.js";
+import { nothingMatches, showAdvice } from "./advice.js";
+import { aboutChances, chanceOf } from "./chances.js";
 import { whyLimitIsEmpty } from "./limit.js";
 import { lineWords } from "./line.js";
 import { markingGrid } from "./marking-grid.js";
+import { getProgress } from "./progress.js";
 import { SavedMarks } from "./saved-marks.js";
 import { search, searchPath } from "./search.js";
 
 const BEST = 15;
 const DEEPEST_GUESS = 1000;
+const [PROMPT, BEST_TITLE] = [$("#prompt").textContent, $("#best-title").textContent];
 
 const marks = new SavedMarks();
-const grid = markingGrid($("#best"), { marks, tools: [] });
+const grid = markingGrid($("#best"), { marks, tools: [], chance: chanceOf });
 
-function describe({ trained, marked, above_cut, sampled }) {
+function describe(progress) {
+  const { trained, marked, above_cut, sampled } = progress;
   if (whyLimitIsEmpty()) return `${whyLimitIsEmpty()[0]}.`;
   if (!trained) return "Pick a match or two, and the best results will appear here.";
+  if (nothingMatches(progress)) return null;
   const likely = `${sampled ? "About " : ""}${count(above_cut, "more looks", "more look")} likely.`;
   return `${matches(marked)} marked. ${above_cut ? likely : ""}`;
 }
@@ -49,11 +55,20 @@ async function showDoubts() {
 }
 
 function drawCounts(progress) {
-  $("#best-words").textContent = describe(progress);
+  const nothing = nothingMatches(progress);
+  // These take the place of other words, so that the batch stays where it is.
+  $("#prompt").textContent = nothing ? "Nothing seems to match" : PROMPT;
+  [$("#round").hidden, $("#any-match").hidden] = [nothing, !nothing];
+  $("#best-title").textContent = nothing ? "The nearest" : BEST_TITLE;
+  showText($("#best-words"), describe(progress));
+  showText($("#best-chances"), $("#best .chance:not(:empty)") && aboutChances());
   showText($("#best-line"), lineWords(progress));
+  showAdvice();
+  $("#start-collecting").hidden = !progress.suggest_collecting;
+  $("#finish-link").hidden =
+    !progress.marked || progress.above_cut > 0 || search.mode !== "collect" || !search.pools.unlabelled;
 }
 
-const getProgress = () => get(`${searchPath}/progress`);
 marks.addEventListener("saved", newestOnly(getProgress, drawCounts));
 
 export const showBest = newestOnly(
@@ -62,9 +77,6 @@ export const showBest = newestOnly(
     marks.learn(items);
     await grid.show(progress.trained ? items : [], { whole: true });
     drawCounts(progress);
-    $("#suggestion").hidden = !progress.suggest_collecting || search.mode === "collect";
-    $("#finish-link").hidden =
-      !progress.trained || progress.above_cut > 0 || search.mode !== "collect" || !search.pools.unlabelled;
     $("#weights-box").hidden = !progress.trained || Object.keys(progress.weights).length < 2;
     drawWeights(progress.weights);
     drawOrigin();

@@ -4,13 +4,15 @@ import { apiUrl, get, newestOnly } from "../api.js";
 import { $, $$, el, showText } from "../dom.js";
 import { onCollectionChange } from "../status.js";
 import { count, number } from "../words.js";
+import { backing, expected, roughly, showFigures } from "./chances.js";
 import { limitWords } from "./limit.js";
 import { lineWords } from "./line.js";
 import { flush } from "./outbox.js";
-import { onSearch, refreshSearch, searchPath } from "./search.js";
+import { onSearch, refreshSearch, search, searchPath } from "./search.js";
 
 const UNTRAINED = "The search has learnt nothing yet.";
 const OUT_OF_REACH = "The folder is out of reach, so only lists can be exported.";
+const CHANGED = "The numbers have changed. Check them, and download again.";
 
 const dialog = $("#export");
 const form = $("#export-form");
@@ -27,10 +29,36 @@ function obstacle() {
   if (select.value === "top" && !counts.trained) return UNTRAINED;
   if (select.value === "top" && !wantedK()) return "Say how many, as a whole number from 1 up.";
   if (counts[select.value] !== 0) return null;
+  if (select.value === "matches" && counts.trained) return "Nothing is marked as a match or above the cut. “The best” gives the nearest pictures.";
   return select.value === "top" ? "There are no results to export." : "There are no such matches to export.";
 }
 
+/** Of the chosen pictures: how many there are, how many nobody marked, and how many should be wrong. */
+function chosen() {
+  if (counts?.[select.value] == null) return null;
+  const [predicted, wrong] = {
+    matches: [counts.predicted, counts.expected_wrong],
+    marked: [0, 0],
+    top: [counts.top_predicted, counts.top_expected_wrong],
+  }[select.value];
+  return { all: counts[select.value], predicted, wrong };
+}
+
+function drawWhose() {
+  const { all, predicted, wrong } = chosen() ?? {};
+  const shown = (words) => (all == null ? "–" : words);
+  showFigures($("#export-whose dl"), [
+    ["Marked by you", shown(number(all - predicted))],
+    ["Found by the search", shown(number(predicted))],
+    [expected("wrong", counts?.backed), shown(roughly(wrong))],
+  ]);
+  const missed = select.value === "matches" && counts?.trained && `${expected("missed", counts.backed)}: ${roughly(counts.expected_missed)}. `;
+  const words = missed || predicted ? `${missed || ""}${backing(counts.backed)}` : "Your own marks are taken to be right.";
+  $("#export-whose p").textContent = all == null ? "" : words;
+}
+
 function drawChoices() {
+  drawWhose();
   for (const name of ["matches", "marked", "top"]) {
     const known = counts?.[name] != null && (name !== "top" || counts.trained);
     $(`#export-${name}`).textContent = known ? number(counts[name]) : "";
@@ -40,11 +68,12 @@ function drawChoices() {
   showText($("#export-untrained"), untrained && UNTRAINED);
   const reason = counts ? obstacle() : failure;
   $("#export-reason").textContent = reason ?? "";
-  $("#export-download").disabled = Boolean(counts && reason);
+  $("#export-download").disabled = Boolean(counts && reason) || !(failure || chosen());
 }
 
 function drawNotes() {
   const { missing, missing_paths: paths, companions } = counts;
+  showText($("#export-notice"), search.notice);
   showText($("#export-limit"), limitWords());
   showText($("#export-line"), lineWords(counts));
   showText(
@@ -109,9 +138,9 @@ export function openExport() {
   return refreshSearch().catch(recount);
 }
 
-const recountIfOpen = () => dialog.open && recount();
-onSearch("data", recountIfOpen);
-onCollectionChange(recountIfOpen);
+onSearch("data", () => dialog.open && recount());
+// The search's notice changes with the collection too.
+onCollectionChange(() => dialog.open && refreshSearch().catch(recount));
 
 k.addEventListener("input", () => {
   select.value = "top";
@@ -122,8 +151,11 @@ k.addEventListener("input", () => {
 form.addEventListener("change", drawChoices);
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
+  const seen = $("#export-whose dl").textContent;
   draw(await fetchCounts());
   if (!counts || obstacle()) return;
+  // Nothing is downloaded but what the dialog has described.
+  if ($("#export-whose dl").textContent !== seen) return void ($("#export-reason").textContent = CHANGED);
   const query = { format: format.value, select: select.value, k: select.value === "top" ? wantedK() : null };
   el("a", { href: apiUrl(`${searchPath}/export`, query), download: "" }).click();
 });

@@ -4,17 +4,21 @@ import { newKey, post } from "../api.js";
 import { toast } from "../notices.js";
 import { matches, number } from "../words.js";
 import { flush } from "./outbox.js";
-import { accept, onSearch, search, searchPath } from "./search.js";
+import { accept, changeSettings, onSearch, search, searchPath } from "./search.js";
 
 const RELEASED = "Your cut is no longer held, since another round has changed the scores.";
+
+/** If only the reply was lost, the change is saved, and asking again finds that out. */
+const withRetry = (send) => send().catch((error) => (error.refused ? Promise.reject(error) : send()));
+
+/** Also takes off a line that was drawn. */
+export const savePreference = (prefer) => withRetry(() => changeSettings({ prefer }));
 
 /** `where` is {cut: a score} or {after: an image's id}. */
 export async function saveLine(where) {
   await flush();
   const body = { ...where, key: newKey() };
-  const send = () => post(`${searchPath}/line`, body);
-  // If only the reply was lost, the line is saved, and asking again finds that out.
-  accept(await send().catch((error) => (error.refused ? Promise.reject(error) : send())));
+  accept(await withRetry(() => post(`${searchPath}/line`, body)));
 }
 
 /** What has become of the line, given the server's count of matches. Null if none was drawn. */

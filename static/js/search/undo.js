@@ -36,8 +36,10 @@ function warnedOfRound() {
 let cutBefore;
 let cutCameLast = false;
 onSearch("data", () => {
-  if (cutBefore !== undefined && search.cut !== cutBefore) cutCameLast = true;
-  cutBefore = search.cut;
+  // A cut that a preference places moves by itself with every round.
+  const cut = JSON.stringify([search.prefer, search.cut_moved && search.cut, search.line?.images]);
+  if (cutBefore !== undefined && cut !== cutBefore) cutCameLast = true;
+  cutBefore = cut;
 });
 onSearch("round", () => (cutCameLast = false));
 

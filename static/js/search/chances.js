@@ -1,0 +1,32 @@
+// Chances, and what follows from them, in words. They are estimates until an audit backs them.
+
+import { el } from "../dom.js";
+import { number, percent } from "../words.js";
+import { progress } from "./progress.js";
+
+export const PREFERENCES = { few_wrong: "few wrong", balanced: "balanced", few_missed: "few missed" };
+
+/** Only a mark is certain. */
+const figure = (chance) => (chance >= 0.995 ? ">99%" : chance < 0.005 ? "<1%" : percent(chance));
+
+/** A result's chance, for its tile and in full. Null if it was listed as a marked match. */
+export function chanceOf({ chance, label }) {
+  if (chance == null || label === "relevant") return null;
+  const short = figure(chance);
+  return { short, full: `${short} ${progress?.backed ? "" : "estimated "}chance of a match` };
+}
+
+export const aboutChances = () => `Percentages are ${progress.backed ? "" : "estimated "}chances of a match.`;
+
+export const roughly = (n) => (n < 0.005 ? "none" : n < 0.5 ? "under 1" : `about ${number(n)}`);
+
+export const expected = (what, backed) => `${backed ? "Expected" : "Estimated"} ${what}`;
+
+export const backing = (backed) =>
+  backed ? "An audit bears these numbers out." : "No audit backs these estimates yet.";
+
+/** Fills a <dl> with [name, value] pairs. */
+export function showFigures(list, figures) {
+  const pair = ([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value));
+  list.replaceChildren(...figures.map(pair));
+}
