@@ -97,6 +97,21 @@ class Tab:
 
         self.page.route(pattern, lose, times=1)
 
+    def amend(self, pattern, **fields):
+        """Put these fields in the server's answers, for states that are hard to bring about."""
+
+        def answer(route):
+            response = route.fetch()
+            route.fulfill(response=response, json=response.json() | fields)
+
+        self.page.route(pattern, answer)
+
+    def hold(self, pattern):
+        """Keep requests from the server. Returns their routes, as they come."""
+        held = []
+        self.page.route(pattern, lambda route: held.append(route))
+        return held
+
     def until(self, condition):
         """Wait for something outside the page, while the page's requests go on being routed."""
         for _ in range(PATIENCE_MS // 50):

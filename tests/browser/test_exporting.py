@@ -6,6 +6,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.browser.downloads import download, export, exported_matches, rows_of
+from tests.browser.figures import says
 from tests.pictures import picture, save, write_photos
 from tests.searching import Search, ids, rescan
 from tests.server import Server
@@ -38,6 +39,44 @@ def test_each_choice_in_the_export_dialog_downloads_what_it_says(tab, taught):
     assert (len(pictures), table) == (12, "labels.csv")
     assert len(rows_of(download(tab, tab.page.get_by_role("link", name="Labels 12 marks")))) == 12
     assert download(tab, tab.page.get_by_role("link", name="Concept"))
+
+
+def test_the_dialog_says_whose_the_pictures_are_and_how_many_should_be_wrong(tab, taught):
+    def check_against_the_download():
+        rows = rows_of(export(tab, "csv"))
+        own = sum(row["label"] == "relevant" for row in rows)
+        expect(tab("#export-whose dd").nth(1)).to_have_text(str(len(rows) - own))
+        marked, _, wrong = tab("#export-whose dd").all_inner_texts()
+        assert marked == str(own)
+        assert says(wrong, sum(1 - float(row["chance"]) for row in rows))
+
+    taught.change(cut=taught.results()[19]["score"])
+    tab.open(taught)
+    tab.press("e")
+    check_against_the_download()
+    expect(tab("#export-whose")).to_contain_text("Estimated wrong")
+    tab.page.get_by_label("How many").fill("30")
+    check_against_the_download()
+    tab.page.get_by_label("Only those you marked").check()
+    check_against_the_download()
+
+
+def test_nothing_is_downloaded_that_the_dialog_has_not_described(tab, photos, taught):
+    downloads = []
+    tab.page.on("download", lambda download: downloads.append(download))
+    tab.open(taught)
+    held = tab.hold("**/counts*")
+    tab.press("e")
+    tab.until(lambda: held)
+    expect(tab.button("Download")).to_be_disabled()
+    tab.page.unroute("**/counts*")
+    expect(tab("#export-whose dd").first).to_have_text("4")
+
+    taught.mark({photos.ids["red/9.jpg"]: "relevant"})  # as from another device
+    tab.button("Download").click()
+    expect(tab("#export-reason")).to_contain_text("The numbers have changed")
+    expect(tab("#export-whose dd").first).to_have_text("5")
+    assert export(tab, "csv") and len(downloads) == 1
 
 
 def test_every_page_counts_what_is_exported_under_skips_and_a_limit(tab, photos, taught):

@@ -51,10 +51,16 @@ function foresee(cut) {
   return { cut, sampled: true, ...Object.fromEntries(["matches", "expected_wrong", "expected_missed"].map(between)) };
 }
 
+function countWords(all, marked, sampled) {
+  const more = Math.max(Math.round(all) - marked, 0);
+  if (!marked && !more) return "No picture is marked as a match, and none is above the cut.";
+  const about = sampled && more ? "About " : "";
+  return `${about}${matches(marked + more)}: ${number(marked)} marked, and ${more ? number(more) : "no"} more above the cut.`;
+}
+
 function drawCut({ cut, matches: all, sampled, expected_wrong: wrong, expected_missed: missed }) {
   const { marked, backed } = progress;
-  const more = Math.max(Math.round(all) - marked, 0);
-  const words = `${sampled ? "About " : ""}${matches(marked + more)}: ${number(marked)} marked, and ${more ? number(more) : "no"} more above the cut.`;
+  const words = countWords(all, marked, sampled);
   const figures = [[expected("wrong", backed), roughly(wrong)], [expected("missed", backed), roughly(missed)]];
   box.style.setProperty("--cut", place(cut));
   $(".cut-words", box).textContent = words;

@@ -9,7 +9,7 @@ import { goToPage, loadPage, showPager } from "../pager.js";
 import { shots } from "../pictures/marks.js";
 import { fetchAhead } from "../pictures/tile.js";
 import { nothingMatches, showAdvice } from "../search/advice.js";
-import { PREFERENCES, aboutChances, chanceOf, roughly } from "../search/chances.js";
+import { PREFERENCES, aboutChances, briefly, chanceOf } from "../search/chances.js";
 import { whenOpen } from "../search/frame.js";
 import { whyLimitIsEmpty } from "../search/limit.js";
 import { markingGrid } from "../search/marking-grid.js";
@@ -71,7 +71,7 @@ function drawCounts(progress) {
   showCut();
   showAdvice();
   $("#match-count").textContent = `${sampled ? "About " : ""}${matches(progress.matches)}`;
-  showText($("#match-errors"), trained && `${roughly(wrong)} wrong, ${roughly(missed)} missed`);
+  showText($("#match-errors"), trained && `${briefly(wrong)} wrong, ${briefly(missed)} missed`);
   $("#about-chances").textContent = aboutChances();
   // It comes and goes only with a new ranking, since it moves the pictures.
   if (search.notice && !$("#notice").hidden) showText($("#notice"), search.notice);

@@ -55,7 +55,7 @@ function facts(image) {
   const burst = shots(tileOnShow());
   return [
     `${number(grid.cursor + 1)} of ${number(grid.images.length)}`,
-    !grid.marks.labelOf(image) && grid.options.chance?.(image)?.full,
+    [null, "skip"].includes(grid.marks.labelOf(image)) && grid.options.chance?.(image)?.full,
     burst.length > 1 && `Shot ${burst.findIndex(isShown) + 1} of ${burst.length} in this burst`,
     taken_at && `Taken ${dateAndTime(taken_at)}`,
     width && `${width} × ${height}`,

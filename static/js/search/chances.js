@@ -19,11 +19,12 @@ export function chanceOf({ chance, label }) {
 export const aboutChances = () => `Percentages are ${progress.backed ? "" : "estimated "}chances of a match.`;
 
 export const roughly = (n) => (n < 0.005 ? "none" : n < 0.5 ? "under 1" : `about ${number(n)}`);
+export const briefly = (n) => (n < 0.005 ? "0" : n < 0.5 ? "<1" : `≈${number(n)}`);
 
 export const expected = (what, backed) => `${backed ? "Expected" : "Estimated"} ${what}`;
 
 export const backing = (backed) =>
-  backed ? "An audit bears these numbers out." : "No audit backs these estimates yet.";
+  backed ? "An audit bears this out." : "No audit backs this yet.";
 
 /** Fills a <dl> with [name, value] pairs. */
 export function showFigures(list, figures) {

@@ -60,10 +60,13 @@ export async function changeSettings(changes) {
   emit("settings");
 }
 
+/** Some answers leave out a cut that nobody moved, so that alone is no change. */
+const fingerprint = () => JSON.stringify({ ...search, cut: search?.cut_moved && search.cut });
+
 export async function catchUp() {
-  const before = JSON.stringify(search);
+  const before = fingerprint();
   await refreshSearch();
-  if (JSON.stringify(search) !== before) emit("elsewhere");
+  if (fingerprint() !== before) emit("elsewhere");
 }
 
 otherTabs.addEventListener("message", () => search && catchUp());
