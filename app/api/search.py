@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from ..errors import InvalidError, parsed
-from ..service.audits import Estimate, NewAudit
+from ..service.audits import AuditPlan, Estimate, NewAudit, PlanRequest
 from ..service.exports import Counts, Destination, Format, format_for
 from ..service.inputs import read_file
 from ..service.labels import Imported, Label, NewLabel, NewLabels
@@ -97,14 +97,33 @@ class Search:
         with self._connection() as service:
             return service.results.get_progress(self.id)
 
-    def audit(self, size: int = AUDIT_SIZE) -> Gallery[Image]:
-        """Draw images by chance. Label them in this order, and then ask for the `estimate`."""
+    def plan_audit(self, *, width: int | None = None, size: int | None = None) -> AuditPlan:
+        """Foresee how many images a `width` needs, or the widths that a `size` gives."""
+        wanted = parsed(PlanRequest, width=width, size=size)
         with self._connection() as service:
-            drawn = service.audits.start_audit(self.id, parsed(NewAudit, size=size))
+            return service.audits.plan_audit(self.id, wanted.width, wanted.size)
+
+    def audit(self, size: int = AUDIT_SIZE, *, extend: bool = False) -> Gallery[Image]:
+        """Draw images by chance. Label them in this order, and then ask for the `estimate`.
+
+        They replace any that still wait, or follow them with `extend`.
+        """
+        with self._connection() as service:
+            drawn = service.audits.start_audit(self.id, parsed(NewAudit, size=size, extend=extend))
         return self._gallery(Image, drawn.items)
 
+    def pending_audit(self) -> Gallery[Image]:
+        """The drawn images that still wait for a label, in order."""
+        with self._connection() as service:
+            return self._gallery(Image, service.audits.get_audit(self.id).items)
+
+    def cancel_audit(self) -> None:
+        """Drop the images that still wait. The answers so far go on counting."""
+        with self._connection() as service:
+            service.audits.cancel_audit(self.id)
+
     def estimate(self) -> Estimate:
-        """What the answered audits say."""
+        """What the answered audits say of the export as it is now."""
         with self._connection() as service:
             return service.audits.get_estimate(self.id)
 

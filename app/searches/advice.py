@@ -1,10 +1,7 @@
 """Whether a search has settled, and what to do if it has not."""
 
-from contextlib import suppress
 from typing import Literal
 
-from ..errors import ConflictError
-from .audits import Audits
 from .search import Search
 
 Advice = Literal["settled", "mark_more", "look_elsewhere", "get_model", "absent"]
@@ -34,14 +31,3 @@ def advise(search: Search) -> Advice:
     if labels >= _IN_VAIN and chances.best.f1 < _POOR_F1 and not search.snapshot.has("model"):
         return "get_model"
     return "mark_more"
-
-
-def is_backed(audits: Audits, search: Search) -> bool:
-    """Whether an audit bears the chances out. Until one does, they are called estimates."""
-    with suppress(ConflictError):  # there is none
-        estimate, expected = audits.estimate(search), search.expected
-        unmarked = (
-            expected.images - expected.wrong + expected.missed - search.round.calibrated.marked
-        )
-        return estimate.conclusive and estimate.low <= round(unmarked) <= estimate.high
-    return False

@@ -1,4 +1,4 @@
-"""Audits of a search: samples drawn by chance, and what they say of the matches not yet marked.
+"""Audits of a search: samples drawn by chance, and what they say of its export.
 
 Only the draw is stored. Its answers are the search's ordinary labels, read afresh each time, so
 undo and later changes need no bookkeeping.
@@ -6,47 +6,83 @@ undo and later changes need no bookkeeping.
 
 import json
 import zlib
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .. import wording
 from ..arrays import Rows
 from ..catalog.database import Database
 from ..errors import ConflictError
-from ..learning.audit_estimate import Estimate, Marks, counted, estimate_remaining
-from ..learning.audit_sample import Sample, draw_sample
+from ..learning.audit.estimate import Estimate, estimate
+from ..learning.audit.frame import Export, Frame, frame_of
+from ..learning.audit.plan import Planner
+from ..learning.audit.sample import Sample, draw_sample
+from ..learning.audit.tally import Marks, Tally, counted, tally
 from .search import Search
 from .store import SearchStore
+
+
+@dataclass
+class _View:
+    """What is costly to work out for one state of a search, and kept as long as that is."""
+
+    export: Export
+    frame: Frame | None = None
 
 
 class Audits:
     def __init__(self, database: Database, store: SearchStore) -> None:
         self._db, self._store = database, store
+        self._views: WeakKeyDictionary[Search, _View] = WeakKeyDictionary()
 
-    def start(self, search: Search, size: int, key: str | None = None) -> Rows:
-        """Draw a new audit. It takes the place of what is still unanswered of earlier ones."""
-        record, unlabelled = search.record, search.unlabelled()
-        if not unlabelled.any():
-            return np.empty(0, np.int64)
+    def start(self, search: Search, size: int, extend: bool, key: str | None = None) -> Rows:
+        """Draw more images, by the ranking as it is now.
+
+        They follow those that still wait if `extend` is set, and otherwise take their place.
+        """
+        record, drawable = search.record, search.unlabelled()
+        if extend:
+            drawable[self.progress(search)[0]] = False
         query = "SELECT coalesce(max(number), 0) + 1 FROM audits WHERE search = ?"
-        entropy = [
-            record.settings.seed % 2**64,
-            record.revision,
-            self._db.value(query, [record.id]),
-        ]
-        sample = draw_sample(search.round, unlabelled, size, np.random.default_rng(entropy))
-        strata = zlib.compress(sample.strata.tobytes(), 1)
+        number = self._db.value(query, [record.id])
+        rng = np.random.default_rng([record.settings.seed % 2**64, record.revision, number])
+        sample = None
+        if drawable.any():
+            frame = frame_of(self._view(search).export, drawable, search.marked, rng)
+            sample = draw_sample(search.snapshot.index, frame, drawable, size, rng)
 
         def store() -> dict[str, list[int]]:
-            number = self._db.value(query, [record.id])
-            self._close_earlier(search)
+            if sample is None:
+                return {"drawn": []}
+            number, drawn = self._db.value(query, [record.id]), sample.drawn.tolist()
+            if not extend:
+                self.cancel(search)
+            strata = zlib.compress(sample.strata.tobytes(), 1)
             self._db.execute(
-                "INSERT INTO audits VALUES (?, ?, ?, ?)",
-                [record.id, number, strata, json.dumps(sample.drawn.tolist())],
+                "INSERT INTO audits VALUES (?, ?, ?, ?, ?)",
+                [record.id, number, strata, json.dumps(drawn), sample.imagined],
             )
-            return {"drawn": sample.drawn.tolist()}
+            return {"drawn": drawn}
 
         return np.array(self._store.once(record.id, key, store, "audit")["drawn"], np.int64)
+
+    def cancel(self, search: Search) -> None:
+        """Cut each audit where its answers end, whatever the scope is now."""
+        where = "WHERE search = ? AND number = ?"
+        rows = np.fromiter(search.labels, np.int64)
+        in_play = search.allowed.copy()
+        in_play[rows[rows < len(in_play)]] = True
+        with self._db.transaction():
+            for number, sample in self._samples(search).items():
+                answered = counted(sample, Marks(in_play, rows, rows[:0], rows[:0]))
+                place = [search.record.id, number]
+                if len(answered):
+                    end = sample.drawn.tolist().index(answered[-1]) + 1
+                    kept = json.dumps(sample.drawn[:end].tolist())
+                    self._db.execute(f"UPDATE audits SET drawn = ? {where}", [kept, *place])
+                else:
+                    self._db.execute(f"DELETE FROM audits {where}", place)
 
     def progress(self, search: Search) -> tuple[list[int], int]:
         """Return the rows that wait for an answer, in order, and how many answers count."""
@@ -58,72 +94,50 @@ class Audits:
         return list(dict.fromkeys(waiting)), audited
 
     def estimate(self, search: Search) -> Estimate:
-        marks = _marks(search)
-        estimate = estimate_remaining(list(self._samples(search).values()), marks)
-        if estimate is None:
+        """What all audits say of the export as it is now."""
+        tallies = self._tallies(search)
+        if not tallies:
             raise ConflictError(
                 "No audit has been answered, and other labels are no random sample. "
                 "Start an audit, and label its images in the order given."
             )
-        return estimate
+        return estimate(tallies, search.marked)
+
+    def backs(self, search: Search) -> bool:
+        """Whether audits bear out what the chances expect of the export as it is now."""
+        tallies = self._tallies(search)
+        return bool(tallies) and estimate(tallies, search.marked).backs(search.expected)
+
+    def planner(self, search: Search) -> Planner:
+        view, skipped = self._view(search), search.rows_labelled("skip")
+        if view.frame is None:
+            rng = np.random.default_rng(0)
+            view.frame = frame_of(view.export, search.unlabelled(), search.marked, rng)
+        return Planner(view.frame, self._tallies(search), len(skipped), view.export.count(skipped))
+
+    def _view(self, search: Search) -> _View:
+        fresh = _View(Export(search.round, search.cut, search.allowed))
+        return self._views.setdefault(search, fresh)
+
+    def _tallies(self, search: Search) -> list[Tally]:
+        samples = self._samples(search).values()
+        if not samples:
+            return []
+        marks, export = _marks(search), self._view(search).export
+        return [each for sample in samples if (each := tally(sample, marks, export.count))]
 
     def _samples(self, search: Search) -> dict[int, Sample]:
-        query = "SELECT number, strata, drawn FROM audits WHERE search = ? ORDER BY number"
+        query = (
+            "SELECT number, strata, drawn, imagined FROM audits WHERE search = ? ORDER BY number"
+        )
         samples, count = {}, len(search.allowed)
-        for number, strata, drawn in self._db.execute(query, [search.record.id]).fetchall():
+        stored = self._db.execute(query, [search.record.id]).fetchall()
+        for number, deflated, drawn, imagined in stored:
             # The collection may have grown since `search` was opened.
             rows = np.array([row for row in json.loads(drawn) if row < count], np.int64)
-            samples[number] = Sample(np.frombuffer(zlib.decompress(strata), np.uint8)[:count], rows)
+            strata = np.frombuffer(zlib.decompress(deflated), np.uint8)[:count]
+            samples[number] = Sample(strata, rows, imagined)
         return samples
-
-    def _close_earlier(self, search: Search) -> None:
-        """Cut each audit where its answers end, whatever the scope is now."""
-        labels, where = search.labels, "WHERE search = ? AND number = ?"
-        rows = np.fromiter(labels, np.int64)
-        for number, sample in self._samples(search).items():
-            in_play = search.allowed.copy()
-            in_play[rows[rows < len(in_play)]] = True
-            answered = counted(sample, Marks(in_play, rows, rows[:0], rows[:0]))
-            if len(answered):
-                end = sample.drawn.tolist().index(answered[-1]) + 1
-                kept = json.dumps(sample.drawn[:end].tolist())
-                self._db.execute(
-                    f"UPDATE audits SET drawn = ? {where}", [kept, search.record.id, number]
-                )
-            else:
-                self._db.execute(f"DELETE FROM audits {where}", [search.record.id, number])
-
-
-def explain(estimate: Estimate) -> str:
-    """Say what the estimate rests on, or why it cannot tell and what would help."""
-    audited = wording.counted(estimate.audited, "audited picture")
-    if estimate.high == 0:
-        return f"No unmarked match is likely to be left, going by {audited}."
-    if estimate.refuted:
-        return "You have since found more matches than the audit expected. Audit again."
-    width = estimate.high - estimate.low
-    sentences = []
-    if estimate.conclusive:
-        sentences.append(f"From {audited}. Nine times in ten, such a range holds the true number.")
-    elif 2 * estimate.unsampled > width or estimate.undecided:
-        sentences.append(f"The sample cannot tell: up to {estimate.high:,} could be left.")
-    else:
-        sentences.append(
-            f"Matches are too rare for {audited} to tell: anything from {estimate.low:,} to "
-            f"{estimate.high:,} could be left. More audits narrow that."
-        )
-    if estimate.undecided:
-        pictures = wording.counted(estimate.undecided, "audit picture")
-        sentences.append(
-            f"The range allows for either answer on {pictures} that you skipped or passed over."
-        )
-    if 10 * estimate.unsampled > width:
-        pictures = wording.counted(estimate.unsampled, "picture")
-        sentences.append(
-            f"It allows for {pictures} that no audit speaks for, "
-            "such as new or skipped ones. NewLabel the skipped ones, or audit again."
-        )
-    return " ".join(sentences)
 
 
 def _marks(search: Search) -> Marks:

@@ -152,7 +152,7 @@ class SearchStore:
                 ("rounds", "round, top, id, source"),
                 ("labels", "image, round, label, made_at, confirmed"),
                 ("lines", "revision, images, sides"),
-                ("audits", "number, strata, drawn"),
+                ("audits", "number, strata, drawn, imagined"),
                 ("query_pictures", "number, png"),
                 ("query_vectors", "features, part, vector, checksum"),
             ):

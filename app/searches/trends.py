@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import StorageError
 from ..learning.options import Preference
-from .advice import MESSAGES, Advice, advise, is_backed
+from .advice import MESSAGES, Advice, advise
 from .search import Search
 from .searches import Searches
 from .settings import Label
@@ -90,7 +90,7 @@ def trends_of(searches: Searches, search: Search) -> Trends:
         search.expected.wrong,
         search.expected.missed,
         search.expected.f1,
-        is_backed(searches.audits, search),
+        searches.audits.backs(search),
         {preference: possible(chances.cut(preference)) for preference in get_args(Preference)},
         [possible(cut) for cut in chances.curve.scores.tolist()],
         advice,

@@ -13,7 +13,6 @@ from ..exports.destination import Destination
 from ..exports.formats import TAUGHT, Format, format_for
 from ..exports.selection import Select, select_from
 from ..exports.streams import stream_results, stream_taught
-from ..searches.advice import is_backed
 from ..searches.one_off import one_off_search
 from ..searches.search import Search
 from ..searches.settings import Label, SearchSettings
@@ -45,7 +44,7 @@ class Exporting(UseCases):
     def get_counts(self, search_id: str, k: HowMany = None) -> Counts:
         """Exactly how many images each export would hold now, and the matches that are gone."""
         search = self._searches.open(search_id)
-        return count_exports(search, self._collection, k, is_backed(self._searches.audits, search))
+        return count_exports(search, self._collection, k, self._searches.audits.backs(search))
 
     def list_matches(self, search_id: str) -> list[Match]:
         """The images of the default export, the best first."""
@@ -81,7 +80,8 @@ class Exporting(UseCases):
         else:
             selection = select_from(search, collection, select, top or 0)
             _warn_if_absent(search)
-            to.write_results(selection, collection, is_backed(self._searches.audits, search))
+            backed = select == "matches" and self._searches.audits.backs(search)
+            to.write_results(selection, collection, backed)
         if shortfall:
             raise IncompleteError(
                 f"The export may lack pictures that you have not marked. {shortfall}"

@@ -99,6 +99,8 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
         "Audits": {
             f"POST {_SEARCH}/audit": (audits.start_audit,),
             f"GET {_SEARCH}/audit": (audits.get_audit,),
+            f"DELETE {_SEARCH}/audit": (audits.cancel_audit, {"status_code": 204}),
+            f"GET {_SEARCH}/audit/plan": (audits.plan_audit,),
             f"GET {_SEARCH}/estimate": (audits.get_estimate,),
         },
         "Exports": {

@@ -36,6 +36,22 @@ def teach(images):
     return search
 
 
+def test_an_audit_is_planned_extended_cancelled_and_read(images):
+    search = teach(images)
+    plan = search.plan_audit(width=4)
+    assert search.plan_audit(size=plan.size) == plan
+    first, more = search.audit(plan.size), search.audit(2, extend=True)
+    assert list(search.pending_audit()) == [*first, *more]
+    search.label({image: image.path.startswith("red/") for image in first})
+    search.cancel_audit()
+    assert not search.pending_audit()
+    found = search.estimate()
+    assert (found.audited, found.matches) == (plan.size, len(search.matches()))
+    assert found.missed.low == 0 < found.recall.low <= found.recall.high == 1
+    with pytest.raises(InvalidError, match="width"):
+        search.plan_audit(width=-1)
+
+
 def test_a_search_goes_from_an_example_to_an_export(images, photos, tmp_path):
     search = teach(images)
     results = search.results(6)

@@ -147,7 +147,7 @@ def test_the_scores_show_when_every_picture_is_marked(tab, photos, search):
 def test_an_audit_whose_reply_was_lost_is_not_drawn_twice(tab, photos, taught):
     tab.allow_failed_requests()
     tab.open(taught, "/progress")
-    tab("#start-audit input").fill("5")
+    tab("#start-audit [name=size]").fill("5")
     tab.lose_next_answer("**/audit")
     tab.button("Start an audit").click()
     expect(tab("#toasts")).to_contain_text("cannot be reached")
@@ -180,26 +180,54 @@ def answer_audit(tab, folder, screens):
 def test_audits_add_up_to_an_estimate_of_what_was_missed(tab, photos, taught):
     tab.open(taught, "/progress")
     expect(tab("#estimate")).to_be_hidden()
-    tab("#start-audit input").fill("22")
+    tab("#start-audit [name=size]").fill("22")
     tab.button("Start an audit").click()
     expect(tab("#grid .tile")).to_have_count(20)
     expect(tab("#undo")).to_be_disabled()
     answer_audit(tab, "red/", [22, 2])
     expect(tab("#estimate-words")).to_have_text(photos.get(f"{taught.url}/estimate")["message"])
-    tab.button("Audit more").click()
+    tab.button("Extend the audit").click()
     answer_audit(tab, "red/", [5])
-    expect(tab("#estimate")).to_have_text("None")
+    expect(tab("#estimate .figure")).to_have_text(["None", "None"])
     assert taught.state()["pools"]["relevant"] == 12
 
 
-def test_a_sample_too_small_to_tell_gives_no_number(tab, samples):
+def test_a_sample_too_small_to_tell_says_so(tab, samples):
     example = samples.get("/api/images", folder="planets")["items"][0]["id"]
     search = Search(samples, examples=[example], seed=1)
     tab.open(search, "/progress")
-    tab("#start-audit input").fill("3")
+    tab("#start-audit [name=size]").fill("3")
     tab.button("Start an audit").click()
     answer_audit(tab, "no such folder/", [3])
-    expect(tab("#estimate")).to_have_text("Too few seen to tell")
+    expect(tab("#estimate-words")).to_contain_text("too wide to go by")
+    missed = samples.get(f"{search.url}/estimate")["missed"]
+    expect(tab("#missed")).to_have_text(f"{missed['low']} to {missed['high']}")
+
+
+def test_the_size_of_an_audit_follows_the_wanted_width(tab, photos, taught):
+    tab.open(taught, "/progress")
+    size, width = tab("#start-audit [name=size]"), tab("#start-audit [name=width]")
+    expect(width).to_have_value("0")
+    needed = photos.get(f"{taught.url}/audit/plan", width=4)["size"]
+    width.fill("4")
+    expect(size).to_have_value(str(needed))
+    width.fill("500")
+    expect(tab("#plan-words")).to_contain_text("that narrow already")
+
+
+def test_an_audit_is_extended_and_cancelled(tab, photos, taught):
+    photos.post(f"{taught.url}/audit", {"size": 3})
+    tab.open(taught, "/audit")
+    tab.button("Add 20 more").click()
+    expect(tab("#round")).to_contain_text("23 pictures to go")
+    tab.button("Cancel the rest").click()
+    expect(tab.button("Start an audit")).to_be_visible()
+    photos.post(f"{taught.url}/audit", {"size": 3})
+    tab.page.reload()
+    expect(tab("#resume-audit")).to_contain_text("3 to go")
+    tab.button("Cancel the rest").click()
+    expect(tab.button("Start an audit")).to_be_visible()
+    assert photos.get(f"{taught.url}/audit")["items"] == []
 
 
 def test_exported_labels_import_again_with_a_report(tab, photos, taught, tmp_path):

@@ -11,8 +11,40 @@ class Audited(Search):
     def __init__(self, server, **start):
         super().__init__(server, examples=[ids(server)["red/0.jpg"]], seed=1, **start)
 
-    def draw(self, size):
-        return self.server.post(f"{self.url}/audit", {"size": size})["items"]
+    def draw(self, size, **more):
+        return self.server.post(f"{self.url}/audit", {"size": size, **more})["items"]
+
+    def plan(self, **wanted):
+        return self.server.get(f"{self.url}/audit/plan", **wanted)
+
+    def cancel(self):
+        assert self.server.http.delete(f"{self.url}/audit").status_code == 204
+
+    def backed(self):
+        said = {
+            self.server.get(f"{self.url}/{route}")["backed"] for route in ("counts", "progress")
+        }
+        (backed,) = said
+        return backed
+
+    def export(self):
+        return set(self.server.http.get(f"{self.url}/export?format=paths").text.splitlines())
+
+    def mistakes(self):
+        """Return the export's true missed and wrong ones, after checking the estimate of them."""
+        export, found = self.export(), self.estimate()
+        right = sum("/red/" in f"/{path}" for path in export)
+        missed, wrong = 12 - right, len(export) - right
+        assert found["matches"] == len(export)
+        truths = {
+            "missed": missed,
+            "wrong": wrong,
+            "recall": right / 12,
+            "precision": right / len(export),
+        }
+        for name, truth in truths.items():
+            assert found[name]["low"] - 1e-9 <= truth <= found[name]["high"] + 1e-9, name
+        return missed, wrong
 
     def audit(self):
         return self.server.get(f"{self.url}/audit")
@@ -83,6 +115,96 @@ def test_a_new_audit_replaces_the_unanswered_rest(search):
     search.answer(search.draw(12)[:5])
     items = search.draw(3)
     assert search.audit() == {"items": items, "audited": 5}
+
+
+def test_an_extension_follows_the_images_that_still_wait(search):
+    items = search.draw(10)
+    search.answer(items[:4])
+    more = search.draw(8, extend=True)
+    assert search.audit() == {"items": items[4:] + more, "audited": 4}
+    search.answer(items[4:] + more)
+    assert search.estimate()["audited"] == 18
+    assert "no audit speaks for" not in search.estimate()["message"]
+    search.mistakes()
+
+
+def test_extending_an_audit_of_everything_draws_nothing(search):
+    items = search.draw(1000)
+    assert search.draw(5, extend=True) == []
+    assert search.audit()["items"] == items
+
+
+def test_cancelling_keeps_the_answers_and_drops_the_rest(search):
+    search.cancel()
+    items = search.draw(20)
+    search.cancel()
+    assert search.audit() == {"items": [], "audited": 0}
+    search.answer(search.draw(len(items))[:12])
+    before = search.estimate()
+    search.cancel()
+    assert search.audit() == {"items": [], "audited": 12}
+    assert search.estimate() == before
+
+
+def test_the_estimate_is_of_the_export_wherever_the_cut_moves(search):
+    search.answer_batch(is_red)
+    search.answer(search.draw(16))
+    unmarked = search.missed()
+    assert unmarked > 0 and search.mistakes() == (0, 0)
+    remaining = search.estimate()["remaining"]
+
+    search.change(cut=9)
+    assert search.mistakes() == (unmarked, 0)
+    assert search.estimate()["missed"] == remaining
+    assert search.estimate()["wrong"]["high"] == 0
+
+    search.server.post(f"{search.url}/line", {"cut": -9})
+    assert search.mistakes()[1] > 5
+    assert search.estimate()["wrong"]["low"] > 0
+    assert search.estimate()["missed"]["high"] == 0
+    assert search.estimate()["remaining"] == remaining
+
+
+def test_a_held_line_is_audited_as_it_was_drawn(search):
+    search.answer_batch(is_red)
+    results = search.server.get(f"{search.url}/results")["items"]
+    search.server.post(f"{search.url}/line", {"after": results[19]["id"]})
+    labels = [
+        {"image": i["id"], "label": "relevant" if is_red(i["path"]) else "irrelevant"}
+        for i in search.draw(12)
+    ]
+    search.server.post(f"{search.url}/labels", {"labels": labels, "source": "audit"})
+    assert search.mistakes()[1] > 0
+
+
+def test_the_chances_are_backed_only_while_a_large_enough_audit_agrees(search):
+    search.answer_batch(is_red)
+    assert not search.backed()
+    search.answer(search.draw(2))
+    assert not search.backed()
+    assert "too wide" in search.estimate()["message"]
+    search.answer(search.draw(25))
+    assert search.backed() and search.estimate()["backed"]
+    search.server.post(f"{search.url}/undo")
+    assert not search.backed()
+
+
+def test_a_plan_tells_the_size_for_a_width_and_draws_nothing(search):
+    search.answer_batch(is_red)
+    wide, narrow = search.plan(width=6), search.plan(width=2)
+    assert 0 < wide["size"] < narrow["size"]
+    assert search.plan(size=narrow["size"]) == narrow
+    assert search.plan(size=5000) == {"size": 31, "missed_width": 0, "wrong_width": 0}
+    assert search.audit()["items"] == []
+    search.answer(search.draw(narrow["size"]))
+    assert search.plan(width=3)["size"] == 0
+    search.answer(search.draw(1000))
+    assert search.plan() == {"size": 0, "missed_width": 0, "wrong_width": 0}
+
+
+@pytest.mark.parametrize("query", ["width=-1", "size=0", "width=few", "width=5&size=5"])
+def test_a_bad_plan_is_refused(search, query):
+    assert search.server.http.get(f"{search.url}/audit/plan?{query}").status_code == 422
 
 
 def test_picking_the_matches_out_of_an_audit_is_no_sample(search):
@@ -158,7 +280,9 @@ def test_a_copy_keeps_the_audits(search):
 
 
 def test_a_search_with_nothing_to_go_on_can_be_audited(tinted):
-    assert len(tinted.post(f"{Search(tinted).url}/audit")["items"]) == 36
+    url = Search(tinted).url
+    assert tinted.get(f"{url}/audit/plan", width=0)["size"] > 30
+    assert len(tinted.post(f"{url}/audit")["items"]) == 36
 
 
 @pytest.mark.parametrize("size", [0, 1001, "many"])

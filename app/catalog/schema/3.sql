@@ -32,3 +32,6 @@ CREATE VIEW latest_labels AS SELECT * FROM label_log WHERE NOT EXISTS (
 UPDATE searches SET settings = json_remove(settings, '$.cut')
 WHERE CASE WHEN json_valid(settings) THEN json_extract(settings, '$.cut') = 0 END
 AND id NOT IN (SELECT search FROM lines);
+
+-- The matches that an audit's estimate imagines, for its upper ends. It depends on the sample's design.
+ALTER TABLE audits ADD imagined REAL NOT NULL DEFAULT 0.6;

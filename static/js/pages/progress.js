@@ -1,20 +1,17 @@
 // Whether it is time to stop: the curves, the scores, and the audit's estimate.
 
-import { get, newestOnly, post, searchUrl } from "../api.js";
+import { newestOnly } from "../api.js";
 import { onCutDragged, showCut } from "../charts/cut.js";
 import { drawLine } from "../charts/line.js";
 import { drawWeights } from "../charts/weights.js";
 import { $, showText } from "../dom.js";
-import { withKey } from "../once.js";
 import { showAdvice } from "../search/advice.js";
+import { drawAudit, fetchAudit } from "../search/audit-panel.js";
 import { whenOpen } from "../search/frame.js";
-import { whyLimitIsEmpty } from "../search/limit.js";
 import { getProgress } from "../search/progress.js";
-import { onSearch, refreshSearch, search, searchId, searchPath } from "../search/search.js";
+import { onSearch, refreshSearch, search } from "../search/search.js";
 import { onCollectionChange } from "../status.js";
 import { count, matches, number, percent } from "../words.js";
-
-const auditForm = $("#start-audit");
 
 function drawFound({ rounds, marked }) {
   const last = rounds.at(-1) ?? { labels: 0, relevant: 0 };
@@ -38,36 +35,10 @@ function drawChange(rounds) {
   drawLine($("#change"), points, { top: 1, xName: "marks", formatY: percent, summary });
 }
 
-function headline({ remaining: { low, best, high }, conclusive }) {
-  if (!conclusive) return "Too few seen to tell";
-  if (Math.round(low) === Math.round(high)) return Math.round(high) ? number(high) : "None";
-  return `About ${number(best)}, likely ${number(low)} to ${number(high)}`;
-}
-
-function aboutAudits() {
-  if (whyLimitIsEmpty()) return "No pictures lie within the limit, so there are none to check.";
-  if (!search.pools.unlabelled) return "No picture is left unmarked, so there are none to check.";
-  return (
-    "The batches so far were chosen to teach, so they cannot tell. " +
-    "An audit draws a few pictures by chance, and estimates the matches you have not marked."
-  );
-}
-
-function drawAudit({ items }, estimate) {
-  showText($("#estimate"), estimate && headline(estimate));
-  $("#estimate-words").textContent = estimate?.message ?? aboutAudits();
-  auditForm.hidden = items.length > 0 || !search.pools.unlabelled;
-  $("button", auditForm).textContent = estimate ? "Audit more" : "Start an audit";
-  showText($("#resume-audit"), items.length && `Finish the audit: ${number(items.length)} to go`);
-}
-
 const show = newestOnly(
-  async () => {
-    const [progress, audit] = await Promise.all([getProgress(), get(`${searchPath}/audit`)]);
-    return [progress, audit, audit.audited ? await get(`${searchPath}/estimate`) : null];
-  },
-  ([progress, audit, estimate]) => {
-    drawAudit(audit, estimate);
+  () => Promise.all([getProgress(), fetchAudit()]),
+  ([progress, audit]) => {
+    drawAudit(audit);
     drawFound(progress);
     drawChange(progress.rounds);
     showCut();
@@ -78,12 +49,6 @@ const show = newestOnly(
   },
 );
 
-auditForm.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const size = auditForm.elements.size.valueAsNumber;
-  await post(`${searchPath}/audit`, withKey(`audit after round ${search.round_id}`, { size }));
-  location.assign(searchUrl(searchId, "audit"));
-});
 onCutDragged(show);
 onCollectionChange(() => search && refreshSearch().then(show));
 onSearch("settings", show);
