@@ -32,7 +32,7 @@ from morelike.vectors.vector_file import SideBySide
 from .audit_baseline import first_release_sample
 from .classed import classes_of, evidence_of, folders_given, opened
 
-SEARCHES, AUDITS = 20, 5  # in each folder, and of each search
+_SEARCHES, _RARE_SEARCHES, _AUDITS = 15, 8, 5  # in each folder, and of each search
 _RARE, _RARE_SIZE, _MISSED_SHARE = 0.001, 10_000, 0.4
 Missed = Literal["nothing", "a look", "scattered matches"]
 CASES: list[tuple[float, Missed]] = [
@@ -121,7 +121,7 @@ def audits(case: Case, size: int) -> Iterator[tuple[float, ...]]:
     taught, unlabelled = case.round(marks), marks == 0
     frame = frame_of(export_of(taught, len(marks)), unlabelled, int((marks > 0).sum()), rng)
     forecast = Planner(frame, [], 0, 0).for_size(size).width
-    for _ in range(AUDITS):
+    for _ in range(_AUDITS):
         sample = draw_sample(case.index, frame, unlabelled, size, rng)
         found, lacking, exported = answer(case, marks, sample, retrain=True)
         missed, wrong = int(lacking.sum()), int((exported & ~case.truth).sum())
@@ -142,10 +142,11 @@ def audits(case: Case, size: int) -> Iterator[tuple[float, ...]]:
 def report(
     collections: Sequence[tuple[Vectors, Rows]], prevalence: float, missed: Missed, size: int
 ) -> None:
+    seeds = range(_RARE_SEARCHES if prevalence == _RARE else _SEARCHES)
     runs = np.array(
         [
             run
-            for (vectors, classes), seed in product(collections, range(SEARCHES))
+            for (vectors, classes), seed in product(collections, seeds)
             for run in audits(make_case(vectors, classes, prevalence, missed, seed), size)
         ]
     )

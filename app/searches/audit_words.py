@@ -1,6 +1,6 @@
 """An audit's estimate in sentences."""
 
-from ..learning.audit.estimate import Estimate, Interval
+from ..learning.audit.estimate import Estimate
 from ..wording import counted
 
 
@@ -13,11 +13,10 @@ def explain(estimate: Estimate) -> str:
     if missed.high == wrong.high == 0:
         return f"The export is likely to hold every match and nothing else, going by {audited}."
     sentences = [
-        f"Going by {audited}, the export lacks {_span(missed, 'match', 'matches')} and holds "
-        f"{_span(wrong, 'wrong picture', 'wrong pictures')}.",
+        f"From {audited}.",
         "Nine times in ten, such a range holds the true number."
         if estimate.telling
-        else "That is too wide to go by: a larger audit narrows it.",
+        else "The ranges are too wide to go by: a larger audit narrows them.",
     ]
     if estimate.undecided:
         pictures = counted(estimate.undecided, "audit picture")
@@ -34,9 +33,3 @@ def explain(estimate: Estimate) -> str:
             "Pictures have crossed the cut since they were sampled, which widens them."
         )
     return " ".join(sentences)
-
-
-def _span(interval: Interval[int], one: str, many: str) -> str:
-    if interval.width:
-        return f"{interval.low:,} to {interval.high:,} {many}"
-    return {0: f"no {many}", 1: f"1 {one}"}.get(interval.high, f"{interval.high:,} {many}")
