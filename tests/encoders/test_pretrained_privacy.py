@@ -106,7 +106,6 @@ def test_pytorch_keeps_its_threads_and_transformers_its_logging(tmp_path):
     use_model(
         tmp_path / "model",
         tmp_path / "home",
-        before="import torch; from transformers import logging as log, Dinov2Model;"
-        "torch.set_num_threads(3)",
+        before="import torch; from transformers import logging as log;torch.set_num_threads(3)",
         state="(torch.get_num_threads(), log.get_verbosity(), log.is_progress_bar_enabled())",
     )

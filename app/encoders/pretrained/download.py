@@ -27,9 +27,7 @@ def download(name: str, revision: str, filename: str, report: Report | None) -> 
     folder = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
     partial = folder / "blobs" / f"{revision}-{filename}.incomplete"
     lock = folder.parent / ".locks" / folder.name / f"{revision}-{filename}.lock"
-    for path in (partial, lock):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(lock):
+    with FileLock(_with_folder(lock)):
         if (fetched_meanwhile := folder / "snapshots" / revision / filename).is_file():
             return fetched_meanwhile
         try:
@@ -40,7 +38,7 @@ def download(name: str, revision: str, filename: str, report: Report | None) -> 
             return None
         if commit != revision:  # a branch, which may have moved since the last try
             partial.unlink(missing_ok=True)
-        _fetch(hf_hub_url(name, filename, revision=commit), partial, checksum, report)
+        _fetch(hf_hub_url(name, filename, revision=commit), _with_folder(partial), checksum, report)
         path = partial.replace(_with_folder(folder / "snapshots" / commit / filename))
         if commit != revision:
             partial.write_text(commit)
