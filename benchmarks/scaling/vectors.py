@@ -1,5 +1,7 @@
 """Large collections of clustered vectors, derived from a few thousand real embeddings."""
 
+import os
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +11,7 @@ import xxhash
 from sklearn.cluster import KMeans
 
 from morelike.arrays import Floats, Rows
+from morelike.assets import SAMPLE_IMAGES
 from morelike.encoders.pretrained import DEFAULT_MODEL
 
 from ..classed import opened
@@ -42,7 +45,7 @@ class Generated:
 
     @property
     def photos(self) -> Path:
-        """A folder that does not exist: nothing here needs a picture."""
+        """Does not exist until `link_photos` has made it."""
         return self.folder / "photos"
 
     @property
@@ -60,6 +63,21 @@ def path_of(row: int) -> str:
 
 def row_of(path: str) -> int:
     return int(path[-12:-4])
+
+
+def link_photos(made: Generated) -> None:
+    """Give every row a file, as a hard link to a sample image. Counts and exports look for them."""
+    count = len(made.kinds)
+    if (made.photos / path_of(count - 1)).exists():
+        return
+    shutil.rmtree(made.photos, ignore_errors=True)
+    samples = sorted(SAMPLE_IMAGES.rglob("*.jpg"))
+    (made.folder / "samples").mkdir(exist_ok=True)
+    copies = [shutil.copy(path, made.folder / f"samples/{n}") for n, path in enumerate(samples)]
+    for row in range(count):
+        if row % 1000 == 0:
+            (made.photos / path_of(row)).parent.mkdir(parents=True)
+        os.link(copies[row % len(copies)], f"{made.photos}/{path_of(row)}")
 
 
 def generate(seeds: Floats, count: int, size: int, work: Path) -> Generated:
