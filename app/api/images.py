@@ -119,7 +119,14 @@ class Images:
             return find_ids(service, [path]) != [None]
 
     def __iter__(self) -> Iterator[Image]:
-        return iter(self.under())
+        with self._connection() as service:
+            pages = service.images.pages_of_images()
+        while True:
+            with self._connection():
+                page = next(pages, None)
+            if page is None:
+                return
+            yield from (Image.wrap(self._connection, each) for each in page)
 
     def __len__(self) -> int:
         with self._connection() as service:

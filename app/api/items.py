@@ -26,7 +26,7 @@ class Image(shapes.Image):
 
     @classmethod
     def wrap(cls, connection: Connection, item: BaseModel) -> Self:
-        image = cls.model_construct(**vars(item))
+        image = cls(**vars(item))
         image._connection = connection
         return image
 

@@ -109,9 +109,11 @@ class Catalog:
     def path_of(self, row: int) -> str:
         return str(self._db.value("SELECT path FROM images WHERE row = ?", [row]))
 
-    def paths(self) -> list[str]:
-        """Return the path of every row."""
-        return [path for (path,) in self._db.execute("SELECT path FROM images ORDER BY row")]
+    def in_path_order(self) -> tuple[Rows, list[str]]:
+        """Return the rows and the paths of the images that are not missing."""
+        with self._db.reading():
+            paths = self._db.execute("SELECT path FROM images WHERE present ORDER BY path")
+            return self.rows_by_path(), [path for (path,) in paths]
 
     def rows_by_path(self) -> Rows:
         return self._db.integers("SELECT row FROM images WHERE present ORDER BY path")
@@ -161,8 +163,13 @@ class Catalog:
             total = by_copy + self._db.value(f"SELECT count(*) FROM ({_BY_MAIN_FILE})", bounds)
             source = f"{_BY_MAIN_FILE} UNION ALL {_BY_COPY}" if by_copy else _BY_MAIN_FILE
             bounds_used = list(bounds)
-        query = f"{source} ORDER BY 2 LIMIT {limit:d} OFFSET {min(offset, total):d}"
-        return self.images(self._db.integers(query, bounds_used)), total
+        size = max(min(limit, total - offset), 0)
+        # SQLite steps over every row before an offset, so start from the nearer end.
+        backwards = offset > total - offset - size
+        skipped, order = (total - offset - size, "DESC") if backwards else (offset, "")
+        query = f"{source} ORDER BY 2 {order} LIMIT {size:d} OFFSET {skipped:d}"
+        rows = self._db.integers(query, bounds_used)
+        return self.images(rows[::-1] if backwards else rows), total
 
     def subfolders(self, parent: str) -> list[str]:
         query = """

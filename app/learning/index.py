@@ -36,6 +36,10 @@ class Index(Protocol):
         """
         ...
 
+    def survey_above(self, concept: Concept, allowed: Mask, bar: float) -> tuple[Rows, Floats]:
+        """Return allowed rows in order, with their exact scores. They hold those above `bar`."""
+        ...
+
 
 def fit_space(vectors: Vectors, usable_rows: Rows) -> Space:
     """Measure a collection's centre and spread, from a fixed sample if it is large."""
@@ -74,3 +78,6 @@ class ExactIndex:
     def survey(self, concept: Concept, allowed: Mask, count: int) -> tuple[Rows, Floats]:
         rows = np.flatnonzero(allowed)
         return rows, self.scores(concept, rows)
+
+    def survey_above(self, concept: Concept, allowed: Mask, bar: float) -> tuple[Rows, Floats]:
+        return self.survey(concept, allowed, len(self))

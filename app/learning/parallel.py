@@ -1,17 +1,20 @@
 """Scoring many rows on every core."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..arrays import Floats
 
 _CHUNK = 512
+_TASKS_PER_CORE = 8
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
 
 
 class _OwnThreads:
@@ -43,18 +46,29 @@ class _OwnThreads:
 own_threads = _OwnThreads()
 
 
-def in_chunks(score: Callable[[slice], Floats], count: int) -> Floats:
-    """Join the scores of `count` rows, worked out a slice at a time."""
-    scores = np.empty(count, np.float32)
-    chunks = [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
+def in_parallel(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> Iterator[_Result]:
+    """Yield the results in order. `work` must not itself call this."""
+    at_once = _TASKS_PER_CORE * _cores()  # so that a long export keeps no other search waiting
     with own_threads() as threads:
-        # A few at a time, so that a long export does not keep other searches waiting.
-        for start in range(0, len(chunks), 2 * _cores()):
-            some = chunks[start : start + 2 * _cores()]
-            each = threads.map if len(some) > 1 else map
-            for chunk, found in zip(some, each(score, some), strict=True):
-                scores[chunk] = found
-    return scores
+        for start in range(0, len(tasks), at_once):
+            some = tasks[start : start + at_once]
+            yield from (threads.map if len(some) > 1 else map)(work, some)
+
+
+def chunks(count: int) -> list[slice]:
+    """The same on every machine, since a product's shape changes its rounding."""
+    return [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
+
+
+def in_chunks(work: Callable[[slice], Floats], count: int, *shape: int) -> Floats:
+    """Join the (count, *shape) values of many rows, worked out a slice at a time."""
+    values = np.empty((count, *shape), np.float32)
+
+    def fill(chunk: slice) -> None:
+        values[chunk] = work(chunk)
+
+    list(in_parallel(fill, chunks(count)))
+    return values
 
 
 @cache

@@ -4,8 +4,6 @@ Both are labels that the others explain badly. But hard cases thin out away from
 lie together, while slips are strewn evenly and alone.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 import scipy
 from numpy.typing import NDArray
@@ -15,13 +13,13 @@ from .concept import Concept
 from .evidence import Evidence
 from .index import Index
 from .kernel import Reals
+from .parallel import chunks, in_chunks, in_parallel
 
 _RIDGE = 0.3
 _ROUNDING = 1e-5  # directions this much weaker than the average hold only float32's error
 _MOST_SLIPS = 0.25
 _SLIP_PRIOR = 100  # where the labels cannot tell, this favours a low rate of slips
 _FEW = 20  # this many slips do an SVM no harm, and they may be meant
-_CHUNK = 1024
 
 
 def review(index: Index, evidence: Evidence, blank: Concept, landmarks: Rows) -> tuple[Mask, Reals]:
@@ -46,18 +44,17 @@ def _predicted(index: Index, evidence: Evidence, blank: Concept, landmarks: Rows
     """Predict each label from all the others, by ridge regression on likeness to the landmarks."""
     rows, labels = evidence.rows, evidence.labels.astype(np.float32)
     points, count = index.points(rows[landmarks]), len(landmarks)
-    likeness = np.empty((len(rows), count), np.float32)
-    for part in _chunks(len(rows)):
-        likeness[part] = blank.kernel(index.points(rows[part]), points)
+    likeness = in_chunks(lambda c: blank.kernel(index.points(rows[c]), points), len(rows), count)
     penalty = _RIDGE * likeness[landmarks].astype(np.float64)
     likeness -= likeness.mean(axis=0, dtype=np.float64).astype(np.float32)
-    strengths, directions = np.linalg.eigh(likeness.T @ likeness + penalty)
+    scatter = sum(in_parallel(lambda c: likeness[c].T @ likeness[c], chunks(len(rows))), penalty)
+    strengths, directions = np.linalg.eigh(scatter)
     strengths = strengths.clip(0) + _ROUNDING * strengths.mean()
     whitening = (directions / np.sqrt(strengths)).astype(np.float32)
-    for part in _chunks(len(rows)):
-        likeness[part] = likeness[part] @ whitening
-    fitted = likeness @ ((labels - labels.mean()) @ likeness) + labels.mean()
-    leverage = np.minimum(np.vecdot(likeness, likeness) + 1 / len(rows), 0.99)
+    solution = whitening @ (((labels - labels.mean()) @ likeness) @ whitening)
+    fitted = likeness @ solution + labels.mean()
+    leverage = in_chunks(lambda c: np.square(likeness[c] @ whitening).sum(axis=1), len(rows))
+    leverage = np.minimum(leverage + 1 / len(rows), 0.99)
     return np.asarray(labels - (labels - fitted) / (1 - leverage), np.float64)
 
 
@@ -89,16 +86,18 @@ def _chances(predicted: Reals, is_match: Mask) -> tuple[Reals, Reals]:
 def _together(index: Index, blank: Concept, suspects: Rows, opposed: Rows) -> Mask:
     """Which have two fellows nearer than any opposed label: a small kind that no landmark knew."""
     points = index.points(suspects)
-    reach: Floats = np.empty(len(suspects), np.float32)
-    for part in _chunks(len(suspects)):
-        reach[part] = np.partition(blank.kernel(points[part], points), -3)[:, -3]  # itself first
+    # The nearest is itself.
+    reach = in_chunks(
+        lambda c: np.partition(blank.kernel(points[c], points), -3)[:, -3], len(points)
+    )
     left = np.arange(len(suspects))
-    for part in _chunks(len(opposed)):  # most slips drop out at once, so this is cheap
-        if len(left):
-            nearest = blank.kernel(index.points(opposed[part]), points[left]).max(axis=0)
-            left = left[nearest < reach[left]]
+
+    def nearest(chunk: slice) -> Floats:
+        likeness: Floats = blank.kernel(index.points(opposed[chunk]), points[left]).max(axis=0)
+        return likeness
+
+    waiting, step = chunks(len(opposed)), 2
+    while waiting and len(left):  # most slips drop out at once, so this is cheap
+        left = left[np.max(list(in_parallel(nearest, waiting[:step])), axis=0) < reach[left]]
+        waiting, step = waiting[step:], 2 * step
     return np.isin(np.arange(len(suspects)), left)
-
-
-def _chunks(count: int) -> Iterator[slice]:
-    return (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK))

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -37,7 +37,6 @@ class Labelled(NamedTuple):
     row: int
     label: Label
     round: int
-    made_at: float = _PASSED_OVER
     confirmed: bool = False
 
 
@@ -155,13 +154,27 @@ class Labels:
 
         return self._logged(search_id, self._store.once(search_id, key, redo, "redo")["id"])
 
-    def current(self, search_id: str) -> list[Labelled]:
-        """Return each labelled image, the newest label first."""
-        query = """
-            SELECT row, label, round, made_at, confirmed FROM latest_labels
-            WHERE search = ? AND label IS NOT NULL ORDER BY round DESC, image
+    def current(
+        self, search_id: str, known: Sequence[Labelled] = (), known_round: int = -1
+    ) -> list[Labelled]:
+        """Return each labelled image, the newest label first.
+
+        `known` is what this returned after `known_round`, if that round has stood ever since.
         """
-        return [Labelled(*row) for row in self._db.execute(query, [search_id])]
+        query = """
+            SELECT row, label, round, confirmed FROM label_log
+            WHERE search = ? AND round > ? ORDER BY round, image DESC
+        """
+        latest: dict[int, Any] = {}
+        for entry in self._db.execute(query, [search_id, known_round]):
+            latest.pop(entry[0], None)
+            latest[entry[0]] = entry
+        newer = [Labelled._make(entry) for entry in reversed(latest.values()) if entry[1]]
+        return newer + [entry for entry in known if entry.row not in latest]
+
+    def times(self, search_id: str, images: Iterable[str]) -> dict[str, float]:
+        """When these images got their labels. Saying the same again renews that, in no round."""
+        return {image: each.made_at for image, each in self._latest(search_id, images).items()}
 
     def log(self, search_id: str) -> list[tuple[int, int, Label | None]]:
         """Return every change of label as (round, row, label), the oldest first."""
@@ -183,16 +196,19 @@ class Labels:
         latest = {row: (label, n) for n, row, label in self.log(search_id) if n <= last}
         return [Labelled(row, label, n) for row, (label, n) in latest.items() if label]
 
-    def _changes(
-        self, search_id: str, wanted: dict[str, NewLabel]
-    ) -> tuple[list[_Stored], list[str]]:
-        """Return the labels that change something, and the images whose stored label is newer."""
+    def _latest(self, search_id: str, images: Iterable[str]) -> dict[str, _Stored]:
         query = f"""
             SELECT {_COLUMNS} FROM latest_labels
             WHERE search = ? AND image IN (SELECT value FROM json_each(?))
         """
-        found = self._db.execute(query, [search_id, json.dumps(list(wanted))])
-        stored = {row[0]: _Stored(*row) for row in found}
+        found = self._db.execute(query, [search_id, json.dumps(list(images))])
+        return {row[0]: _Stored(*row) for row in found}
+
+    def _changes(
+        self, search_id: str, wanted: dict[str, NewLabel]
+    ) -> tuple[list[_Stored], list[str]]:
+        """Return the labels that change something, and the images whose stored label is newer."""
+        stored = self._latest(search_id, wanted)
         now, changes, superseded, renewed = clock(), [], [], []
         for image, given in wanted.items():
             old = stored.get(image) or _Stored(image)

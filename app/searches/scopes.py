@@ -44,34 +44,56 @@ class ResolvedScope:
         return replace(inside, path=first, copies=copies)
 
 
-def resolve(scope: Scope | None, collection: Collection) -> ResolvedScope:
-    if scope is None or not (conditions := _conditions(scope, collection)):
-        return ResolvedScope()
-    return ResolvedScope(
-        _meeting(conditions, len(collection.catalog)),
-        "".join(condition.prefix for condition in conditions),
-        frozenset(path for condition in conditions for path in condition.listed),
-        [line for condition in conditions for line in condition.unmatched],
-    )
+class Scopes:
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        # A search is opened right after its scope was checked.
+        self._just_checked: tuple[Scope, int, ResolvedScope] | None = None
 
+    def resolve(self, scope: Scope | None) -> ResolvedScope:
+        if scope is None:
+            return ResolvedScope()
+        checked, self._just_checked = self._just_checked, None
+        if checked and checked[:2] == (scope, self._revision):
+            return checked[2]
+        return self._resolved(_conditions(scope, self._collection))
 
-def checked(scope: Scope | None, collection: Collection) -> Scope | None:
-    """Refuse a scope that names nothing, and spell its folder as the collection does."""
-    if scope is None:
-        return None
-    folder = _folder(scope, collection)
-    scope = scope.model_copy(update={"folder": folder or None})
-    if collection.status.state == "indexing" and on_disk(collection.root, folder).is_dir():
-        return scope  # what it names may be about to be read
-    if not (conditions := _conditions(scope, collection)):
-        return None
-    present = collection.catalog.present()
-    for condition in conditions:
-        if not present[_meeting([condition], len(present))].any():
-            raise InvalidError(condition.refusal)
-    if not present[_meeting(conditions, len(present))].any():
-        raise InvalidError("No picture is within all of these limits at once. Lift one of them.")
-    return scope
+    def checked(self, scope: Scope | None) -> Scope | None:
+        """Refuse a scope that names nothing, and spell its folder as the collection does."""
+        if scope is None:
+            return None
+        collection, revision = self._collection, self._revision
+        folder = _folder(scope, collection)
+        scope = scope.model_copy(update={"folder": folder or None})
+        if collection.status.state == "indexing" and on_disk(collection.root, folder).is_dir():
+            return scope  # what it names may be about to be read
+        if not (conditions := _conditions(scope, collection)):
+            return None
+        present = collection.catalog.present()
+        for condition in conditions:
+            if not present[_meeting([condition], len(present))].any():
+                raise InvalidError(condition.refusal)
+        if not present[_meeting(conditions, len(present))].any():
+            raise InvalidError(
+                "No picture is within all of these limits at once. Lift one of them."
+            )
+        self._just_checked = scope, revision, self._resolved(conditions)
+        return scope
+
+    @property
+    def _revision(self) -> int:
+        latest = self._collection.snapshots.latest
+        return latest.revision if latest else 0
+
+    def _resolved(self, conditions: list["_Condition"]) -> ResolvedScope:
+        if not conditions:
+            return ResolvedScope()
+        return ResolvedScope(
+            _meeting(conditions, len(self._collection.catalog)),
+            "".join(condition.prefix for condition in conditions),
+            frozenset(path for condition in conditions for path in condition.listed),
+            [line for condition in conditions for line in condition.unmatched],
+        )
 
 
 @dataclass(frozen=True, eq=False)

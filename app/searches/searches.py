@@ -16,7 +16,7 @@ from .labels import Labels
 from .lines import Lines
 from .queries import Queries
 from .results import Listing
-from .scopes import checked, resolve
+from .scopes import Scopes
 from .search import Search
 from .settings import Scope, SearchSettings
 from .store import SearchRecord, SearchStore, new_id
@@ -35,6 +35,7 @@ class Searches:
         self.uploads = Uploads(collection)
         self.queries = Queries(collection, self.store)
         self._early = EarlyRanking(collection)
+        self._scopes = Scopes(collection)
         self._open: OrderedDict[str, Search] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -47,7 +48,7 @@ class Searches:
     ) -> Search:
         """Start a search from image ids, and from boxes and upload ids."""
         self._check_phrase(settings.text)
-        settings = settings.model_copy(update={"scope": checked(settings.scope, self.collection)})
+        settings = settings.model_copy(update={"scope": self._scopes.checked(settings.scope)})
         kept = [self.uploads.query_picture(source) for source in pictures]
         search_id = new_id(key)
         with self.collection.database.transaction():
@@ -105,13 +106,16 @@ class Searches:
             self._open.pop(search_id, None)
 
     def open(self, search_id: str, keep: bool = True) -> Search:
-        """Return a search as it now stands. Only the few latest used are kept in memory."""
+        """Return a search as it now stands. Only the few latest used are kept in memory.
+
+        Without `keep`, it takes no other's place there.
+        """
         revision = self.store.revision(search_id)
         latest = self.collection.snapshots.current().revision
         with self._lock:
+            search = self._open.get(search_id)
             for outdated in [key for key, s in self._open.items() if s.snapshot.revision < latest]:
                 del self._open[outdated]
-            search = self._open.get(search_id)
         if (
             search is None
             or search.record.revision != revision
@@ -122,19 +126,19 @@ class Searches:
             has_audit = self.store.has_audit(search_id)
             if self._early.changes_over(search, has_audit):
                 search = self._load(search_id, search)
-        if keep:
-            with self._lock:
-                self._open[search_id] = search
-                self._open.move_to_end(search_id)
-                while len(self._open) > self.collection.settings.open_searches:
-                    self._open.popitem(last=False)
+        with self._lock:
+            is_new, self._open[search_id] = search_id not in self._open, search
+            if keep or is_new:
+                self._open.move_to_end(search_id, last=keep)
+            while len(self._open) > self.collection.settings.open_searches:
+                self._open.popitem(last=False)
         return search
 
     def _checked(self, search_id: str, changes: dict[str, object]) -> dict[str, object]:
         if changes.get("text") not in (None, self.store.get(search_id).settings.text):
             self._check_phrase(str(changes["text"]))
         if changes.get("scope") is not None:
-            scope = checked(Scope.model_validate(changes["scope"]), self.collection)
+            scope = self._scopes.checked(Scope.model_validate(changes["scope"]))
             changes = changes | {"scope": scope}
         return changes
 
@@ -163,13 +167,16 @@ class Searches:
     def _load(self, search_id: str, before: Search | None) -> Search:
         with self.collection.database.reading():
             record = self.store.get(search_id)
-            labelled = self.labels.current(search_id)
+            if before and record.only_adds_to(before.record):
+                labelled = self.labels.current(search_id, before.labelled, before.record.round)
+            else:
+                labelled = self.labels.current(search_id)
             line = self.lines.at(search_id, record.revision)
         scope, snapshot = record.settings.scope, self._snapshot_for(record)
         if before and before.snapshot is snapshot and before.settings.scope == scope:
             resolved = before.scope
         else:
-            resolved = resolve(scope, self.collection)
+            resolved = self._scopes.resolve(scope)
         query = cache(partial(self.queries.of, record, snapshot))
         return Search(record, snapshot, labelled, query, self.collection.catalog, resolved, line)
 

@@ -29,6 +29,11 @@ class SearchRecord:
     redo_id: int | None = None
     rewritten: int = 0  # the revision of the last undo, redo or change of settings
 
+    def only_adds_to(self, earlier: "SearchRecord") -> bool:
+        """Whether all of that record's rounds still stand. A key can make a deleted id again."""
+        is_same = self.created_at == earlier.created_at
+        return is_same and self.rewritten <= earlier.revision <= self.revision
+
 
 @dataclass(frozen=True)
 class Summary:

@@ -1,5 +1,7 @@
 """Images, their folders, their pixels and their vectors. Files are served by id only."""
 
+from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +11,9 @@ from pydantic import BaseModel, Field
 from ..arrays import Floats
 from ..decoding.kinds import media_type
 from ..errors import DamagedError, NotFoundError
+from ..learning.parallel import in_chunks
 from ..paths import escape
-from ..settings import MAX_PATH_LENGTH
+from ..settings import MAX_PAGE_SIZE, MAX_PATH_LENGTH
 from ..vectors.vector_set import SetName, side_by_side
 from .shapes import Image, Limit, Offset, Page, UseCases
 
@@ -38,6 +41,12 @@ class Browsing(UseCases):
             found, total = catalog.page(folder, limit, offset)
         self._collection.supervisor.prefer(np.array([image.row for image in found], np.int64))
         return Page(items=[Image.of(image) for image in found], total=total)
+
+    def pages_of_images(self) -> Iterator[list[Image]]:
+        """Every image in path order, without holding them all."""
+        rows = self._catalog.rows_by_path()
+        for start in range(0, len(rows), MAX_PAGE_SIZE):
+            yield list(map(Image.of, self._catalog.images(rows[start : start + MAX_PAGE_SIZE])))
 
     def list_folders(
         self, limit: Limit = 100, offset: Offset = 0, parent: PathText = ""
@@ -92,8 +101,9 @@ class Browsing(UseCases):
         sets = {each.name: each for each in snapshot.sets}
         if (name := name or snapshot.sets[-1].name) not in sets:
             raise NotFoundError(f"There are no {name!r} vectors here, only {' and '.join(sets)}.")
-        rows = self._catalog.rows_by_path()
-        rows = rows[rows < len(snapshot.usable)]
-        rows, paths = rows[snapshot.usable[rows]], self._catalog.paths()
-        vectors = side_by_side([sets[name]], len(snapshot.usable)).take(rows)
-        return [paths[row] for row in rows.tolist()], vectors
+        rows, paths = self._catalog.in_path_order()
+        usable = np.isin(rows, np.flatnonzero(snapshot.usable))
+        rows, vectors = rows[usable], side_by_side([sets[name]], len(snapshot.usable))
+        size = sum(block.size for block in vectors.blocks)
+        taken = in_chunks(lambda chunk: vectors.take(rows[chunk]), len(rows), size)
+        return list(compress(paths, usable.tolist())), taken

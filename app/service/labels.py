@@ -123,9 +123,13 @@ class Labelling(UseCases):
             rows = set(self._catalog.rows_of(image).values())
             labelled = [entry for entry in labelled if entry.row in rows]
         shown = labelled[offset : offset + limit]
+        images = self._catalog.images(entry.row for entry in shown)
+        times = self._searches.labels.times(search_id, (each.id for each in images))
         items = [
-            CurrentLabel(**vars(i), image=i.id, label=e.label, round=e.round, made_at=e.made_at)
-            for e, i in zip(shown, self._catalog.images(e.row for e in shown), strict=True)
+            CurrentLabel(
+                **vars(i), image=i.id, label=e.label, round=e.round, made_at=times.get(i.id, 0)
+            )
+            for e, i in zip(shown, images, strict=True)
         ]
         return Page(items=items, total=len(labelled))
 

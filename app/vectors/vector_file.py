@@ -18,6 +18,8 @@ from ..catalog.imported import Imported, check_vectors
 from ..data_files import IMPORTED, VECTORS
 from ..errors import DamagedError, StorageError
 
+_VERIFIED_AT_ONCE = 1 << 16
+
 
 class VectorFile:
     """Vectors that can be made again. One counts only if the database holds its checksum.
@@ -36,9 +38,16 @@ class VectorFile:
     def verify(self) -> None:
         array = self.array()
         valid = np.zeros(len(array), dtype=bool)
-        query = "SELECT row, checksum FROM checksums WHERE store = ? AND row < ?"
-        for row, stored in self._db.execute(query, [self.key, len(array)]):
-            valid[row] = checksum(array[row]) == stored
+        # As two texts, which take less than half the time of a tuple for each row.
+        query = """
+            SELECT group_concat(row), group_concat(checksum) FROM checksums
+            WHERE store = ? AND row >= ? AND row < ? AND typeof(checksum) = 'integer'
+        """
+        for start in range(0, len(array), _VERIFIED_AT_ONCE):
+            some = array[start : start + _VERIFIED_AT_ONCE]
+            texts = self._db.execute(query, [self.key, start, start + len(some)]).fetchone()
+            rows, stored = (np.fromstring(text or "", np.int64, sep=",") for text in texts)
+            valid[rows] = np.fromiter(map(checksum, some), np.int64)[rows - start] == stored
         self._valid = valid
 
     def valid(self, count: int) -> Mask:
@@ -102,8 +111,9 @@ def delete_checksums(database: Database, rows: Sequence[int]) -> None:
     database.execute_many("DELETE FROM checksums WHERE store = ? AND row = ?", product(keys, rows))
 
 
-def checksum(vector: NDArray[Any]) -> int:
-    return xxhash.xxh3_64_intdigest(vector.data) >> 1
+def checksum(vector: Any) -> int:
+    """Of a contiguous array."""
+    return xxhash.xxh3_64_intdigest(vector) >> 1
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ import warnings
 import numpy as np
 from sklearn.svm import SVC
 
+from morelike.arrays import Rows
 from morelike.evaluation.metrics import Estimate, average_precision
 from morelike.indexing.collection import visit_collection
-from morelike.learning.index import ExactIndex
+from morelike.learning.index import ExactIndex, Index
 from morelike.learning.options import Options
 from morelike.learning.round import Round
 from morelike.settings import Settings
@@ -43,12 +44,34 @@ def measure_fidelity(made: Generated, searches: int) -> None:
         f"mAP after {_ROUNDS} rounds of 10, {searches} searches: {ours.mean():.3f}; "
         f"exact scan: {theirs.mean():.3f}; paired difference {Estimate.of(ours - theirs):+.3f}"
     )
+    measure_matches(snapshot.index, made.kinds)
+
+
+def measure_matches(index: Index, kinds: Rows) -> None:
+    """The share of the exact scan's matches that the index finds, from rare to common concepts."""
+    by_size, everything = np.argsort(-np.bincount(kinds)), np.ones(len(kinds), bool)
+    for wanted in (by_size[[100]], by_size[[20]], by_size[[3]], by_size[:40:2]):
+        truth, seed = np.isin(kinds, wanted), int(wanted[0])
+        example = int(np.random.default_rng(seed).choice(np.flatnonzero(truth)))
+        chosen = Options(seed=seed)
+        for rounds in (0, 1, 5):
+            marks = teach(index, example, truth, chosen, rounds)
+            taught = Round(index, evidence_of(marks), chosen, everything)
+            bar = taught.calibrated.cut("balanced")
+            exact = np.count_nonzero(taught.scores(np.arange(len(kinds))) > bar)
+            _, scores = index.survey_above(taught.concept, everything, bar)
+            print(
+                f"a concept of {truth.mean():.1%}, after {rounds} rounds: "
+                f"{np.count_nonzero(scores > bar):,} of {exact:,} matches, "
+                f"from scoring {len(scores) / len(kinds):.0%} of the images",
+                flush=True,
+            )
 
 
 def margin_sampling_round(made: Generated) -> float:
     """Seconds for scikit-activeml to fit and choose a batch from 61 labels. It ranks nothing."""
     from skactiveml.classifier import SklearnClassifier
-    from skactiveml.index import UncertaintySampling
+    from skactiveml.pool import UncertaintySampling
 
     vectors, rng = np.load(made.vectors).astype(np.float32), np.random.default_rng(0)
     truth = made.kinds == np.bincount(made.kinds).argmax()

@@ -41,6 +41,22 @@ def test_the_top_is_that_of_the_exact_scan(world, index, family, rounds):
     assert len(index.survey(world.round(marks).concept, world.everything, 100)[0]) < COUNT / 5
 
 
+@pytest.mark.parametrize("kinds", [[3], [0, 1, 2, 4, 5]])
+def test_nearly_all_above_a_bar_are_found_without_scoring_all(tmp_path, kinds):
+    world = World(40_000, kinds=12, noise=1)
+    Indexes(tmp_path, 1000).open("features", world.vectors, np.arange(40_000) < 39_700)
+    index = Indexes(tmp_path, 1000).open("features", world.vectors, world.everything)
+    marks = world.teach(np.isin(world.kinds["model"], kinds), index=index)
+    concept, allowed = world.round(marks, index=index).concept, np.arange(40_000) % 10 > 0
+    exact = np.flatnonzero(allowed & (index.scores(concept, np.arange(40_000)) > 0))
+    rows, scores = index.survey_above(concept, allowed, 0)
+    assert len(exact) > 1000 and len(rows) < 0.9 * allowed.sum() and allowed[rows].all()
+    assert np.isin(exact, rows[scores > 0]).mean() >= 0.995
+    assert np.isin(exact[exact >= 39_700], rows).all()  # those that are in no segment
+    narrow = world.round(marks, index=index, kernel_width=0.5).concept
+    assert len(index.survey_above(narrow, allowed, 0)[0]) == allowed.sum()
+
+
 def test_a_phrase_is_found_through_the_index(world, index):
     assert overlap(world, index, {}, phrase=world.phrase_for(4)) >= 0.95
 

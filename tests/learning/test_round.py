@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import scipy
 from scipy.linalg import null_space
 
 from morelike.arrays import Block
@@ -26,7 +27,7 @@ def test_weights_stay_fixed_when_asked_to():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_gradient_of_the_weights_is_that_of_their_likelihood(seed, monkeypatch):
-    minimize, errors = weights.minimize, []
+    minimize, errors = scipy.optimize.minimize, []
 
     def checked(surprise, start, **how):
         at, step = np.random.default_rng(seed).normal(size=(2, len(start)))
@@ -34,7 +35,7 @@ def test_the_gradient_of_the_weights_is_that_of_their_likelihood(seed, monkeypat
         errors.append(slope / (surprise(at)[1] @ step) - 1)
         return minimize(surprise, start, **how)
 
-    monkeypatch.setattr(weights, "minimize", checked)
+    monkeypatch.setattr(scipy.optimize, "minimize", checked)
     points = WORLD.index.points(np.arange(30))
     labels = np.where(WORLD.kinds["colour"][:30] < 3, 1.0, -1.0)
     exponents = WORLD.index.space.block_distances(points)

@@ -4,11 +4,14 @@ For x = c + r, the kernel part of the score is exp(−γ‖r‖²)·Σ aᵢ·k(c
 To first order that is a level, plus a slope times r, plus another slope times r's excess energy.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Floats, Rows
 from ..concept import Concept
+from ..parallel import in_parallel
 from .segment import Segment
 
 
@@ -36,3 +39,13 @@ class FirstOrder:
             cells, self._slopes[cells], self._energy_slopes[cells], count, bits
         )
         return rows, np.where(rows < 0, -np.inf, gains + self.levels[cells, None])
+
+    def every(self) -> Iterator[tuple[Rows, Floats]]:
+        """Yield each cell's rows with their estimated scores."""
+        sizes = np.diff(self.segment.starts)
+
+        def scan(cell: int) -> tuple[Rows, Floats]:
+            rows, estimates = self.best(np.array([cell]), int(sizes[cell]), None)
+            return rows[rows >= 0], estimates[rows >= 0]
+
+        return in_parallel(scan, np.flatnonzero(sizes).tolist())
