@@ -74,6 +74,19 @@ def test_the_intervals_hold_for_an_export_that_has_changed_since(world, gained):
     assert coverage(world, truth, export) >= 0.88
 
 
+def test_a_second_audit_clears_up_what_a_moved_cut_left_open(world):
+    truth = TOP | ((ROWS >= 300) & (ROWS < 360))
+    first = draw(world)
+    left = ~np.isin(ROWS, first.drawn)
+    rows = np.concatenate([ROWS[left & truth], ROWS[left & ~truth]])
+    frame = Frame(rows, truth[rows] * 0.99, int((left & truth).sum()), len(rows), MARKED)
+    alone, *_ = answered([first], truth, truth)
+    both, *_ = answered([first, draw(world, frame=frame, unlabelled=left)], truth, truth)
+    assert alone.wrong.low == both.wrong.low == 0
+    assert both.wrong.high < alone.wrong.high / 3
+    assert both.missed.high < alone.missed.high / 2
+
+
 def test_a_missed_look_seldom_slips_between_the_draws(world):
     kinds = world.kinds["model"]
     looks = [kind for kind in range(25) if 11 <= np.count_nonzero(kinds[~TOP] == kind) <= 18]
@@ -160,6 +173,15 @@ class TestWhenTheExportIsTooLargeToRank:
             held.append([found.missed.holds(missed), found.wrong.holds(wrong)])
             assert found.wrong.width < 2 * wrong
         assert np.mean(held, axis=0).min() >= 0.85
+
+    def test_a_small_export_is_listed_exactly_from_the_head(self, large):
+        world, _, round, unlabelled = large
+        scores = round.scores(np.arange(6000))
+        export = Export(round, Cut(float(np.sort(scores)[-80])), world.everything)
+        assert (export.mask == (scores > export.cut.score))[unlabelled].all()
+        frame = frame_of(export, unlabelled, MARKED, np.random.default_rng(0))
+        assert sorted(frame.rows) == np.flatnonzero(unlabelled).tolist()
+        assert export.mask[frame.rows[: frame.exported]].all() and len(frame.chances) <= 600
 
     def test_a_drawn_line_needs_no_ranking(self, large):
         world, truth, round, _ = large

@@ -12,7 +12,7 @@ from ..round import FIRST_PAGE, Round
 
 RANKED = 20_000  # the most rows that are ranked. A random subset stands for a larger export
 _PROBES = 4000
-_DEEPENING = 10
+_HEADROOM, _DEEPENING = 3, 3
 
 
 class Export:
@@ -40,16 +40,17 @@ class Export:
                 self.cut.sides == Side.ABOVE,
                 by_score & (self.cut.sides == Side.BY_SCORE),
             )
-        depth = FIRST_PAGE
+        about = self.round.calibrated.above(self.cut.score).images
+        depth = max(round(_HEADROOM * about), FIRST_PAGE)
         while by_score.any():
+            if min(depth, int(np.count_nonzero(self._allowed))) > RANKED:
+                return None
             rows, scores = self.round.ranking(depth)
             # A compressed index is sure of a row only well before the end of what it was asked for.
             if len(rows) < depth or scores[depth // 2] <= self.cut.score:
                 mask[rows] = self.cut.above(rows, scores)
                 break
-            if depth == RANKED:
-                return None
-            depth = min(_DEEPENING * depth, RANKED)
+            depth *= _DEEPENING
         return mask
 
 
@@ -77,7 +78,7 @@ def frame_of(export: Export, unlabelled: Mask, marked: int, rng: np.random.Gener
     round, every, mask = export.round, np.flatnonzero(unlabelled), export.mask
     if not round.concept.trained:
         return Frame(every, np.empty(0), 0, len(every), marked)
-    if len(every) <= RANKED or mask is None or 2 * np.count_nonzero(mask[every]) > RANKED:
+    if len(every) <= RANKED or mask is None or _HEADROOM * np.count_nonzero(mask[every]) > RANKED:
         ranked, rest = rng.choice(every, min(len(every), RANKED), replace=False), every[:0]
     else:
         listed = mask.copy()
