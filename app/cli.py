@@ -1,5 +1,6 @@
 """The `morelike` command."""
 
+import gc
 import logging
 import os
 import sys
@@ -56,6 +57,7 @@ def _about(
 
 
 def main() -> None:
+    gc.freeze()  # what was imported stays, so neither a collection nor the exit need visit it
     logging.basicConfig(format="%(message)s")
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it repeats what is raised
     print_notes()

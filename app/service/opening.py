@@ -1,5 +1,6 @@
 """Opening a collection: to serve it, to bring it up to date, or to visit it as it is."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -49,9 +50,14 @@ def serving(settings: Settings) -> Iterator[Service]:
     """Keep a collection in step with its folder, in the background."""
     with open_collection(settings) as collection, own_threads():
         collection.supervisor.start(keep_watching=True)
-        # It takes a second, which the first search would otherwise wait for.
-        threading.Thread(target=import_module, args=["sklearn.svm"], daemon=True).start()
+        threading.Thread(target=_load_the_learner, daemon=True).start()
         yield Service(collection)
+
+
+def _load_the_learner() -> None:
+    """It takes a second, which the first search would otherwise wait for."""
+    import_module("sklearn.svm")
+    gc.freeze()  # or every full collection would pause a request to visit all of its objects
 
 
 @contextmanager
