@@ -1,5 +1,6 @@
 """A collection's vectors as a round sees them."""
 
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Mask, Rows, Vectors
 from .concept import Concept
 from .parallel import in_chunks
+from .scan import Scan
 from .space import Points, Space
 
 SPACE_SAMPLE = 4096
@@ -36,8 +38,8 @@ class Index(Protocol):
         """
         ...
 
-    def survey_above(self, concept: Concept, allowed: Mask, bar: float) -> tuple[Rows, Floats]:
-        """Return allowed rows in order, with their exact scores. They hold those above `bar`."""
+    def scan(self, concept: Concept, rows: Rows) -> Scan:
+        """For questions that reach further among these rows than a survey does."""
         ...
 
 
@@ -79,5 +81,5 @@ class ExactIndex:
         rows = np.flatnonzero(allowed)
         return rows, self.scores(concept, rows)
 
-    def survey_above(self, concept: Concept, allowed: Mask, bar: float) -> tuple[Rows, Floats]:
-        return self.survey(concept, allowed, len(self))
+    def scan(self, concept: Concept, rows: Rows) -> Scan:
+        return Scan(partial(self.scores, concept), rows)

@@ -59,7 +59,7 @@ def measure_matches(index: Index, kinds: Rows) -> None:
             taught = Round(index, evidence_of(marks), chosen, everything)
             bar = taught.calibrated.cut("balanced")
             exact = np.count_nonzero(taught.scores(np.arange(len(kinds))) > bar)
-            _, scores = index.survey_above(taught.concept, everything, bar)
+            _, scores = index.scan(taught.concept, np.arange(len(kinds))).above(bar)
             print(
                 f"a concept of {truth.mean():.1%}, after {rounds} rounds: "
                 f"{np.count_nonzero(scores > bar):,} of {exact:,} matches, "

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from morelike.learning.compressed import CompressedIndex
+from morelike.learning.scan import Scan
 from morelike.vectors.indexes import Indexes
 from tests.learning.worlds import World
 
@@ -49,12 +50,30 @@ def test_nearly_all_above_a_bar_are_found_without_scoring_all(tmp_path, kinds):
     marks = world.teach(np.isin(world.kinds["model"], kinds), index=index)
     concept, allowed = world.round(marks, index=index).concept, np.arange(40_000) % 10 > 0
     exact = np.flatnonzero(allowed & (index.scores(concept, np.arange(40_000)) > 0))
-    rows, scores = index.survey_above(concept, allowed, 0)
+    rows, scores = index.scan(concept, np.flatnonzero(allowed)).above(0)
     assert len(exact) > 1000 and len(rows) < 0.9 * allowed.sum() and allowed[rows].all()
     assert np.isin(exact, rows[scores > 0]).mean() >= 0.995
     assert np.isin(exact[exact >= 39_700], rows).all()  # those that are in no segment
     narrow = world.round(marks, index=index, kernel_width=0.5).concept
-    assert len(index.survey_above(narrow, allowed, 0)[0]) == allowed.sum()
+    assert len(index.scan(narrow, np.flatnonzero(allowed)).above(0)[0]) == allowed.sum()
+
+
+def test_a_scan_scores_each_row_once_and_answers_alike_in_any_order():
+    rng, scored = np.random.default_rng(0), []
+    scores = rng.normal(size=100_000).astype(np.float32)
+    estimates = scores + rng.normal(0, 0.2, len(scores)).astype(np.float32)
+
+    def score(rows):
+        scored.extend(rows)
+        return scores[rows]
+
+    fresh = Scan(scores.take, np.arange(len(scores)), estimates).above(2)[0]
+    scan, order = Scan(score, np.arange(len(scores)), estimates), np.argsort(scores)
+    assert np.isin(order[-20_000:], scan.best(20_000)[0]).mean() >= 0.995
+    assert np.array_equal(scan.above(2)[0], fresh)
+    rows, found = scan.worst(1000)
+    assert np.isin(order[:1000], rows).all() and np.array_equal(found, scores[rows])
+    assert len(set(scored)) == len(scored) < 0.6 * len(scores)
 
 
 def test_a_phrase_is_found_through_the_index(world, index):

@@ -1,13 +1,14 @@
 """An index that estimates scores from compressed codes, and works out those that matter exactly."""
 
-import itertools
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from ...arrays import Floats, Mask, Rows, Vectors
 from ..concept import Concept
 from ..parallel import in_chunks
+from ..scan import LEAST_BAND, Scan
 from ..space import Points
 from .candidates import draw_near_boundary, find_candidates
 from .first_order import FirstOrder
@@ -16,9 +17,7 @@ from .segment import Segment
 # To find the best n rows, this many times n are scored exactly, and some more.
 _CANDIDATES_PER_ROW, _MORE_CANDIDATES = 3, 500
 _NEAR_BOUNDARY, _SPREAD = 300, 100
-# Rows above a bar are sought in bands, each a share of all before it, until one adds next to none.
-_LEAST_BAND, _BAND_SHARE, _NEGLIGIBLE = 4096, 0.25, 0.001
-_SCORED_WHOLE = 4 * _LEAST_BAND
+_SCORED_WHOLE = 4 * LEAST_BAND
 # A kernel narrower than the learner's default is too far from linear within a cell to go by.
 _MOST_GAMMA = 1.2
 
@@ -71,24 +70,11 @@ class CompressedIndex:
         rows = rows[allowed[rows]]
         return rows, self.scores(concept, rows)
 
-    def survey_above(self, concept: Concept, allowed: Mask, bar: float) -> tuple[Rows, Floats]:
-        """Scores rows in the order of their estimates, until those above the bar run dry."""
-        rows = np.flatnonzero(allowed)
+    def scan(self, concept: Concept, rows: Rows) -> Scan:
+        score = partial(self.scores, concept)
         if len(rows) <= _SCORED_WHOLE or concept.gamma > _MOST_GAMMA:
-            return rows, self.scores(concept, rows)
-        estimates = self._estimates(concept)[rows]
-        falling, scores = np.sort(estimates)[::-1], np.full(len(rows), np.nan, np.float32)
-        waiting, found = np.ones(len(rows), bool), 0
-        end = int(np.count_nonzero(estimates > bar)) + _LEAST_BAND
-        for number in itertools.count():
-            band = np.flatnonzero(waiting & (estimates >= falling[min(end, len(rows)) - 1]))
-            scores[band], waiting[band] = self.scores(concept, rows[band]), False
-            added = int(np.count_nonzero(scores[band] > bar))
-            found, end = found + added, len(rows) - int(np.count_nonzero(waiting))
-            if end == len(rows) or (number and added <= _NEGLIGIBLE * found):
-                break
-            end += max(_LEAST_BAND, int(_BAND_SHARE * end))
-        return rows[~waiting], scores[~waiting]
+            return Scan(score, rows)
+        return Scan(score, rows, self._estimates(concept)[rows])
 
     def _estimates(self, concept: Concept) -> Floats:
         """Infinite for the rows that no code speaks for."""
