@@ -1,4 +1,4 @@
-"""A small neural network that turns a ranking's profile into chances of matching."""
+"""A few small neural networks, which turn a ranking's profile into chances of matching."""
 
 import json
 from dataclasses import dataclass
@@ -22,14 +22,15 @@ _LEAST_CHANCE = 0.001
 class Calibrator:
     low: Floats  # (features,): beyond what it was fitted on, a feature counts as the limit
     high: Floats
-    layers: list[Floats]  # each (inputs + 1, outputs), the biases last
+    layers: list[Floats]  # each (networks, inputs + 1, outputs), the biases last
 
     def curve(self, profile: Profile) -> Curve:
         values = np.clip(profile.features, self.low, self.high)
-        for layer in self.layers[:-1]:
-            values = np.maximum(values @ layer[:-1] + layer[-1], 0)
-        logits = values @ self.layers[-1][:-1, 0] + self.layers[-1][-1, 0]
-        falling = isotonic_regression(expit(logits), weights=profile.counts, increasing=False).x
+        for layer in self.layers:
+            sums = values @ layer[:, :-1] + layer[:, -1:]
+            values = np.maximum(sums, 0)
+        chances = expit(sums[..., 0].mean(axis=0))
+        falling = isotonic_regression(chances, weights=profile.counts, increasing=False).x
         falling[falling < _LEAST_CHANCE] = 0
         return Curve(profile.scores[::-1], falling[::-1])
 

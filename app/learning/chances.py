@@ -1,7 +1,7 @@
 """Each image's chance of matching, and the sets that follow from those chances."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,8 @@ from .ranked import Ranked
 # β² of the F-score that each preference makes the most of: what a miss costs beside a wrong one.
 _MISS_COST: dict[Preference, float] = {"few_wrong": 1 / 9, "balanced": 1, "few_missed": 9}
 _PRESENT = 0.25  # the least chance of the best image, for a phrase to have matches
-_SETTLED_F1 = 0.92
+_SETTLED_F1 = 0.9
+_LEAST_LABELS, _MANY_LABELS, _UNSEEN_MATCHES = 10, 80, 2
 _SURE = 0.95
 _FINE_STEP = 1.02
 _HAIR = 1e-4
@@ -109,9 +110,12 @@ class Chances:
     def best(self) -> Expected:
         return self.above(self.cut("balanced"))
 
-    @property
-    def settled(self) -> bool:
-        return self.best.f1 >= _SETTLED_F1
+    def is_settled(self, labels: int) -> bool:
+        """A handful of matches may be one small look of a concept, and so needs more labels."""
+        best = self.best
+        if len(self.scores) and labels < _MANY_LABELS:
+            best = replace(best, missed=best.missed + _UNSEEN_MATCHES)
+        return best.f1 >= _SETTLED_F1 and (labels >= _LEAST_LABELS or not len(self.scores))
 
     @property
     def absent(self) -> bool:

@@ -13,7 +13,6 @@ MESSAGES: dict[Advice, str] = {
     "get_model": "Colour and texture hardly tell these pictures apart. A model would do better.",
     "absent": "No picture seems to show this. Check the nearest ones, or try other words.",
 }
-LEAST_LABELS = 20  # with fewer, the chances rest on what other searches were like
 _IN_VAIN = 40  # labels without a match, or with a poor result from colour and texture alone
 _POOR_F1 = 0.7
 
@@ -25,8 +24,8 @@ def advise(search: Search) -> Advice:
         return "look_elsewhere"
     if chances.absent:
         return "absent"
-    has_enough = (labels >= LEAST_LABELS and pools["irrelevant"]) or not pools["unlabelled"]
-    if pools["relevant"] and has_enough and chances.settled:
+    has_both = pools["relevant"] and (pools["irrelevant"] or not pools["unlabelled"])
+    if has_both and chances.is_settled(labels):
         return "settled"
     if labels >= _IN_VAIN and chances.best.f1 < _POOR_F1 and not search.snapshot.has("model"):
         return "get_model"

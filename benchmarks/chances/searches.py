@@ -51,7 +51,8 @@ def at_prevalence(truth: Mask, matches: int, others: int, rng: np.random.Generat
 def varied(images: Labelled, rng: np.random.Generator) -> Task:
     """Draw the features, the concept, its prevalence, the start and the person's habits."""
     phrased = images.phrases is not None and rng.random() < 0.36
-    features = "both" if phrased else str(rng.choice(images.feature_choices))
+    with_model = "model" if images.appearance is None else "both"
+    features = with_model if phrased else str(rng.choice(images.feature_choices))
     wanted = int(rng.integers(len(images.names)))
     truth = images.members[wanted] if phrased else _concept(images, wanted, rng)
     absent = phrased and rng.random() < 0.2

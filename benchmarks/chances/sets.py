@@ -56,20 +56,39 @@ class Labelled:
         return self._whole[features]
 
 
-def clusters(count: int = 40_000, classes: int = 150, columns: int = 48) -> Labelled:
-    """A large generated set, with classes of Zipf-distributed sizes, from tight to overlapping."""
+def clusters(name: str, count: int, classes: int, columns: int, most_noise: float) -> Labelled:
+    """A generated set, with classes of Zipf-distributed sizes, from tight to overlapping."""
     rng, sizes = np.random.default_rng(0), 1 / np.arange(1, classes + 1)
     kinds = rng.choice(classes, count, p=sizes / sizes.sum())
-    centres, spreads = rng.normal(size=(classes, columns)), rng.uniform(0.4, 1.3, (classes, 1))
+    centres = rng.normal(size=(classes, columns))
+    spreads = rng.uniform(most_noise * 4 / 13, most_noise, (classes, 1))
     vectors = centres[kinds] + spreads[kinds] * rng.normal(size=(count, columns))
     wanted = np.unique(np.geomspace(1, classes, 30).astype(int)) - 1
     names = [str(kind) for kind in wanted]
-    return Labelled("clusters", names, wanted[:, None] == kinds, vectors.astype(np.float32))
+    return Labelled(name, names, wanted[:, None] == kinds, vectors.astype(np.float32))
+
+
+def overlapping(name: str, classes: int, columns: int, noise: float) -> Labelled:
+    """Classes in noise that hides their outlines. Phrases point near their centres."""
+    rng = np.random.default_rng(columns)
+    kinds, centres = rng.integers(classes, size=1500), rng.normal(size=(classes, columns))
+    centres *= rng.uniform(0.7, 1.4, (classes, 1))
+    vectors = centres[kinds] + noise * rng.normal(size=(len(kinds), columns))
+    phrases = centres[:, None] + 0.5 * rng.normal(size=(classes, 2, columns))
+    phrases = (phrases / np.linalg.norm(phrases, axis=2, keepdims=True)).astype(np.float32)
+    names, members = list(map(str, range(classes))), np.arange(classes)[:, None] == kinds
+    return Labelled(name, names, members, vectors.astype(np.float32), phrases=phrases)
 
 
 def sets_in(work: Path) -> dict[str, Labelled]:
-    return {path.stem: Labelled.read(path) for path in sorted(work.glob("*.npz"))} | {
-        "clusters": clusters()
+    generated = [
+        clusters("clusters", 40_000, 150, 48, 1.3),
+        overlapping("overlapping-16", 12, 16, 1.3),
+        overlapping("overlapping-64", 30, 64, 2.2),
+        overlapping("overlapping-128", 20, 128, 3.5),
+    ]
+    return {
+        each.name: each for each in [*map(Labelled.read, sorted(work.glob("*.npz"))), *generated]
     }
 
 

@@ -1,7 +1,10 @@
 """What is kept of each round of a simulated search, so that calibrators can be tried on it."""
 
-from collections.abc import Iterator
+import pickle
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -51,3 +54,10 @@ def states_of(task: Task) -> Iterator[State]:
                 wanted=np.count_nonzero(task.truth),
                 phrase_alone=task.phrase is not None and not marked.any(),
             )
+
+
+def kept(path: Path, simulate: Callable[[], Any]) -> Any:
+    """Simulate once. After a change to the learner or the profile, delete the file."""
+    if not path.exists():
+        path.write_bytes(pickle.dumps(simulate()))
+    return pickle.loads(path.read_bytes())

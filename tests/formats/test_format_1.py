@@ -53,6 +53,15 @@ def test_uploads_and_request_keys_still_count(old, expected):
         assert (answer["round"], answer["pools"]) == (reds["round"], reds["pools"])
 
 
+def test_a_stored_search_keeps_its_cut_until_it_is_handed_to_the_chances(old, expected):
+    stored = [search["settings"] for search in expected["searched"]["stored"]["searches"]]
+    with Server(old / "photos", old / "searched") as server:
+        for settings in stored:
+            assert server.get(f"/api/sessions/{settings['id']}")["cut"] == settings["cut"]
+        [reds] = [f"/api/sessions/{each['id']}" for each in stored if each["name"] == "reds"]
+        assert server.http.patch(reds, json={"prefer": "balanced"}).json()["cut"] != 0.25
+
+
 def test_a_concept_file_finds_the_same_pictures(old, expected):
     arguments = [old / "reds.concept", old / "photos", "--relative", "--data-dir", old / "indexed"]
     outcome = run("apply", *arguments)

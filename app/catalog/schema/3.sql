@@ -28,10 +28,5 @@ CREATE VIEW latest_labels AS SELECT * FROM label_log WHERE NOT EXISTS (
     AND later.image = label_log.image AND later.round > label_log.round
 );
 
--- A cut that nobody moved is now placed by the chances. Damaged settings are reported when read.
-UPDATE searches SET settings = json_remove(settings, '$.cut')
-WHERE CASE WHEN json_valid(settings) THEN json_extract(settings, '$.cut') = 0 END
-AND id NOT IN (SELECT search FROM lines);
-
 -- The matches that an audit's estimate imagines, for its upper ends. It depends on the sample's design.
 ALTER TABLE audits ADD imagined REAL NOT NULL DEFAULT 0.6;
