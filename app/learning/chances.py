@@ -16,7 +16,7 @@ from .ranked import Ranked
 _MISS_COST: dict[Preference, float] = {"few_wrong": 1 / 9, "balanced": 1, "few_missed": 9}
 _PRESENT = 0.25  # the least chance of the best image, for a phrase to have matches
 _SETTLED_F1 = 0.9
-_LEAST_LABELS, _MANY_LABELS, _UNSEEN_MATCHES = 10, 80, 2
+_LEAST_LABELS, _MANY_LABELS, _UNSEEN_MATCHES = 20, 80, 2
 _SURE = 0.95
 _FINE_STEP = 1.02
 _HAIR = 1e-4
