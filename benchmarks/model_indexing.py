@@ -13,13 +13,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 import morelike
-from benchmarks.timing import compare, median_seconds
+from benchmarks.timing import compare
 from morelike.assets import SAMPLE_IMAGES
 from morelike.encoders.pretrained import DEFAULT_MODEL, Model, locate
 from morelike.vectors import region_codes
@@ -78,10 +79,14 @@ def time_regions(model: Model, paths: list[Path]) -> None:
         found = model.embed_with_regions(pixels, [image.size for image in images])
         region_codes.encode(found.regions, found.boxes)
 
-    without = median_seconds(lambda: model.embed_images(pixels), 5)
-    compare(
-        f"{len(paths)} images with regions", median_seconds(with_regions, 5), "without", without
-    )
+    def cpu_seconds(work: Callable[[], object]) -> float:
+        began = time.process_time()
+        work()
+        return time.process_time() - began
+
+    both = (with_regions, lambda: model.embed_images(pixels))
+    ours, without = np.median([[cpu_seconds(work) for work in both] for _ in range(3)], axis=0)
+    compare(f"CPU time for {len(paths)} images with regions", ours, "without", without)
 
 
 def main() -> None:

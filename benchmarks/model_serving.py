@@ -50,9 +50,12 @@ def main() -> None:
             }
             process = psutil.Process(server.process.pid)
             for name, step in steps.items():
-                took = seconds(step)
-                held = process.memory_info().rss / 1e6
-                print(f"{name}, to its first batch: {took:.2f} s; the server holds {held:.0f} MB")
+                before = sum(process.cpu_times()[:2])
+                took, cpu = seconds(step), sum(process.cpu_times()[:2]) - before
+                print(
+                    f"{name}, to its first batch: {took:.2f} s, {cpu:.2f} CPU s; "
+                    f"the server holds {process.memory_info().rss / 1e6:.0f} MB"
+                )
 
 
 if __name__ == "__main__":
