@@ -4,7 +4,8 @@
 # Run it on the oldest Python that morelike supports: old releases lack wheels for new ones.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-[ $# -gt 0 ] || set -- tests/decoding tests/indexing/test_format_suites.py
+[ $# -gt 0 ] || set -- tests/decoding tests/indexing/test_format_suites.py \
+    tests/encoders/test_pretrained_real.py::test_a_phrase_mostly_picks_the_region_of_a_small_thing
 unset PYTHONDONTWRITEBYTECODE # or every process would compile the new libraries again
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
