@@ -14,8 +14,9 @@ from .chances import Curve
 from .profile import Profile
 
 SHIPPED = Path(__file__).with_name("calibrator.json")
-# Simulated searches cannot vouch for less, and a million such chances would add up to a crowd.
-_LEAST_CHANCE = 0.001
+# Smaller chances count as none. Simulated searches cannot vouch for them, and in a large
+# collection they would add up to a crowd of matches that is not there.
+_COLLECTION_SIZES, _LEAST_CHANCES = (2000, 100_000), (0.001, 0.05)
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Calibrator:
             values = np.maximum(sums, 0)
         chances = expit(sums[..., 0].mean(axis=0))
         falling = isotonic_regression(chances, weights=profile.counts, increasing=False).x
-        falling[falling < _LEAST_CHANCE] = 0
+        falling[falling < np.interp(profile.counts.sum(), _COLLECTION_SIZES, _LEAST_CHANCES)] = 0
         return Curve(profile.scores[::-1], falling[::-1])
 
     @classmethod

@@ -15,7 +15,7 @@ HEAD, SPREAD = 200, 300
 
 @dataclass(frozen=True)
 class Ranked:
-    """Rows, the best first: all of them, or else the `HEAD` and about `SPREAD` of the rest."""
+    """Rows, the best first: all of them, or else the `HEAD` and a sample of the rest."""
 
     rows: Rows
     scores: Floats
@@ -24,14 +24,14 @@ class Ranked:
 
     @classmethod
     def of(
-        cls, index: Index, concept: Concept, wanted: Mask, rows: Rows, scores: Floats
+        cls, index: Index, concept: Concept, wanted: Mask, rows: Rows, scores: Floats, spread: int
     ) -> "Ranked":
         """Takes a survey of the wanted rows. The sample is the same for every seed."""
         count, (rows, scores) = int(np.count_nonzero(wanted)), best_first(rows, scores)
         if len(rows) == count:
             return cls(rows, scores, np.arange(1.0, count + 1), count)
         rows, scores = rows[:HEAD], scores[:HEAD]
-        sample = index.sample(SPREAD * len(wanted) // count, np.random.default_rng(0))
+        sample = index.sample(spread * len(wanted) // count, np.random.default_rng(0))
         sample = np.setdiff1d(sample[wanted[sample]], rows)
         sample, lower = best_first(sample, np.minimum(index.scores(concept, sample), scores[-1]))
         deep = np.linspace(len(rows), count, len(sample) + 2)[1:-1]

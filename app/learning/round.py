@@ -19,7 +19,7 @@ from .learner import Fit, learn
 from .options import Options
 from .parallel import own_threads
 from .profile import Profile, profile_of
-from .ranked import Ranked
+from .ranked import SPREAD, Ranked
 from .strategies import STRATEGIES, Problem, select
 from .weights import is_mixed, with_model_share
 
@@ -33,7 +33,7 @@ _EXPLORED_PER_PLACE, _MOST_EXPLORED = 40, 1000
 # Until it has some matches, a rare concept gains more from the best of the ranking.
 _MATCHES_BEFORE_OTHER_LOOKS, _OTHER_LOOKS_SHARE, _OTHER_LOOKS_AMONG = 10, 0.7, 300
 _CLEAR = 0.5  # an image this far from the boundary would teach little
-_RANK_SAMPLE = 2000
+_RANK_SAMPLE, _COUNTED = 2000, 8000
 _MOST_LABELS_REFITTED = 600
 
 
@@ -101,12 +101,21 @@ class Round:
         return chances
 
     @cached_property
+    @own_threads()
     def calibrated(self) -> Chances:
-        """The chances of all in scope, from which the default cut and what to expect follow."""
+        """The chances of all in scope, from which the default cut follows."""
         if self.profile is None:
             return Chances.none(len(self._marked), 1 in self._fit.labels)
         curve = shipped().curve(self.profile)
         return Chances.of(curve, self.ranked, len(self._marked), 1 not in self._fit.labels)
+
+    @cached_property
+    def counted(self) -> Chances:
+        """The same chances over a larger sample of a large index, for the numbers to expect."""
+        if self.profile is None or len(self.ranked.rows) == self.ranked.count:
+            return self.calibrated
+        rough = self.calibrated
+        return Chances.of(rough.curve, self._ranked(_COUNTED), rough.marked, rough.phrase_alone)
 
     @cached_property
     @own_threads()
@@ -128,7 +137,11 @@ class Round:
 
     @cached_property
     def ranked(self) -> Ranked:
-        return Ranked.of(self._index, self.concept, self._unlabelled(), *self._first_survey)
+        return self._ranked(SPREAD)
+
+    def _ranked(self, spread: int) -> Ranked:
+        rows, scores = self._first_survey
+        return Ranked.of(self._index, self.concept, self._unlabelled(), rows, scores, spread)
 
     def _select(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
         options, fit = self._options, self._fit

@@ -18,7 +18,7 @@ _POOR_F1 = 0.7
 
 
 def advise(search: Search) -> Advice:
-    chances, pools = search.round.calibrated, search.pools
+    chances, pools = search.round.counted, search.pools
     labels = pools["relevant"] + pools["irrelevant"]
     if not pools["relevant"] and labels >= _IN_VAIN:
         return "look_elsewhere"

@@ -100,9 +100,9 @@ class Search:
     def expected(self) -> Expected:
         """What the chances say of the matches."""
         if self.cut.sides is None:
-            return self.round.calibrated.above(self.cut.score)
+            return self.round.counted.above(self.cut.score)
         rows, scores = self._held
-        return self.round.calibrated.among(scores[~np.isin(rows, self._relevant)])
+        return self.round.counted.among(scores[~np.isin(rows, self._relevant)])
 
     def chances(self, rows: Rows, scores: Floats) -> Floats:
         """As the round's, for images marked relevant that have no vectors too."""

@@ -75,7 +75,9 @@ def trends_of(searches: Searches, search: Search) -> Trends:
     advice = advise(search)
 
     def possible(cut: float) -> PossibleCut:
-        return PossibleCut(cut, *(round(each, 2) for each in astuple(chances.above(cut))))
+        return PossibleCut(
+            cut, *(round(each, 2) for each in astuple(search.round.counted.above(cut)))
+        )
 
     return Trends(
         rounds,

@@ -37,7 +37,7 @@ def measure_chances(made: Generated, searches: int) -> None:
         real = [
             2 * truth[rows][each].sum() / max(each.sum() + truth[rows].sum(), 1) for each in found
         ]
-        f1.append([chances.best.f1, *real])
+        f1.append([current.counted.above(chances.cut("balanced")).f1, *real])
     added = float(np.median(times))
     compare("the chances", added, "the rest of a round over HTTP", whole - added)
     print("F1: expected {:.2f}; real {:.2f}; at the SVM's boundary {:.2f}".format(*np.mean(f1, 0)))

@@ -136,7 +136,7 @@ def test_a_compressed_index_gives_about_the_exact_ones_matches(tmp_path, share_i
     marks = world.teach(truth, 4)
     ours, exact = (world.round(marks, allowed=allowed, index=i) for i in (index, world.index))
     assert len(ours.ranked.rows) < 1000
-    assert ours.calibrated.best.images == pytest.approx(exact.calibrated.best.images, rel=0.3)
+    assert ours.counted.above(0).images == pytest.approx(len(exact.matches(Cut())[0]), rel=0.08)
     assert f1(ours, truth & allowed) > f1(exact, truth & allowed) - 0.05
 
 
