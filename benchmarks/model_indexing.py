@@ -42,11 +42,11 @@ from pathlib import Path
 import numpy as np, torch, transformers
 from PIL import Image, ImageOps
 
-name, revision, folder, output = sys.argv[1:]
+saved, folder, output = sys.argv[1:]
 transformers.logging.disable_progress_bar()
-model = transformers.AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
+model = transformers.AutoModel.from_pretrained(saved, dtype=torch.float32)
 embed = getattr(model, "get_image_features", model)
-processor = transformers.AutoImageProcessor.from_pretrained(name, revision=revision)
+processor = transformers.AutoImageProcessor.from_pretrained(saved)
 paths, vectors = sorted(Path(folder).iterdir()), []
 for start in range(0, len(paths), 16):
     images = [ImageOps.exif_transpose(Image.open(p)).convert("RGB") for p in paths[start:][:16]]
@@ -97,14 +97,14 @@ def main() -> None:
     parser.add_argument("--other", metavar="PYTHON", help="that of another release, to time too")
     options = parser.parse_args()
     model = Model(source := locate(options.model, None))
-    model.fetch()
+    saved = model.fetch()  # given a name instead, transformers would report to the hub
     print(f"{source.name} in {model.precision()}")
 
     with tempfile.TemporaryDirectory() as scratch:
         photos, data, output = (Path(scratch, name) for name in ("photos", "data", "plain.npy"))
         names = copy_sample(options.folder, options.images, photos)
         index = ("index", photos, "--model", source.name, "--data-dir")
-        plain = (PLAIN_PIPELINE, source.name, source.revision, photos, output)
+        plain = (PLAIN_PIPELINE, saved, photos, output)
         times = {
             "ours": timed(sys.executable, "-c", WITHOUT_PYTORCH, *index, data),
             "plain": timed(sys.executable, "-c", *plain),
