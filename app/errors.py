@@ -59,6 +59,11 @@ class DamagedError(StorageError):
     """Something stored is not as it was written."""
 
 
+def first_line(error: BaseException) -> str:
+    """A library's error, cut down to fit inside one of our sentences."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
 def parsed(model: type[_Model], /, **given: Any) -> _Model:
     """Check a person's input, and name what is wrong with it in a sentence."""
     try:

@@ -16,6 +16,6 @@ def backup(
     data_dir: DataDir = None,
 ) -> None:
     """Copy a collection's searches and labels, also while it is being served."""
-    settings = settings_from(folder=folder, data_dir=data_dir)
+    settings = settings_from(locals())
     directory = back_up_collection(settings, target.expanduser())
     say(f"Saved {target}. To restore it, put it in the place of {directory}.")

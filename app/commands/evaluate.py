@@ -56,7 +56,7 @@ def evaluate(
     contenders = contenders_from(strategy)
     if text is not None and "{}" not in text:
         raise InvalidError("--text needs {} where the class's name goes, as in 'a photo of {}'.")
-    settings = settings_from(folder=folder, data_dir=data_dir, model=model, exclude=exclude)
+    settings = settings_from(locals())
     table = read_file(classes, settings) if classes else None
     protocol = Protocol(rounds, batch_size, wrong_labels, top)
     with up_to_date(

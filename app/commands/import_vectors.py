@@ -27,7 +27,7 @@ def import_vectors(
     ] = None,
 ) -> None:
     """Make a collection from vectors that were computed elsewhere."""
-    settings = settings_from(folder=root, data_dir=data_dir)
+    settings = settings_from({"folder": root, "data_dir": data_dir})
     with progress_bar() as report:
         outcome = import_collection(settings, vectors, paths, append, model, report)
     say(f"Imported {counted(outcome.added, 'image')}. The collection has {outcome.total:,}.")

@@ -28,15 +28,5 @@ def index(
     cluster: Annotated[str | None, option("cluster", metavar="ADDRESS")] = None,
 ) -> None:
     """Index what is new in a folder, and exit."""
-    settings = settings_from(
-        folder=folder,
-        data_dir=data_dir,
-        model=model,
-        exclude=exclude,
-        unexclude=unexclude,
-        workers=workers,
-        max_megapixels=max_megapixels,
-        cluster=cluster,
-    )
-    with indexed(settings, progress_bar) as service:
+    with indexed(settings_from(locals()), progress_bar) as service:
         summarise(service)

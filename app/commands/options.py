@@ -26,6 +26,7 @@ WorkerCount = Annotated[int | None, option("workers", metavar="N")]
 MaxMegapixels = Annotated[float | None, option("max_megapixels", metavar="N")]
 
 
-def settings_from(**given: Any) -> Settings:
-    """Options that were left out fall back on the environment, then on the defaults."""
+def settings_from(options: dict[str, Any]) -> Settings:
+    """Take a command's `locals()`. What it leaves out comes from the environment."""
+    given = {name: options.get(name) for name in Settings.model_fields}
     return parsed(Settings, **{name: v for name, v in given.items() if v not in (None, [])})

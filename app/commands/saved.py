@@ -26,7 +26,7 @@ Which = Annotated[
 def searches(folder: Folder, data_dir: DataDir = None) -> None:
     """List a folder's searches, the most recently changed first."""
     lines = [f"{'id':<12}  {'changed (UTC)':<16}  relevant  irrelevant  name"]
-    for summary in summarise_searches(settings_from(folder=folder, data_dir=data_dir)):
+    for summary in summarise_searches(settings_from(locals())):
         search, labels = summary.record, summary.labels
         name = "".join(c if c.isprintable() else " " for c in search.settings.title)
         lines.append(
@@ -50,7 +50,7 @@ def export(
 ) -> None:
     """Export a search's matches (those marked relevant or above its cut), labels or concept."""
     to = destination(form, output, null, keyword, relative, Format.CSV)
-    with visiting(settings_from(folder=folder, data_dir=data_dir)) as service:
+    with visiting(settings_from(locals())) as service:
         service.exports.write(service.searches.find_search(which), to, top, marked)
 
 
@@ -68,7 +68,7 @@ def import_labels(
     """Import labels as one round of a search, and list the rows that matched nothing."""
     if which and new is not None:
         raise InvalidError("Choose --search or --new, not both.")
-    settings = settings_from(folder=folder, data_dir=data_dir)
+    settings = settings_from(locals())
     data = read_file(table, settings)
     with visiting(settings, only_reads=False) as service:
         target = (

@@ -47,7 +47,7 @@ def search(
     if len(examples) > MAX_EXAMPLES:
         raise InvalidError(f"Give at most {MAX_EXAMPLES:,} examples.")
     to = _destination(form, output, null, keyword, relative)
-    settings = settings_from(folder=folder, data_dir=data_dir, model=model, exclude=exclude)
+    settings = settings_from(locals())
     check = ask_for_text_model if wanted.text else None
     with up_to_date(settings, progress_bar, "if first", check) as service:
         service.exports.write_most_like(examples, wanted, to, top)
@@ -71,7 +71,7 @@ def apply(
 ) -> None:
     """Find a saved concept in another folder, and print the paths of its matches."""
     to = _destination(form, output, null, keyword, relative)
-    settings = settings_from(folder=folder, data_dir=data_dir, model=model, exclude=exclude)
+    settings = settings_from(locals())
     saved = read_concept(read_file(concept, settings))
     with up_to_date(
         settings, progress_bar, "if first", lambda s: s.exports.check_concept(saved)

@@ -46,19 +46,7 @@ def serve(
     open_browser: Annotated[bool, typer.Option("--open", help="Open it in a browser.")] = False,
 ) -> None:
     """Index what is new in a folder, and serve it."""
-    settings = settings_from(
-        folder=folder,
-        data_dir=data_dir,
-        model=model,
-        exclude=exclude,
-        unexclude=unexclude,
-        host=host,
-        port=port,
-        public_host=public_host,
-        root_path=root_path,
-        workers=workers,
-        max_megapixels=max_megapixels,
-    )
+    settings = settings_from(locals())
     with _listen(settings) as listener:
         _run(settings, listener, open_browser)
 

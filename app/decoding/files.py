@@ -42,13 +42,13 @@ def open_file(source: Path | bytes) -> Iterator[BinaryIO]:
 
 def hash_contents(file: BinaryIO) -> bytes:
     file.seek(0)
-    return hash_parts(iter(lambda: file.read(_CHUNK_SIZE), b""))
+    return hash_pieces(iter(lambda: file.read(_CHUNK_SIZE), b""))
 
 
-def hash_parts(parts: Iterable[Bytes]) -> bytes:
+def hash_pieces(pieces: Iterable[Bytes]) -> bytes:
     digest = xxhash.xxh3_128()
-    for part in parts:
-        digest.update(part)
+    for piece in pieces:
+        digest.update(piece)
     return digest.digest()
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ..arrays import Floats, Pixels
-from ..decoding.files import hash_contents, hash_parts, open_file
+from ..decoding.files import hash_contents, hash_pieces, open_file
 from ..decoding.picture import Request
 from ..decoding.pipeline import decode
 from . import appearance
@@ -45,7 +45,7 @@ def extract(job: Job) -> Extract:
     with open_file(job.source) as file:
         decoded = decode(file, Request(job.max_pixels, _SIDE))
         image, stored = decoded.image, decoded.stored
-        pixel_hash, content_hash = hash_parts(stored.identity), hash_contents(file)
+        pixel_hash, content_hash = hash_pieces(stored.identity), hash_contents(file)
         metadata, (width, height) = stored.metadata, stored.metadata.upright_size(stored.size)
         del decoded, stored  # the full-size pixels
 

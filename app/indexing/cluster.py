@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from ..encoders.extraction import Extract, Job
-from ..errors import ConflictError, MorelikeError, UnreadableError
+from ..errors import ConflictError, MorelikeError, UnreadableError, first_line
 from ..settings import Settings
 from . import cluster_tasks
 from .embedded import Embedded
@@ -47,7 +47,7 @@ class ClusterWorkers:
             self._client = Client(self._address, timeout=self._patience, set_as_default=False)
         except Exception as error:  # a bad address, a refusal and a stranger each raise another
             raise ClusterError(
-                f"No Dask scheduler answers at {self._address} ({_first_line(error)}). "
+                f"No Dask scheduler answers at {self._address} ({first_line(error)}). "
                 "Start one with `dask scheduler`, and give the address that it prints."
             ) from error
 
@@ -142,10 +142,6 @@ class ClusterWorkers:
             raise
         except Exception as error:
             raise ClusterError(
-                f"The cluster at {self._address} failed ({_first_line(error)}). "
+                f"The cluster at {self._address} failed ({first_line(error)}). "
                 "Run the command again to carry on."
             ) from error
-
-
-def _first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

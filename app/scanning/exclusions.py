@@ -14,7 +14,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..errors import InvalidError
-from ..paths import escape, folder_of, on_disk
+from ..paths import escape, folder_of, on_disk, under_root
 
 _FOLDERS_REMEMBERED = 1024
 
@@ -90,7 +90,7 @@ def _trimmed(pattern: str) -> str:
 
 
 def _under(root: Path, path: Path) -> str | None:
-    return "/".join(path.relative_to(root).parts) if path.is_relative_to(root) else None
+    return "" if path == root else under_root(path.as_posix(), [root.as_posix()])
 
 
 def _compile(pattern: str) -> re.Pattern[str]:

@@ -14,7 +14,7 @@ function show() {
   button.textContent = state === "failed" ? "Try again" : offer.cached ? "Use the model" : "Get the model";
   $("#offer-cost").textContent = offer.cached
     ? "SigLIP 2 is on this machine already."
-    : `SigLIP 2 is a ${size} download from ${offer.source}. Your pictures stay here.`;
+    : `SigLIP 2 is a ${size} download from ${offer.source}, and runs here.`;
 }
 
 button.addEventListener("click", async () => {

@@ -30,16 +30,16 @@ def coded_pictures(file: bytes) -> list[memoryview]:
     data = memoryview(file)
     meta = find(data, b"meta")[4:]
     metadata = set(_metadata_items(find(meta, b"iinf")))
-    parts = []
+    pieces = []
     for item, in_meta, start, length in sorted(_locations(find(meta, b"iloc")), key=lambda x: x[0]):
         if item not in metadata:
             source = find(meta, b"idat") if in_meta else data
-            parts.append(source[start : start + length if length else None])
+            pieces.append(source[start : start + length if length else None])
     # A sequence keeps its frames outside the items, but has a table of their sizes.
     for kind, track in boxes(find(data, b"moov")):
         if kind == b"trak":
-            parts.append(find(find(find(find(track, b"mdia"), b"minf"), b"stbl"), b"stsz"))
-    return parts if metadata or meta else [*parts, find(data, b"mdat")]
+            pieces.append(find(find(find(find(track, b"mdia"), b"minf"), b"stbl"), b"stsz"))
+    return pieces if metadata or meta else [*pieces, find(data, b"mdat")]
 
 
 def is_turned(file: bytes) -> bool:

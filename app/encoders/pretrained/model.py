@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import Floats, Pixels
-from ...errors import ModelError
+from ...errors import ModelError, first_line
 from .files import CONFIG, TOKENIZER, TOKENIZER_CONFIG
 from .memory import release_freed_memory
 from .source import DEFAULT_MODEL, ModelSource, locate
@@ -166,7 +166,7 @@ class Model:
             raise
         except Exception as error:  # the runtimes and tokenizers share no base class
             raise ModelError(
-                f"Cannot load the model in {self._download()}: {_first_line(error)}. "
+                f"Cannot load the model in {self._download()}: {first_line(error)}. "
                 "If its files are damaged, fetch it again; or choose another with --model."
             ) from error
 
@@ -176,10 +176,6 @@ class Model:
             yield
         except Exception as error:
             raise ModelError(
-                f"The model {self.source.name} failed: {_first_line(error)}. Free some memory or "
+                f"The model {self.source.name} failed: {first_line(error)}. Free some memory or "
                 "choose a smaller model; CUDA_VISIBLE_DEVICES=-1 keeps it off an NVIDIA GPU."
             ) from error
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
