@@ -148,7 +148,7 @@ def test_cancelling_keeps_the_answers_and_drops_the_rest(search):
 
 def test_the_estimate_is_of_the_export_wherever_the_cut_moves(search):
     search.answer_batch(is_red)
-    search.answer(search.draw(16))
+    search.answer(search.draw(8))
     unmarked = search.missed()
     assert unmarked > 0 and search.mistakes() == (0, 0)
     remaining = search.estimate()["remaining"]
@@ -197,7 +197,8 @@ def test_a_plan_tells_the_size_for_a_width_and_draws_nothing(search):
     assert search.plan(size=5000) == {"size": 31, "missed_width": 0, "wrong_width": 0}
     assert search.audit()["items"] == []
     search.answer(search.draw(narrow["size"]))
-    assert search.plan(width=3)["size"] == 0
+    now = search.estimate()["missed"]["high"]
+    assert search.plan(width=now)["size"] == 0 < search.plan(width=now - 1)["size"]
     search.answer(search.draw(1000))
     assert search.plan() == {"size": 0, "missed_width": 0, "wrong_width": 0}
 
