@@ -15,7 +15,7 @@ from .ranked import Ranked
 # β² of the F-score that each preference makes the most of: what a miss costs beside a wrong one.
 _MISS_COST: dict[Preference, float] = {"few_wrong": 1 / 9, "balanced": 1, "few_missed": 9}
 _PRESENT = 0.25  # the least chance of the best image, for a phrase to have matches
-_SETTLED_F1 = 0.9
+SETTLED_F1 = 0.9
 _LEAST_LABELS, _MANY_LABELS, _UNSEEN_MATCHES = 20, 80, 2
 _SURE = 0.95
 _FINE_STEP = 1.02
@@ -115,7 +115,7 @@ class Chances:
         best = self.best
         if len(self.scores) and labels < _MANY_LABELS:
             best = replace(best, missed=best.missed + _UNSEEN_MATCHES)
-        return best.f1 >= _SETTLED_F1 and (labels >= _LEAST_LABELS or not len(self.scores))
+        return best.f1 >= SETTLED_F1 and (labels >= _LEAST_LABELS or not len(self.scores))
 
     @property
     def absent(self) -> bool:

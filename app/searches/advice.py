@@ -3,6 +3,7 @@
 from typing import Literal
 
 from .search import Search
+from .searches import Searches
 
 Advice = Literal["settled", "mark_more", "look_elsewhere", "get_model", "absent"]
 
@@ -17,16 +18,19 @@ _IN_VAIN = 40  # labels without a match, or with a poor result from colour and t
 _POOR_F1 = 0.7
 
 
-def advise(search: Search) -> Advice:
+def advise(searches: Searches, search: Search) -> Advice:
     chances, pools = search.round.counted, search.pools
     labels = pools["relevant"] + pools["irrelevant"]
+    if search.snapshot.partial:  # the chances know nothing of what the model has yet to see
+        return "mark_more"
     if not pools["relevant"] and labels >= _IN_VAIN:
         return "look_elsewhere"
     if chances.absent:
         return "absent"
     has_both = pools["relevant"] and (pools["irrelevant"] or not pools["unlabelled"])
-    if has_both and chances.is_settled(labels):
+    if has_both and chances.is_settled(labels) and not searches.audits.finds_fault(search):
         return "settled"
-    if labels >= _IN_VAIN and chances.best.f1 < _POOR_F1 and not search.snapshot.has("model"):
+    has_model = search.snapshot.has("model") or searches.collection.status.model.is_usable
+    if labels >= _IN_VAIN and chances.best.f1 < _POOR_F1 and not has_model:
         return "get_model"
     return "mark_more"

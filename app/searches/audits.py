@@ -106,7 +106,12 @@ class Audits:
     def backs(self, search: Search) -> bool:
         """Whether audits bear out what the chances expect of the export as it is now."""
         tallies = self._tallies(search)
-        return bool(tallies) and estimate(tallies, search.marked).backs(search.expected)
+        is_whole = bool(tallies) and not search.snapshot.partial
+        return is_whole and estimate(tallies, search.marked).backs(search.expected)
+
+    def finds_fault(self, search: Search) -> bool:
+        tallies = self._tallies(search)
+        return bool(tallies) and estimate(tallies, search.marked).finds_fault
 
     def planner(self, search: Search) -> Planner:
         view, skipped = self._view(search), search.rows_labelled("skip")

@@ -72,7 +72,7 @@ def trends_of(searches: Searches, search: Search) -> Trends:
         histogram, above_cut, sampled = _spread(search)
     compared = min(max(above_cut + search.marked, _LEAST_TOP_COMPARED), _TOP_KEPT)
     rounds = _rounds(searches, search, compared)
-    advice = advise(search)
+    advice = advise(searches, search)
 
     def possible(cut: float) -> PossibleCut:
         return PossibleCut(

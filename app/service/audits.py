@@ -104,6 +104,7 @@ class Auditing(UseCases):
         """What all audits say of the export. 409 until one has been answered."""
         search = self._searches.open(search_id)
         found = self._searches.audits.estimate(search)
+        notice = self._searches.queries.notice(search.record, search.snapshot)
         return Estimate(
             matches=found.size,
             missed=Interval(**vars(found.missed)),
@@ -113,6 +114,6 @@ class Auditing(UseCases):
             remaining=Interval(**vars(found.remaining)),
             audited=found.audited,
             conclusive=found.conclusive,
-            backed=found.backs(search.expected),
-            message=explain(found),
+            backed=self._searches.audits.backs(search),
+            message=f"{explain(found)} {notice}" if notice else explain(found),
         )

@@ -79,6 +79,7 @@ def test_a_search_is_embedded_first_and_then_ranked_by_the_model(photos, tmp_pat
         assert {item.id for item in service.results.list_results(plain, 1000).items} >= by_colour
         notice = service.searches.get_search(plain).notice
         assert f"covers {batches * BATCH} of the {PICTURES}" in notice
+        assert service.results.get_progress(plain).advice == "mark_more"
         assert service.results.list_results(audited, 0).total == PICTURES
     assert batches * BATCH < PICTURES / 4
 

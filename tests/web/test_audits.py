@@ -312,3 +312,23 @@ def test_audits_outlive_a_restart_and_follow_the_files(tmp_path):
         rescan(server)
         assert search.holds_the_truth()
         assert "no audit speaks for" in search.estimate()["message"]
+
+
+def test_an_audit_that_finds_many_missed_withholds_settled(tmp_path):
+    """A drawn line leaves out half of the red ones."""
+    photos = write_photos(tmp_path / "photos", each=100)
+    with Server(photos, tmp_path / "data") as server:
+        search, known = Audited(server, bursts=False), ids(server)
+        taught = [f"{tint}/{n}.jpg" for tint in ("red", "green", "blue") for n in range(40)]
+        search.mark({known[p]: "relevant" if is_red(p) else "irrelevant" for p in taught})
+        server.post(f"{search.url}/line", {"after": search.results()[44]["id"]})
+        assert server.get(f"{search.url}/progress")["advice"] == "settled"
+
+        drawn = search.draw(25)
+        labels = [
+            {"image": each["id"], "label": "relevant" if is_red(each["path"]) else "irrelevant"}
+            for each in drawn
+        ]
+        server.post(f"{search.url}/labels", {"labels": labels, "source": "audit"})
+        assert search.estimate()["missed"]["low"] > 10
+        assert server.get(f"{search.url}/progress")["advice"] == "mark_more"

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ..chances import Expected
+from ..chances import SETTLED_F1, Expected
 from . import simulation
 from .tally import Counts, Tally
 
@@ -60,6 +60,12 @@ class Estimate:
     def telling(self) -> bool:
         """Whether the export's intervals are narrow enough to go by."""
         return max(self.recall.width, self.precision.width) <= _TELLING and not self.refuted
+
+    @property
+    def finds_fault(self) -> bool:
+        """Whether the export surely has faults, and is likely too poor to be called settled."""
+        likely = Expected(self.size, self.wrong.best, self.missed.best)
+        return self.missed.low + self.wrong.low > 0 and likely.f1 < SETTLED_F1
 
     def backs(self, expected: Expected) -> bool:
         """Whether the sample is telling, and agrees with what the chances expect."""
