@@ -23,6 +23,8 @@ def escape(name: str) -> str:
 
 
 def unescape(path: str) -> str:
+    if "\\" not in path:
+        return path
     return _ESCAPE.sub(lambda m: "\\" if m[1] == "5c" else chr(0xDC00 + int(m[1], 16)), path)
 
 

@@ -94,6 +94,15 @@ class Catalog:
             (image.companions if is_companion else image.copies).append(path)
         return [found[row] for row in wanted]
 
+    def only_files(self, rows: Rows) -> Iterable[tuple[int, str]]:
+        """Yield the row and path of those images that have exactly one file."""
+        query = f"""
+            SELECT row, path FROM images WHERE row IN {_EACH} AND present AND NOT EXISTS (
+                SELECT 1 FROM files INDEXED BY files_by_image WHERE image = row AND secondary
+            )
+        """
+        return self._db.execute(query, [json.dumps(np.sort(rows).tolist())])
+
     def contents_of(self, row: int) -> bytes | None:
         """The hash of the file that an image's vectors were made from."""
         found: bytes | None = self._db.value("SELECT described FROM images WHERE row = ?", [row])

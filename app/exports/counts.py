@@ -1,10 +1,12 @@
 """How many images each export would hold, from the very selections that the exports use."""
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 from ..indexing.collection import Collection
 from ..searches.search import Search
-from .selection import select_from, training_images
+from .presence import Presence
+from .selection import select_from, training_labels
 
 _NAMED = 100
 
@@ -33,9 +35,10 @@ def count_exports(search: Search, collection: Collection, k: int | None, backed:
     if matches.files.unnoticed:
         collection.supervisor.rescan()  # so that every other page catches up
     top = select_from(search, collection, "top", k) if k and trained else None
+    taught = np.array([entry.row for entry in training_labels(search)], np.int64)
     return Counts(
         matches=len(matches.rows),
-        marked=len(select_from(search, collection, "marked").rows),
+        marked=matches.marked,
         predicted=len(matches.rows) - matches.marked,
         expected_wrong=matches.expected_wrong or 0,
         expected_missed=search.expected.missed,
@@ -44,7 +47,7 @@ def count_exports(search: Search, collection: Collection, k: int | None, backed:
         top_predicted=len(top.rows) - top.marked if top else None,
         top_expected_wrong=top.expected_wrong if top else None,
         labels=len(search.labelled),
-        training=len(training_images(search, collection)[0]),
+        training=Presence(collection, search.scope).count(taught, matches.rows),
         missing=len(matches.missing),
         missing_paths=matches.missing[:_NAMED],
         companions=matches.files.companions,

@@ -38,7 +38,10 @@ class Presence:
 
         exclusions = self.collection.pictures.exclusions
         left_out = []
-        for image in self.images(rows):
+        # Most have one file, which is there. Those need no more than their path.
+        single = self.collection.catalog.only_files(rows)
+        whole = [row for row, path in single if not self.reachable or is_there(path)]
+        for image in self.images(rows[~np.isin(rows, whole)]):
             found = None if image.missing else image.having(is_there) if self.reachable else image
             self.unnoticed |= found is not image and not image.missing
             if found is None:
@@ -50,6 +53,11 @@ class Presence:
                 self._reduced[image.row] = found
             self.companions += len(found.companions)
         return np.flatnonzero(~np.isin(rows, left_out))
+
+    def count(self, rows: Rows, found: Rows) -> int:
+        """How many of the rows have a file. Those that were `found` are not looked for again."""
+        others = rows[~np.isin(rows, found)]
+        return len(rows) - len(others) + len(self.keep(others))
 
     def images(self, rows: Rows) -> Iterator[Image]:
         for start in range(0, len(rows), _PAGE):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Literal
 
@@ -62,7 +63,7 @@ class Selection:
         rows, scores = rows[kept], scores[kept]
         return cls(rows, scores, chances(rows, scores) if chances else None, labels, cut, files)
 
-    @property
+    @cached_property
     def marked(self) -> int:
         """How many of them a person marked relevant. The others are the learner's."""
         relevant = [row for row, label in self.labels.items() if label == "relevant"]
@@ -118,9 +119,14 @@ def select_from(search: Search, collection: Collection, select: Select, k: int =
     )
 
 
+def training_labels(search: Search) -> list[Labelled]:
+    """Return the labels of either class, the oldest first."""
+    return [entry for entry in search.labelled[::-1] if entry.label != "skip"]
+
+
 def training_images(search: Search, collection: Collection) -> tuple[list[Labelled], Presence]:
-    """Return the labels of either class whose images have files, the oldest first."""
-    entries = [entry for entry in search.labelled[::-1] if entry.label != "skip"]
+    """Return those of the `training_labels` whose images have files."""
+    entries = training_labels(search)
     files = Presence(collection, search.scope)
     kept = files.keep(np.array([entry.row for entry in entries], np.int64))
     return [entries[at] for at in kept], files

@@ -6,8 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import isotonic_regression
-from scipy.special import expit
+import scipy
 
 from ..arrays import Floats
 from .chances import Curve
@@ -30,8 +29,10 @@ class Calibrator:
         for layer in self.layers:
             sums = values @ layer[:, :-1] + layer[:, -1:]
             values = np.maximum(sums, 0)
-        chances = expit(sums[..., 0].mean(axis=0))
-        falling = isotonic_regression(chances, weights=profile.counts, increasing=False).x
+        chances = scipy.special.expit(sums[..., 0].mean(axis=0))
+        falling = scipy.optimize.isotonic_regression(
+            chances, weights=profile.counts, increasing=False
+        ).x
         falling[falling < np.interp(profile.counts.sum(), _COLLECTION_SIZES, _LEAST_CHANCES)] = 0
         return Curve(profile.scores[::-1], falling[::-1])
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Rows
 from .concept import Concept
 from .evidence import Evidence
+from .gram import gram_of
 from .index import Index
 from .kernel import Reals
 from .options import Options
@@ -144,7 +145,7 @@ def _separate(
     blank: Concept, points: Points, labels: Rows, presumed: Points, costs: Reals
 ) -> Concept:
     every, counts = points + presumed, [len(labels), len(presumed)]
-    gram = blank.kernel(every, every).astype(np.float64)
+    gram = gram_of(blank, every).astype(np.float64)
     signs = np.concatenate([labels, np.full(len(presumed), -1)])
     allowance = _PRESUMED_PER_MATCH * np.count_nonzero(labels > 0) / max(len(presumed), 1)
     costs = np.pad(costs, (0, len(presumed)), constant_values=min(_PRESUMED_COST, allowance))

@@ -17,9 +17,10 @@ from .exploring import distinct, elsewhere, spaced_ranks
 from .index import Index
 from .learner import Fit, learn
 from .options import Options
-from .parallel import own_threads
+from .parallel import in_chunks, own_threads
 from .profile import Profile, profile_of
 from .ranked import SPREAD, Ranked
+from .scan import Scan
 from .strategies import STRATEGIES, Problem, select
 from .weights import is_mixed, with_model_share
 
@@ -27,6 +28,7 @@ __all__ = ["FIRST_PAGE", "Evidence", "Round"]
 
 # One survey of the index serves the batch and 100 results, and tells if the cut follows them.
 FIRST_PAGE = 101
+_MOST_SURVEYED = 10 * FIRST_PAGE  # further down, a scan costs less
 
 _CANDIDATES_PER_PLACE = 3
 _EXPLORED_PER_PLACE, _MOST_EXPLORED = 40, 1000
@@ -69,18 +71,26 @@ class Round:
     @own_threads()
     def ranking(self, count: int) -> tuple[Rows, Floats]:
         """Return the best `count` rows in scope that are not marked irrelevant, with scores."""
+        if count > _MOST_SURVEYED and not self._is_surveyed_whole:
+            return self._best(*self._scan.best(count), count)
         rows, scores = self._survey(count)
-        marked = self._marked
-        rows, scores = np.append(rows, marked), np.append(scores, self.scores(marked))
-        return self._best(rows, scores, count)
+        return self._best(
+            np.append(rows, self._marked), np.append(scores, self._marked_scores), count
+        )
+
+    def end_of_ranking(self, count: int) -> tuple[Rows, Floats]:
+        """Return up to `count` rows that end the ranking, and tie with no earlier one."""
+        rows, scores = self._scan.worst(count + 1)
+        last = scores < np.partition(scores, count)[count]
+        return self._best(rows[last], scores[last], count)
 
     def above(self, cut: Cut) -> tuple[Rows, Floats]:
         """Return the rows in scope that are above the cut and not marked irrelevant."""
-        listed = self._allowed & self.concept.trained
-        listed[self._evidence.rows[self._evidence.labels < 0]] = False
-        # All are scored: a compressed index could miss some that are just above the cut.
-        rows = cut.may_be_above(np.flatnonzero(listed))
-        scores = self.scores(rows)
+        if cut.sides is None and self.concept.trained:
+            rows, scores = self._scan.above(cut.score)
+        else:
+            rows = cut.may_be_above(np.flatnonzero(self._listed() & self.concept.trained))
+            scores = self.scores(rows)
         kept = cut.above(rows, scores)
         return self._best(rows[kept], scores[kept], len(rows))
 
@@ -126,8 +136,12 @@ class Round:
             return None
         return profile_of(self.ranked, self._fit, self._evidence)
 
-    @own_threads()
     def doubts(self) -> tuple[Rows, Floats]:
+        return self._doubts
+
+    @cached_property
+    @own_threads()
+    def _doubts(self) -> tuple[Rows, Floats]:
         return find_doubts(self._fit)
 
     @cached_property
@@ -153,7 +167,8 @@ class Round:
         rows, scores = rows[order], scores[order]
         points, labels, stretch = fit.points, fit.labels, self.concept.stretch
         if len(labels) > _MOST_LABELS_REFITTED:
-            kept = _hardest(labels, self.concept.score(points), _MOST_LABELS_REFITTED)
+            own = in_chunks(lambda chunk: self.concept.score(fit.points[chunk]), len(labels))
+            kept = _hardest(labels, own, _MOST_LABELS_REFITTED)
             points, labels = points[kept], labels[kept]
         candidates = self._index.points(rows).values
         candidates *= stretch
@@ -223,9 +238,8 @@ class Round:
 
     def _survey(self, count: int) -> tuple[Rows, Floats]:
         """Score unlabelled rows, the best `count` among them."""
-        rows, scores = self._first_survey
-        if count <= FIRST_PAGE or len(rows) == np.count_nonzero(self._unlabelled()):
-            return rows, scores
+        if count <= FIRST_PAGE or self._is_surveyed_whole:
+            return self._first_survey
         return self._index.survey(self.concept, self._unlabelled(), count)
 
     @cached_property
@@ -236,6 +250,25 @@ class Round:
     def _marked(self) -> Rows:
         marked = self._evidence.rows[self._evidence.labels > 0]
         return marked[self._allowed[marked]]
+
+    @cached_property
+    def _marked_scores(self) -> Floats:
+        return self.scores(self._marked)
+
+    @property
+    def _is_surveyed_whole(self) -> bool:
+        return bool(len(self._first_survey[0]) == np.count_nonzero(self._unlabelled()))
+
+    @cached_property
+    @own_threads()
+    def _scan(self) -> Scan:
+        """Shared by the matches, deep pages and audits."""
+        return self._index.scan(self.concept, np.flatnonzero(self._listed()))
+
+    def _listed(self) -> Mask:
+        listed = self._allowed.copy()
+        listed[self._evidence.rows[self._evidence.labels < 0]] = False
+        return listed
 
     def _unlabelled(self) -> Mask:
         unlabelled = self._allowed.copy()

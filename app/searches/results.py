@@ -8,7 +8,7 @@ from ..arrays import Floats, Mask, Rows
 from ..errors import ConflictError
 from ..learning.cut import Cut
 from ..learning.round import FIRST_PAGE
-from .search import Search
+from .search import END_OF_RANKING, Search
 
 _HAIR = 1e-6
 
@@ -41,7 +41,11 @@ class Listing:
         self.total = search.total - len(self._shots) + len(np.unique(self._groups))
 
     def page(self, offset: int, limit: int) -> ResultPage:
-        rows, scores = self._first(offset + limit + 1 if offset < self.total else 0)
+        rows, scores = self._last(offset)
+        if len(rows):
+            offset -= self.total - len(rows)
+        else:
+            rows, scores = self._first(offset + limit + 1 if offset < self.total else 0)
         above = self._search.above_cut(rows, scores)
         # A compressed index may list an image late; within a page it still takes its place.
         at = np.arange(offset, min(offset + limit, len(rows)))
@@ -59,13 +63,11 @@ class Listing:
 
     def down_to_score(self, score: float) -> Rows:
         """Return every image above a score, with the shots that its tile stands for."""
-        depth = FIRST_PAGE
-        while True:  # the head of the ranking is far cheaper than every image's score
-            rows, scores = self._search.by_score(depth)
-            above = Cut(score).above(rows, scores)
-            if len(rows) < depth or not above.all():
-                return self._with_shots(rows[above])
-            depth *= 10
+        rows, scores = self._search.by_score(FIRST_PAGE)
+        above = Cut(score).above(rows, scores)
+        return self._with_shots(
+            self._search.round.above(Cut(score))[0] if above.all() else rows[above]
+        )
 
     def down_to_image(self, row: int) -> tuple[Rows, float]:
         """Return the images as far as this one's tile, and a score between that and the next."""
@@ -75,7 +77,7 @@ class Listing:
             found = np.flatnonzero(self._keys(rows) == self._keys(np.array([row])))
             if len(rows) < depth or (len(found) and found[0] + 1 < len(rows)):
                 break
-            depth *= 10
+            depth *= 2
         if not len(found):
             raise ConflictError("That picture is no longer among the results. Rank again.")
         last, *following = scores[found[0] :][:2].tolist()
@@ -92,6 +94,18 @@ class Listing:
             if len(first) == count or depth >= self._search.total:
                 return rows[first], scores[first]
             depth *= 2
+
+    def _last(self, offset: int) -> tuple[Rows, Floats]:
+        """Return the last tiles if they reach back past this offset, and otherwise none."""
+        nothing = np.zeros(0, np.int64), np.zeros(0, np.float32)
+        if not self.total - END_OF_RANKING < offset < self.total:
+            return nothing
+        rows, scores = self._search.end_of_ranking()
+        if self._search.cut.sides is not None and self._search.above_cut(rows, scores).any():
+            return nothing  # a held line has moved those forward
+        keys, first = np.unique(self._keys(rows), return_index=True)
+        first = np.sort(first[~np.isin(keys, self._groups[~np.isin(self._shots, rows)])])
+        return (rows[first], scores[first]) if self.total - len(first) < offset else nothing
 
     def _keys(self, rows: Rows) -> Rows:
         """Equal for the rows of one tile."""

@@ -1,7 +1,6 @@
 """One search at one moment: its pools, its next batch and its ranking."""
 
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
@@ -13,6 +12,7 @@ from ..errors import ConflictError, DamagedError
 from ..learning.chances import Expected
 from ..learning.cut import Cut, best_first
 from ..learning.round import FIRST_PAGE, Evidence, Round
+from ..settings import MAX_PAGE_SIZE
 from ..vectors.snapshots import Snapshot
 from .labels import Labelled
 from .lines import Line
@@ -21,7 +21,9 @@ from .scopes import ResolvedScope
 from .settings import Label, SearchSettings
 from .store import SearchRecord
 
-_DEEPENING = 10
+_TENFOLD_UNTIL = 10_000  # from there on, each look down the ranking goes twice as deep
+END_OF_RANKING, _LONG_RANKING = 2 * MAX_PAGE_SIZE, 20_000
+_SIGNS: dict[Label | None, int] = {"relevant": 1, "irrelevant": -1, "skip": 0, None: 0}
 
 
 class Search:
@@ -63,14 +65,12 @@ class Search:
         if self.snapshot.damage:
             raise DamagedError(self.snapshot.damage)
         described, query = self.snapshot.described, self._query()
-        rows = sorted(
-            row
-            for row, label in labels.items()
-            if label in ("relevant", "irrelevant") and row < len(described) and described[row]
-        )
-        signs = np.array([1 if labels[row] == "relevant" else -1 for row in rows], dtype=np.int64)
+        rows, signs = _as_arrays(labels)
+        taught = np.flatnonzero((signs != 0) & (rows < len(described)))
+        taught = taught[described[rows[taught]]]
+        taught = taught[np.argsort(rows[taught])]
         evidence = Evidence(
-            np.array(rows, dtype=np.int64), signs, query.examples, query.phrase, query.phrase_logit
+            rows[taught], signs[taught], query.examples, query.phrase, query.phrase_logit
         )
         return Round(self.snapshot.index, evidence, self.settings.options(), self.allowed)
 
@@ -136,7 +136,12 @@ class Search:
 
     @cached_property
     def _relevant(self) -> Rows:
-        return np.array([e.row for e in self.labelled if e.label == "relevant"], np.int64)
+        rows, signs = self._signed
+        return rows[signs > 0]
+
+    @cached_property
+    def _signed(self) -> tuple[Rows, Rows]:
+        return _as_arrays(self.labels)
 
     @cached_property
     def _unranked_relevant(self) -> Rows:
@@ -150,9 +155,10 @@ class Search:
 
     def rows_labelled(self, *labels: Label) -> Rows:
         """Return the rows in scope that carry any of these labels."""
-        count = len(self.allowed)
-        rows = [row for row, label in self.labels.items() if label in labels and row < count]
-        found = np.array(rows, dtype=np.int64)
+        rows, signs = self._signed
+        found = rows[
+            np.isin(signs, [_SIGNS[label] for label in labels]) & (rows < len(self.allowed))
+        ]
         return found[self.allowed[found]]
 
     def listed(self) -> Mask:
@@ -168,12 +174,12 @@ class Search:
 
     @cached_property
     def pools(self) -> dict[str, int]:
-        counts = Counter(self.labels.values())
+        irrelevant, skipped, relevant = np.bincount(self._signed[1] + 1, minlength=3).tolist()
         in_scope = len(self.rows_labelled("relevant", "irrelevant", "skip"))
         return {
-            "relevant": counts["relevant"],
-            "irrelevant": counts["irrelevant"],
-            "skipped": counts["skip"],
+            "relevant": relevant,
+            "irrelevant": irrelevant,
+            "skipped": skipped,
             "unlabelled": int(np.count_nonzero(self.allowed)) - in_scope,
         }
 
@@ -228,14 +234,31 @@ class Search:
         with self._lock:
             rows, scores = self._ranked
             while len(rows) < count:
-                depth = min(max(_DEEPENING * len(rows), FIRST_PAGE), self.total)
-                more, more_scores = self.round.ranking(depth)
+                growth = 10 if len(rows) < _TENFOLD_UNTIL else 2
+                depth = min(max(growth * len(rows), FIRST_PAGE), self.total)
+                more, more_scores = self._down_to(depth)
                 new = np.flatnonzero(~np.isin(more, rows))[: depth - len(rows)]
                 if not len(new):
                     break
                 rows, scores = np.append(rows, more[new]), np.append(scores, more_scores[new])
             self._ranked = rows, scores
         return rows[:count], scores[:count]
+
+    def end_of_ranking(self) -> tuple[Rows, Floats]:
+        """Return the rows that `by_score` lists last, if it is long. The others are not scored."""
+        if self.total <= _LONG_RANKING or not self.round.concept.trained:
+            return np.zeros(0, np.int64), np.zeros(0, np.float32)
+        return self.round.end_of_ranking(END_OF_RANKING)
+
+    def _down_to(self, depth: int) -> tuple[Rows, Floats]:
+        rows, scores = self.round.ranking(depth)
+        if 2 * depth <= self.total:
+            return rows, scores
+        last, last_scores = self.end_of_ranking()
+        earlier, count = ~np.isin(rows, last), None if depth == self.total else 0
+        return np.append(rows[earlier], last[:count]), np.append(
+            scores[earlier], last_scores[:count]
+        )
 
     @property
     def bursts(self) -> tuple[Rows, Rows]:
@@ -247,3 +270,9 @@ class Search:
         """Return the rest of a row's burst, as far as it is in scope."""
         shots = self.snapshot.bursts.get(row, ()) if self.settings.bursts else ()
         return [shot for shot in shots if shot != row and self.allowed[shot]]
+
+
+def _as_arrays(labels: Mapping[int, Label | None]) -> tuple[Rows, Rows]:
+    """Return the rows, and their labels' signs."""
+    signs = map(_SIGNS.__getitem__, labels.values())
+    return np.fromiter(labels, np.int64), np.fromiter(signs, np.int64)

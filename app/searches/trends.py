@@ -10,13 +10,14 @@ import numpy as np
 
 from ..errors import StorageError
 from ..learning.options import Preference
+from ..learning.round import FIRST_PAGE
 from .advice import MESSAGES, Advice, advise
 from .search import Search
 from .searches import Searches
 from .settings import Label
 
 _TOP_KEPT, _LEAST_TOP_COMPARED = 100, 10
-_ROUNDS_REPLAYED = 6
+_ROUNDS_REPLAYED, _LABELS_REPLAYED = 6, 2000
 _HISTOGRAM_BINS, _HISTOGRAM_SAMPLE = 40, 20_000
 _COUNTED_EXACTLY = 2000
 
@@ -113,7 +114,15 @@ def _spread(search: Search) -> tuple[Histogram, int, bool]:
     above_cut = round(np.count_nonzero(search.above_cut(rows, scores) & undecided[rows]) * scale)
     sampled = scale > 1 and search.cut.sides is None
     if scale > 1:  # a sample misses rare matches, which the head of the ranking holds
-        best, best_scores = search.ranking(_COUNTED_EXACTLY + len(marked))
+        depth, is_rare = FIRST_PAGE, above_cut < 2 * _COUNTED_EXACTLY
+        best, best_scores = search.ranking(depth)
+        while (
+            is_rare
+            and depth < _COUNTED_EXACTLY + len(marked)
+            and search.above_cut(best, best_scores).all()
+        ):
+            depth = min(10 * depth, _COUNTED_EXACTLY + len(marked))
+            best, best_scores = search.ranking(depth)
         high = max(high, float(best_scores.max()))
         above = search.above_cut(best, best_scores)
         counted = int(np.count_nonzero(above & undecided[best]))
@@ -137,12 +146,13 @@ def _rounds(searches: Searches, search: Search, compared: int) -> list[RoundTren
     labels: dict[int, Label | None] = {}
     counts: Counter[Label | None] = Counter()
     trends = []
+    replayed = min(max(_LABELS_REPLAYED // max(len(search.labels), 1), 1), _ROUNDS_REPLAYED)
     for number in range(record.round + 1):
         for row, label in log.get(number, []):
             counts[labels.get(row)] -= 1
             counts[label] += 1
             labels[row] = label
-        if number not in tops and number > record.round - _ROUNDS_REPLAYED:
+        if number not in tops and number > record.round - replayed:
             tops[number] = _top_after(searches, search, number, labels)
         before, after = tops.get(number - 1), tops.get(number)
         change = None

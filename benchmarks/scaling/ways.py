@@ -52,6 +52,8 @@ class Taught:
         self.batch = server.get(f"{self.url}/batch")["items"]
         self.round()
         self.round()
+        self._concept = made.folder / f"{seed}-{kind}.concept"
+        self._concept.write_bytes(server.http.get(f"{self.url}/concept").content)
         self._standing = server.get(self.url)["round"]
 
     @property
@@ -63,6 +65,8 @@ class Taught:
             "last_image": count - 50,
             "last_result": count - self.server.get(self.url)["pools"]["irrelevant"] - 50,
             "deep": min(_DEEP, count // 5),
+            "middle": count // 2,
+            "concept": self._concept,
             "folder": self.example.partition("/")[0],
             "example": self.made.photos / self.example,
             "table": self.table,
