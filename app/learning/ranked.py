@@ -38,6 +38,13 @@ class Ranked:
         ranks = np.append(np.arange(1.0, len(rows) + 1), deep)
         return cls(np.append(rows, sample), np.append(scores, lower), ranks, count)
 
+    @property
+    def counts(self) -> Reals:
+        """How many rows each of these stands for."""
+        counts = np.ones(len(self.rows))
+        counts[HEAD:] = (self.count - HEAD) / max(len(self.rows) - HEAD, 1)
+        return counts
+
     def spaced(self, step: float) -> tuple[Reals, Reals]:
         """Return scores, and how many rows each stands for: one, as far as the ranks are exact."""
         exact = self.count if len(self.rows) == self.count else min(HEAD, len(self.rows))

@@ -35,7 +35,7 @@ _EXPLORED_PER_PLACE, _MOST_EXPLORED = 40, 1000
 # Until it has some matches, a rare concept gains more from the best of the ranking.
 _MATCHES_BEFORE_OTHER_LOOKS, _OTHER_LOOKS_SHARE, _OTHER_LOOKS_AMONG = 10, 0.7, 300
 _CLEAR = 0.5  # an image this far from the boundary would teach little
-_RANK_SAMPLE, _COUNTED = 2000, 8000
+_RANK_SAMPLE, _COUNTED = 2000, 10_000
 _MOST_LABELS_REFITTED = 600
 
 
@@ -125,7 +125,7 @@ class Round:
         if self.profile is None or len(self.ranked.rows) == self.ranked.count:
             return self.calibrated
         rough = self.calibrated
-        return Chances.of(rough.curve, self._ranked(_COUNTED), rough.marked, rough.phrase_alone)
+        return Chances.of(rough.curve, self.sampled, rough.marked, rough.phrase_alone)
 
     @cached_property
     @own_threads()
@@ -152,6 +152,11 @@ class Round:
     @cached_property
     def ranked(self) -> Ranked:
         return self._ranked(SPREAD)
+
+    @cached_property
+    def sampled(self) -> Ranked:
+        """The unlabelled rows, as far as counting them needs."""
+        return self._ranked(_COUNTED)
 
     def _ranked(self, spread: int) -> Ranked:
         rows, scores = self._first_survey

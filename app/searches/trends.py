@@ -18,7 +18,7 @@ from .settings import Label
 
 _TOP_KEPT, _LEAST_TOP_COMPARED = 100, 10
 _ROUNDS_REPLAYED, _LABELS_REPLAYED = 6, 2000
-_HISTOGRAM_BINS, _HISTOGRAM_SAMPLE = 40, 20_000
+_HISTOGRAM_BINS, _SCORED_WHOLE = 40, 20_000
 _COUNTED_EXACTLY = 2000
 
 
@@ -106,14 +106,16 @@ def _spread(search: Search) -> tuple[Histogram, int, bool]:
     marked, undecided = search.rows_labelled("relevant"), search.listed()
     undecided[marked] = False
     rows = np.flatnonzero(undecided) if undecided.any() else marked
-    scale = max(1, len(rows) / _HISTOGRAM_SAMPLE)
-    if scale > 1:
-        rows = np.sort(np.random.default_rng(0).choice(rows, _HISTOGRAM_SAMPLE, replace=False))
-    scores = search.round.scores(rows)
+    if len(rows) > _SCORED_WHOLE and undecided.any():
+        sample = search.round.sampled
+        rows, scores, stands_for = sample.rows, sample.scores, sample.counts
+    else:
+        scores, stands_for = search.round.scores(rows), np.ones(len(rows))
+    is_sample = bool(stands_for.max() > 1)
     low, high = min(float(scores.min()), 0.0), max(float(scores.max()), 0.0)
-    above_cut = round(np.count_nonzero(search.above_cut(rows, scores) & undecided[rows]) * scale)
-    sampled = scale > 1 and search.cut.sides is None
-    if scale > 1:  # a sample misses rare matches, which the head of the ranking holds
+    above_cut = round(stands_for[search.above_cut(rows, scores) & undecided[rows]].sum())
+    sampled = is_sample and search.cut.sides is None
+    if is_sample:  # a sample misses rare matches, which the head of the ranking holds
         depth, is_rare = FIRST_PAGE, above_cut < 2 * _COUNTED_EXACTLY
         best, best_scores = search.ranking(depth)
         while (
@@ -130,8 +132,10 @@ def _spread(search: Search) -> tuple[Histogram, int, bool]:
         if not sampled:
             above_cut = len(search.matches[0]) - len(search.scored_relevant()[0])
     span = (low, max(high, low + 1e-6))
-    counts, edges = np.histogram(scores.astype(np.float64), _HISTOGRAM_BINS, span)
-    histogram = Histogram(edges.tolist(), np.rint(counts * scale).astype(int).tolist())
+    counts, edges = np.histogram(
+        scores.astype(np.float64), _HISTOGRAM_BINS, span, weights=stands_for
+    )
+    histogram = Histogram(edges.tolist(), np.rint(counts).astype(int).tolist())
     return histogram, above_cut, sampled
 
 

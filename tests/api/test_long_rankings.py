@@ -61,3 +61,6 @@ def test_the_count_the_export_and_the_results_agree(service, search):
     exported = [match.id for match in service.exports.list_matches(search)]
     assert 2000 < len(exported) == service.exports.get_counts(search).matches < 6000
     assert set(exported) == {item.id for item in listed if item.above_cut or item.label}
+    progress = service.results.get_progress(search)
+    assert progress.sampled and progress.matches == pytest.approx(len(exported), rel=0.1)
+    assert sum(progress.histogram.counts) == pytest.approx(COUNT - 100, abs=20)
