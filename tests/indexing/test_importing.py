@@ -126,7 +126,7 @@ def test_pages_list_every_image_once_and_the_export_agrees(large):
     assert len({image["id"] for image in results}) == len(results)
     assert len(results) == 6000 - search.state()["pools"]["irrelevant"]
     exported = large.http.get(f"{search.url}/export").content.decode("utf-8-sig")
-    wanted = {i["path"] for i in results if i["score"] > 0 or i["label"] == "relevant"}
+    wanted = {i["path"] for i in results if i["above_cut"] or i["label"] == "relevant"}
     assert {row["path"] for row in csv.DictReader(io.StringIO(exported))} == wanted
 
 
