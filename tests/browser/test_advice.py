@@ -16,12 +16,13 @@ def tab(new_tab):
     return new_tab(reduced_motion="reduce")
 
 
-def test_a_steady_top_is_not_called_settled(tab, photos, taught):
-    taught.mark({photos.ids["blue/9.jpg"]: "skip"})
-    progress = photos.get(f"{taught.url}/progress")
+def test_a_steady_top_is_not_called_settled(tab, photos, search):
+    for n in range(3):
+        search.mark({photos.ids[f"blue/{n}.jpg"]: "skip"})
+    progress = photos.get(f"{search.url}/progress")
     assert (progress["rounds"][-1]["change"], progress["advice"]) == (0, "mark_more")
     for view in ("", "/results", "/progress"):
-        tab.open(taught, view)
+        tab.open(search, view)
         expect(tab("#advice")).to_have_text(progress["message"], use_inner_text=True)
         assert "settled" not in tab("main").inner_text()
 

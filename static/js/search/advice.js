@@ -3,6 +3,7 @@
 import { $, showText } from "../dom.js";
 import "../offer.js";
 import { onCollectionChange, status } from "../status.js";
+import { isBalanced } from "./chances.js";
 import { progress } from "./progress.js";
 import { search } from "./search.js";
 
@@ -13,9 +14,7 @@ export const nothingMatches = (progress) => isInVain(progress) && !progress.matc
 
 /** What the server's sentence leaves out. */
 function remark({ advice }) {
-  if (advice === "settled" && (search.cut_moved || search.prefer !== "balanced")) {
-    return "That goes for the balanced cut.";
-  }
+  if (advice === "settled" && !isBalanced()) return "That goes for the balanced cut.";
   if (advice !== "get_model" || status.model.offer) return null;
   return ["loading", "indexing"].includes(status.model.state) ? "It is on its way." : status.model.message;
 }

@@ -4,9 +4,9 @@ import { apiUrl, get, newestOnly } from "../api.js";
 import { drawWeights } from "../charts/weights.js";
 import { $, el, showText } from "../dom.js";
 import { fetchAhead } from "../pictures/tile.js";
-import { count, matches } from "../words.js";
+import { count, matches, number } from "../words.js";
 import { nothingMatches, showAdvice } from "./advice.js";
-import { aboutChances, chanceOf } from "./chances.js";
+import { aboutChances, chanceOf, isBalanced } from "./chances.js";
 import { whyLimitIsEmpty } from "./limit.js";
 import { lineWords } from "./line.js";
 import { markingGrid } from "./marking-grid.js";
@@ -26,7 +26,9 @@ function describe(progress) {
   if (whyLimitIsEmpty()) return `${whyLimitIsEmpty()[0]}.`;
   if (!trained) return "Pick a match or two, and the best results will appear here.";
   if (nothingMatches(progress)) return null;
-  const likely = `${sampled ? "About " : ""}${count(above_cut, "more looks", "more look")} likely.`;
+  // Another cut may take in pictures that are not likely at all.
+  const more = isBalanced() ? `${count(above_cut, "more looks", "more look")} likely` : `${number(above_cut)} more above the cut`;
+  const likely = `${sampled ? "About " : ""}${more}.`;
   return `${matches(marked)} marked. ${above_cut ? likely : ""}`;
 }
 

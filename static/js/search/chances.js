@@ -3,8 +3,11 @@
 import { el } from "../dom.js";
 import { number, percent } from "../words.js";
 import { progress } from "./progress.js";
+import { search } from "./search.js";
 
 export const PREFERENCES = { few_wrong: "few wrong", balanced: "balanced", few_missed: "few missed" };
+
+export const isBalanced = () => !search.cut_moved && search.prefer === "balanced";
 
 /** Only a mark is certain. */
 const figure = (chance) => (chance >= 0.995 ? ">99%" : chance < 0.005 ? "<1%" : percent(chance));
@@ -19,7 +22,7 @@ export function chanceOf({ chance, label }) {
 export const aboutChances = () => `Percentages are ${progress.backed ? "" : "estimated "}chances of a match.`;
 
 export const roughly = (n) => (n < 0.005 ? "none" : n < 0.5 ? "under 1" : `about ${number(n)}`);
-export const briefly = (n) => (n < 0.005 ? "0" : n < 0.5 ? "<1" : `≈${number(n)}`);
+export const briefly = (n) => `≈${number(n)}`;
 
 export const expected = (what, backed) => `${backed ? "Expected" : "Estimated"} ${what}`;
 
