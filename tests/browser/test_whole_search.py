@@ -30,7 +30,7 @@ def check_results_page(tab, before):
     expect(tab("#range")).to_contain_text("1–50 of")
     tab.wait_until_shown()
     after = sum(path.startswith(WANTED) for path in tab.paths()[:30])
-    assert after >= max(before + 5, 20)
+    assert after >= 20 and 30 - after < (30 - before) / 2  # most of the wrong ones have gone
 
 
 def test_a_search_by_mouse_improves_its_results(tab, samples):
