@@ -86,7 +86,7 @@ def test_every_page_counts_what_is_exported_under_skips_and_a_limit(tab, photos,
     exported = exported_matches(tab)
     total, more = len(exported), len(exported) - 3
     assert photos.ids["red/5.jpg"] in exported and photos.ids["red/0.jpg"] not in exported
-    expect(tab("#best-words")).to_have_text(f"3 matches marked. {more} more look likely.")
+    expect(tab("#best-words")).to_have_text(f"3 matches marked. {more} more may match.")
     for view in ("/progress", "/results"):
         tab.open(taught, view)
         expect(tab(".cut-words")).to_contain_text(f"{total} matches: 3 marked, and {more} more")

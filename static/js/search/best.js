@@ -26,8 +26,8 @@ function describe(progress) {
   if (whyLimitIsEmpty()) return `${whyLimitIsEmpty()[0]}.`;
   if (!trained) return "Pick a match or two, and the best results will appear here.";
   if (nothingMatches(progress)) return null;
-  // Another cut may take in pictures that are not likely at all.
-  const more = isBalanced() ? `${count(above_cut, "more looks", "more look")} likely` : `${number(above_cut)} more above the cut`;
+  // Another cut may take in pictures that have no real chance.
+  const more = isBalanced() ? `${number(above_cut)} more may match` : `${number(above_cut)} more above the cut`;
   const likely = `${sampled ? "About " : ""}${more}.`;
   return `${matches(marked)} marked. ${above_cut ? likely : ""}`;
 }
