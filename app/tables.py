@@ -45,7 +45,9 @@ def as_text(data: bytes) -> str:
     """A byte order mark decides; then the first of these that fits, so that nothing is guessed."""
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    # It logs a false alarm about empty data.
+    found = data and UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return found or ""
 
 
 def lines_of(text: str) -> Iterator[str]:

@@ -45,7 +45,10 @@ class Images:
         self._connection = connection
 
     def index(self) -> None:
-        """Take in the files that were added, changed or removed since. Searches carry on."""
+        """Take in the files that were added, changed or removed since. Searches carry on.
+
+        Beside a server, this takes in what the server has indexed so far.
+        """
         self._connection.reopen()
 
     def search(
@@ -69,7 +72,7 @@ class Images:
                 Start,
                 examples=[each["image"] for each in sources if "image" in each],
                 uploads=[each["upload"] for each in sources if "upload" in each],
-                boxes=[_sources(service, [image])[0] | _sides(box) for image, box in boxes],
+                boxes=[_region(service, box) for box in boxes],
                 text=text,
                 **settings,
             )
@@ -104,6 +107,8 @@ class Images:
         """The images anywhere under a subfolder, in path order."""
         with self._connection() as service:
             found = service.images.list_images(EVERY, folder=folder).items
+        if folder and not found:
+            raise NotFoundError(f"No image is under {folder!r}.")
         return Gallery(Image.wrap(self._connection, each) for each in found)
 
     def close(self) -> None:
@@ -159,7 +164,9 @@ def _upload(service: Service, file: Path) -> str:
         raise UnreadableError(f"{file}: {error}") from None
 
 
-def _sides(box: Sequence[float]) -> dict[str, float]:
-    if len(box) != 4:
-        raise InvalidError(f"A box is (x, y, width, height), not {box!r}.")
-    return dict(zip(("x", "y", "width", "height"), box, strict=True))
+def _region(service: Service, given: Any) -> dict[str, Any]:
+    try:
+        image, (x, y, width, height) = given
+    except (TypeError, ValueError):
+        raise InvalidError("Give boxes as [(image, (x, y, width, height))].") from None
+    return _sources(service, [image])[0] | {"x": x, "y": y, "width": width, "height": height}

@@ -94,10 +94,10 @@ def _figure(position: int, image: Image) -> str:
     except MorelikeError as error:
         picture = f'<div style="{_PICTURE};{_CAPTION};overflow:auto">{escape(str(error))}</div>'
     details = [
-        f"{name} {value:.2f}" if isinstance(value, float) else value
+        f"{name}&nbsp;{value:.2f}" if isinstance(value, float) else value
         for name, value in image.__repr_args__()[1:]
     ]
-    caption = f"<b>{position}</b> {escape(image.path)}<br>{' · '.join(details)}"
+    caption = f"<b>{position}</b> {escape(image.path)}<br>{', '.join(details)}"
     # The classes keep MathJax from reading a name with dollar signs as a formula.
     return (
         f'<figure class="tex2jax_ignore mathjax_ignore" style="margin:0">{picture}'

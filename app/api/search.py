@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
-from ..errors import InvalidError, parsed
+from ..errors import InvalidError, MorelikeError, parsed
 from ..service.audits import AuditPlan, Estimate, NewAudit, PlanRequest
 from ..service.exports import Counts, Destination, Format, format_for
 from ..service.inputs import read_file
@@ -41,6 +42,8 @@ class Search:
 
         Map each path or image to True, False or "skip". None takes a label off.
         """
+        if not hasattr(labels, "items"):
+            raise InvalidError("Give each image its label, as in {image: True}.")
         with self._connection() as service:
             pairs = list(labels.items())  # a pandas Series has no more of a mapping than this
             ids = require_ids(service, [image for image, _ in pairs])
@@ -108,6 +111,8 @@ class Search:
 
         They replace any that still wait, or follow them with `extend`.
         """
+        if size == 0:  # as a plan says when the ranges are narrow enough
+            return Gallery()
         with self._connection() as service:
             drawn = service.audits.start_audit(self.id, parsed(NewAudit, size=size, extend=extend))
         return self._gallery(Image, drawn.items)
@@ -166,6 +171,8 @@ class Search:
             service.searches.delete_search(self.id)
 
     def __repr__(self) -> str:
+        with suppress(MorelikeError):
+            return f"Search({self.id!r}, {self.state().title!r})"
         return f"Search({self.id!r})"
 
     def _gallery(self, kind: type[Image], items: list[Any]) -> Gallery[Any]:

@@ -37,5 +37,5 @@ _BY_ENDING = {
 
 def format_for(output: Path) -> Format:
     if output.suffix.lower() not in _BY_ENDING:
-        raise InvalidError(f"Say with --format what to write to {output}, such as csv or copies.")
+        raise InvalidError(f"Name the format to write to {output}, such as csv or copies.")
     return _BY_ENDING[output.suffix.lower()]

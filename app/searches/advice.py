@@ -12,7 +12,7 @@ MESSAGES: dict[Advice, str] = {
     "mark_more": "The matches are not sure yet. Mark another batch.",
     "look_elsewhere": "Nothing has matched so far. Try an example, other words or another folder.",
     "get_model": "Colour and texture hardly tell these pictures apart. A model would do better.",
-    "absent": "No picture seems to show this. Check the nearest ones, or try other words.",
+    "absent": "No picture seems to be mainly of this. Mark any that show it, or try other words.",
 }
 _IN_VAIN = 40  # labels without a match, or with a poor result from colour and texture alone
 _POOR_F1 = 0.7

@@ -59,6 +59,8 @@ class Queries:
                 f"The model is still at work, so this search covers {snapshot.count:,} of the "
                 f"{self._collection.snapshots.current().count:,} pictures. The rest will join it."
             )
+        if self._collection.supervisor.is_embedding and not snapshot.has("model"):
+            return "This goes by colour and texture until the model has seen what it found."
         fault = model.failure or self._faults.get((record.id, "picture 0"))
         needs_model = fault and record.pictures and snapshot.has("model")
         if needs_model and not self._is_stored(record.id, snapshot.features, "picture 0"):

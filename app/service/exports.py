@@ -68,7 +68,7 @@ class Exporting(UseCases):
     def write(self, search_id: str, to: Destination, top: int | None, marked: bool) -> None:
         """Raises IncompleteError after writing, if the export lacks anything."""
         if top and marked:
-            raise InvalidError("Choose --top or --marked, not both.")
+            raise InvalidError("Choose the top ones or the marked ones, not both.")
         select = _selection(to.form, "marked" if marked else None, top)
         search, collection = self._searches.open(search_id), self._collection
         only_labels = marked or to.form in (Format.LABELS, Format.TRAINING)
@@ -109,7 +109,7 @@ class Exporting(UseCases):
 
 def _warn_if_absent(search: Search) -> None:
     if search.round.calibrated.absent:
-        notes.warning("No picture seems to show what the phrase says.")
+        notes.warning("No picture seems to be mainly of what the phrase says.")
 
 
 def _selection(form: Format, select: Select | None, k: int | None) -> Select:

@@ -62,7 +62,7 @@ class Browsing(UseCases):
 
     def find_images(self, paths: list[str]) -> list[str | None]:
         """Return the id at each exact path: under the folder, or else as the system takes it."""
-        plain = [path if path.isprintable() else escape(path) for path in paths]
+        plain = [(p if p.isprintable() else escape(p)).removeprefix("./") for p in paths]
         known = self._catalog.rows_at(plain)
         rows = [
             known[key] if key in known else self._collection.row_of_file(Path(path))

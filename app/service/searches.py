@@ -159,7 +159,7 @@ class Searching(UseCases):
         which_ones = f" called {which!r}" if which else ""
         raise NotFoundError(
             f"This folder has {how_many}{which_ones}. "
-            "Pass --search with an id from `morelike searches`."
+            "Name one by its id, as `morelike searches` lists them."
         )
 
     def get_search(self, search_id: str) -> SearchState:

@@ -31,6 +31,7 @@ def test_the_callers_threads_environment_and_pillow_are_left_alone(tmp_path, wit
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == []
+    assert "REPLACEMENT" not in done.stderr  # a decoder's alarm about empty captions
 
 
 def test_the_manuals_notebook_goes_from_a_folder_to_an_export(tmp_path, monkeypatch):

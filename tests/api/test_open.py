@@ -116,11 +116,18 @@ def test_mistakes_are_named(images, photos):
         ({"batch": 5}, "batch: there is no such field"),
         ({"examples": ["nowhere.jpg"]}, "neither an image of the collection nor a file"),
         ({"boxes": [("red/0.jpg", (0.5, 0, 0.9, 1))]}, "past the picture's edge"),
+        ({"boxes": ("red/0.jpg", (0, 0, 1, 1))}, "Give boxes as"),
         ({"text": "red"}, "needs a"),
     ):
         with pytest.raises(morelike.MorelikeError, match=words):
             images.search(**start)
     assert images.searches() == []
+    with pytest.raises(NotFoundError, match="No image is under 'rde'"):
+        images.under("rde")
+    search = images.search("./red/0.jpg", name="reds")
+    assert (search.audit(0), repr(search)) == ([], f"Search({search.id!r}, 'reds')")
+    with pytest.raises(InvalidError, match="its label"):
+        search.label(search.batch())
     with pytest.raises(InvalidError, match="modle"):
         morelike.open(photos, modle="none")
     images.close()

@@ -96,7 +96,7 @@ def test_a_missing_file_is_named_and_fails_the_command_after_the_rest(
         (["--top", "3", "--marked"], "not both"),
         (["-f", "labels", "--top", "3"], "every label"),
         (["-f", "csv", "-0"], "lists of paths"),
-        (["-o", "out"], "Say with --format"),
+        (["-o", "out"], "Name the format"),
         (["-o", "no/such/folder.csv"], "Cannot write"),
     ],
 )

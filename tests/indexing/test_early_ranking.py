@@ -73,6 +73,8 @@ def test_a_search_is_embedded_first_and_then_ranked_by_the_model(photos, tmp_pat
         by_colour |= {match.id for match in service.exports.list_matches(plain)}
         assert "model" not in service.results.get_progress(plain).weights
 
+        assert "by colour and texture until" in service.searches.get_search(plain).notice
+
         batches = 1 + -(-len(by_colour) // BATCH)  # one was under way
         allow(batches)
         assert service.results.get_progress(plain).weights["model"] > 0.5
