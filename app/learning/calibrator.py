@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from ..arrays import Floats
-from .chances import Curve
+from .chances import Curve, Outlook
 from .profile import Profile
 
 SHIPPED = Path(__file__).with_name("calibrator.json")
@@ -24,17 +24,19 @@ class Calibrator:
     high: Floats
     layers: list[Floats]  # each (networks, inputs + 1, outputs), the biases last
 
-    def curve(self, profile: Profile) -> Curve:
+    def judge(self, profile: Profile) -> tuple[Curve, Outlook]:
         values = np.clip(profile.features, self.low, self.high)
         for layer in self.layers:
             sums = values @ layer[:, :-1] + layer[:, -1:]
             values = np.maximum(sums, 0)
-        chances = scipy.special.expit(sums[..., 0].mean(axis=0))
+        odds, gains, good = sums.mean(axis=0).T
         falling = scipy.optimize.isotonic_regression(
-            chances, weights=profile.counts, increasing=False
+            scipy.special.expit(odds), weights=profile.counts, increasing=False
         ).x
         falling[falling < np.interp(profile.counts.sum(), _COLLECTION_SIZES, _LEAST_CHANCES)] = 0
-        return Curve(profile.scores[::-1], falling[::-1])
+        depths, gains = (np.cumsum(np.append(0, each)) for each in (profile.counts, gains))
+        outlook = Outlook(depths, gains, scipy.special.expit(np.append(good[0], good)))
+        return Curve(profile.scores[::-1], falling[::-1]), outlook
 
     @classmethod
     def read(cls, path: Path) -> "Calibrator":

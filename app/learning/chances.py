@@ -14,8 +14,10 @@ from .ranked import Ranked
 
 # β² of the F-score that each preference makes the most of: what a miss costs beside a wrong one.
 _MISS_COST: dict[Preference, float] = {"few_wrong": 1 / 9, "balanced": 1, "few_missed": 9}
-_PRESENT = 0.25  # the least chance of the best image, for a phrase to have matches
+_PRESENT = 0.45  # the least chance of the best image, for a phrase to have matches
+_OUTLOOK_WEIGHT = 0.5  # beside the F1 that the chances add up to
 SETTLED_F1 = 0.9
+_SETTLED_PRODUCT = 0.7  # of the expected F1, and the chance of SETTLED_F1 or more
 _LEAST_LABELS, _MANY_LABELS, _UNSEEN_MATCHES = 20, 80, 2
 _SURE = 0.95
 _FINE_STEP = 1.02
@@ -65,6 +67,18 @@ class Curve:
         return cls(*points)
 
 
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """What sums of chances cannot tell, since a concept's images are right or wrong together."""
+
+    depths: Reals  # unlabelled images above a cut, rising from 0
+    gains: Reals  # the expected F1 there, less that at depth 0
+    good: Reals  # the chance that the F1 there is SETTLED_F1 or more
+
+
+_NO_OUTLOOK = Outlook(np.zeros(1), np.zeros(1), np.ones(1))
+
+
 @dataclass(frozen=True)
 class Expected:
     """What the chances say of a set of matches."""
@@ -88,11 +102,14 @@ class Chances:
     counts: Reals  # the images that each score stands for
     marked: int
     phrase_alone: bool  # no image is known to match
+    outlook: Outlook = _NO_OUTLOOK
 
     @classmethod
-    def of(cls, curve: Curve, ranked: Ranked, marked: int, phrase_alone: bool) -> "Chances":
+    def of(
+        cls, curve: Curve, outlook: Outlook, ranked: Ranked, marked: int, phrase_alone: bool
+    ) -> "Chances":
         curve = curve if phrase_alone else curve.up_to_the_margin()
-        return cls(curve, *ranked.spaced(_FINE_STEP), marked, phrase_alone)
+        return cls(curve, *ranked.spaced(_FINE_STEP), marked, phrase_alone, outlook)
 
     @classmethod
     def none(cls, marked: int, has_match: bool) -> "Chances":
@@ -115,7 +132,10 @@ class Chances:
         best = self.best
         if len(self.scores) and labels < _MANY_LABELS:
             best = replace(best, missed=best.missed + _UNSEEN_MATCHES)
-        return best.f1 >= SETTLED_F1 and (labels >= _LEAST_LABELS or not len(self.scores))
+        good = float(np.interp(best.images - self.marked, self.outlook.depths, self.outlook.good))
+        return best.f1 * good >= _SETTLED_PRODUCT and (
+            labels >= _LEAST_LABELS or not len(self.scores)
+        )
 
     @property
     def absent(self) -> bool:
@@ -131,7 +151,28 @@ class Chances:
             return 0
         listed, right = self._sums
         best = np.max(right / np.maximum(listed + _MISS_COST[preference] * right[-1], 1e-9))
-        return self.curve.reaches(1 if self.absent else best)
+        cut = self.curve.reaches(1 if self.absent else best)
+        if preference == "few_wrong":
+            return max(cut, self.cut("balanced"))
+        return self._hedged(cut) if preference == "balanced" else cut
+
+    def _hedged(self, cut: float) -> float:
+        """Raise the cut where the concept may be rare: a long list then loses nearly all."""
+        depth = int(np.searchsorted(-self.scores, -cut))
+        if not depth:
+            return cut
+        listed, right = (sums[: depth + 1] for sums in self._sums)
+        f1 = 2 * right / np.maximum(listed + self._sums[1][-1], 1e-9)
+        gains = np.interp(listed - self.marked, self.outlook.depths, self.outlook.gains)
+        worth = f1 + _OUTLOOK_WEIGHT * gains
+        worth[1:-1][np.diff(self.scores[:depth]) == 0] = -np.inf  # no cut parts equal scores
+        if self.phrase_alone:  # only `absent` leaves a phrase with nothing
+            worth[0] = -np.inf
+        at = int(worth.argmax())
+        if at == depth:
+            return cut
+        higher = self.scores[at - 1] if at else max(self.curve.scores[-1], self.scores[0] + _HAIR)
+        return float(higher + self.scores[at]) / 2
 
     def above(self, cut: float) -> Expected:
         """Of the labelled matches with all that score more than this."""

@@ -11,9 +11,13 @@ _DEPTH, _DEPTH_PER_MATCH = 0.12, 0.03
 _TRIES = 4
 
 
-def spaced_ranks(askable: int, matches: int, size: int) -> Rows:
+def reach(askable: int, matches: int, size: int) -> int:
+    """How far down the ranking a batch looks."""
+    return max(1, size, int(askable * min(_DEPTH + _DEPTH_PER_MATCH * matches, 1)))
+
+
+def spaced_ranks(deepest: int, size: int) -> Rows:
     """Ever wider steps down the ranking: a few more matches, then non-matches that look close."""
-    deepest = max(1, size, int(askable * min(_DEPTH + _DEPTH_PER_MATCH * matches, 1)))
     return distinct(np.rint(np.geomspace(1, deepest, size)).astype(np.int64) - 1)
 
 

@@ -13,7 +13,7 @@ from .concept import Concept
 from .cut import Cut, best_first
 from .doubts import find_doubts
 from .evidence import Evidence
-from .exploring import distinct, elsewhere, spaced_ranks
+from .exploring import distinct, elsewhere, reach, spaced_ranks
 from .index import Index
 from .learner import Fit, learn
 from .options import Options
@@ -62,6 +62,8 @@ class Round:
         if 1 not in labels and len(labels):
             return self._look_elsewhere(askable, size, rng)
         if -1 not in labels and STRATEGIES[options.strategy].needs_boundary:
+            if not len(labels):
+                return self._look_around_the_phrase(askable, size, rng)
             return self._look_down_the_ranking(askable, size)
         rows = self._select(askable, size, rng)
         if STRATEGIES[options.strategy].needs_boundary and options.candidates is None:
@@ -116,16 +118,16 @@ class Round:
         """The chances of all in scope, from which the default cut follows."""
         if self.profile is None:
             return Chances.none(len(self._marked), 1 in self._fit.labels)
-        curve = shipped().curve(self.profile)
-        return Chances.of(curve, self.ranked, len(self._marked), 1 not in self._fit.labels)
+        judged = shipped().judge(self.profile)
+        return Chances.of(*judged, self.ranked, len(self._marked), 1 not in self._fit.labels)
 
     @cached_property
     def counted(self) -> Chances:
         """The same chances over a larger sample of a large index, for the numbers to expect."""
         if self.profile is None or len(self.ranked.rows) == self.ranked.count:
             return self.calibrated
-        rough = self.calibrated
-        return Chances.of(rough.curve, self.sampled, rough.marked, rough.phrase_alone)
+        rough, ranked = self.calibrated, self.sampled
+        return Chances.of(rough.curve, rough.outlook, ranked, rough.marked, rough.phrase_alone)
 
     @cached_property
     @own_threads()
@@ -206,9 +208,22 @@ class Round:
             askable[first] = False
         return np.concatenate([self._spaced(self.concept, askable, size - len(first)), first])
 
+    def _look_around_the_phrase(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
+        """A phrase's best images are often all of one look, so most places go to other looks."""
+        reached = reach(int(np.count_nonzero(askable)), 0, size)
+        most = min(reached, _explored(size))
+        rows = self._at_ranks(self.concept, askable, spaced_ranks(reached, most))
+        first = rows[spaced_ranks(len(rows), size // 3 + 1)[: max(size // 3, 1)]]
+        rows = rows[~np.isin(rows, first)]
+        seen, points = self._index.points(first), self._index.points(rows)
+        return np.append(first, rows[elsewhere(self.concept, seen, points, size - len(first), rng)])
+
     def _spaced(self, concept: Concept, askable: Mask, size: int) -> Rows:
-        count = int(np.count_nonzero(askable))
-        ranks = spaced_ranks(count, len(self._fit.labels), size)
+        reached = reach(int(np.count_nonzero(askable)), len(self._fit.labels), size)
+        return self._at_ranks(concept, askable, spaced_ranks(reached, size))
+
+    def _at_ranks(self, concept: Concept, askable: Mask, ranks: Rows) -> Rows:
+        count, size = int(np.count_nonzero(askable)), len(ranks)
         rows, scores = self._index.survey(concept, askable, FIRST_PAGE)
         if len(rows) == count:
             return self._best(rows, scores, count)[0][ranks]
@@ -223,7 +238,7 @@ class Round:
 
     def _look_elsewhere(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
         """Nothing has matched. A phrase keeps a few places, for its best unlike the rejected."""
-        count = max(size, min(_EXPLORED_PER_PLACE * size, _MOST_EXPLORED))
+        count = _explored(size)
         seen, first = self._fit.points, np.empty(0, np.int64)
         if self._evidence.phrase is not None:
             rows, _ = self._best(*self._surveyed_among(askable, count // 4), max(count // 4, 1))
@@ -296,6 +311,10 @@ class Round:
 
     def _rng(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self._options.seed % 2**64, purpose])
+
+
+def _explored(size: int) -> int:
+    return max(size, min(_EXPLORED_PER_PLACE * size, _MOST_EXPLORED))
 
 
 def _drawn(askable: Mask, count: int, rng: np.random.Generator) -> Rows:

@@ -8,12 +8,16 @@ saw it is left in WORK, for benchmarks.chances.report.
 
 import argparse
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from sklearn.neural_network import MLPClassifier
+import torch
+from torch import nn
+from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from morelike.learning.calibrator import SHIPPED, Calibrator
+from morelike.learning.chances import SETTLED_F1
 
 from .searches import varied
 from .sets import Labelled, sets_in, source_of
@@ -29,7 +33,10 @@ _SEARCHES = {
     "uci-dermatology": 100,
 }
 _OTHER_SEARCHES = 150
-_NETWORKS, _LAYERS, _PENALTY, _EPOCHS, _RATE = 3, (80, 32), 0.03, 13, 3e-3
+_NETWORKS, _LAYERS, _DECAY, _EPOCHS, _RATE, _BATCH = 3, (80, 32), 0.1, 11, 6e-3, 48
+_RARE, _RARE_WEIGHT = 5, 1.5  # matches; and how much more often such searches are drawn
+_SOFTNESS = 0.015  # in F1: cuts that differ by less are about as good
+_LOSS_WEIGHTS = 1 / 60, 2, 0.3  # for each chance, the cut's F1, and whether that is good
 
 
 def simulated(images: Labelled) -> list[State]:
@@ -39,31 +46,59 @@ def simulated(images: Labelled) -> list[State]:
 
 def fit(states: list[State]) -> Calibrator:
     features = np.concatenate([state.profile.features for state in states])
-    shares = np.concatenate([_shares(state) for state in states])
-    weights = np.concatenate([_weights(state) for state in states])
     low, high = np.quantile(features[::7], [0.001, 0.999], axis=0).astype(np.float32)
     features = np.clip(features, low, high)
-    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
-    features = (features - mean) / spread
-    networks = [_network(features, shares, weights, seed) for seed in range(_NETWORKS)]
+    mean, spread = features[::7].mean(axis=0), features[::7].std(axis=0) + 1e-3
+    inputs = torch.from_numpy((features - mean) / spread)
+    shares, f1 = (
+        nn.utils.rnn.pad_sequence([torch.tensor(of(s), dtype=torch.float32) for s in states], True)
+        for of in (_shares, _f1_by_cut)
+    )
+    networks = [_network(states, inputs, shares, f1, seed) for seed in range(_NETWORKS)]
     layers = [np.stack(each) for each in zip(*networks, strict=True)]
     layers[0][:, -1] -= (mean / spread) @ layers[0][:, :-1]
     layers[0][:, :-1] /= spread[:, None]
+    layers[-1][..., 1] *= _SOFTNESS
     return Calibrator(low, high, layers)
 
 
 def _network(
-    features: np.ndarray, shares: np.ndarray, weights: np.ndarray, seed: int
+    states: list[State], inputs: torch.Tensor, shares: torch.Tensor, f1: torch.Tensor, seed: int
 ) -> list[np.ndarray]:
-    network = MLPClassifier(_LAYERS, alpha=_PENALTY, batch_size=512, random_state=seed)
-    network.set_params(learning_rate_init=_RATE)
-    rng = np.random.default_rng(seed)
-    for epoch in range(1, _EPOCHS + 1):
-        drawn = rng.choice(len(shares), len(shares) // 2, p=weights / weights.sum())
-        network.partial_fit(features[drawn], rng.random(len(drawn)) < shares[drawn], classes=[0, 1])
-        # scikit-learn has no falling rate for Adam.
-        network._optimizer.learning_rate_init = _RATE * (1 - epoch / _EPOCHS) + 1e-4
-    return [np.vstack(pair) for pair in zip(network.coefs_, network.intercepts_, strict=True)]
+    torch.manual_seed(seed)
+    layers = [nn.Linear(*sizes) for sizes in pairwise([inputs.shape[1], *_LAYERS, 3])]
+    network = nn.Sequential(*(each for layer in layers for each in (layer, nn.ReLU())))[:-1]
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_DECAY, fused=True)
+    lengths = torch.tensor([len(state.profile.counts) for state in states])
+    starts, steps = lengths.cumsum(0) - lengths, _EPOCHS * len(states) // _BATCH
+    weights = torch.tensor([_RARE_WEIGHT if 0 < state.wanted <= _RARE else 1.0 for state in states])
+    for step, batch in enumerate(weights.multinomial(steps * _BATCH, True).split(_BATCH)):
+        places = torch.arange(shares.shape[1])
+        real = places < lengths[batch, None]
+        outputs = torch.zeros(*real.shape, 3)
+        outputs[real] = network(inputs[(starts[batch, None] + places)[real]])
+        optimiser.param_groups[0]["lr"] = _RATE * (1 - step / steps)
+        optimiser.zero_grad()
+        _loss(outputs, real, shares[batch], f1[batch]).backward()
+        optimiser.step()
+    return [torch.vstack([layer.weight.T, layer.bias]).detach().numpy() for layer in layers]
+
+
+def _loss(
+    outputs: torch.Tensor, real: torch.Tensor, shares: torch.Tensor, f1: torch.Tensor
+) -> torch.Tensor:
+    """The cuts' part is least when the summed gains are the expected F1, over `_SOFTNESS`."""
+    chances, gains, good = outputs.unbind(-1)
+    logs = pad(gains.cumsum(1).masked_fill(~real, -1e4), (1, 0)).log_softmax(1)
+    cuts, good = logs.exp(), torch.hstack([good[:, :1], good])
+    losses = (
+        binary_cross_entropy_with_logits(chances, shares, real.float(), reduction="sum"),
+        (cuts * (_SOFTNESS * logs - f1)).sum(),
+        binary_cross_entropy_with_logits(
+            good, (f1 >= SETTLED_F1).float(), cuts.detach(), reduction="sum"
+        ),
+    )
+    return sum(weight * loss for weight, loss in zip(_LOSS_WEIGHTS, losses, strict=True)) / _BATCH
 
 
 def _shares(state: State) -> np.ndarray:
@@ -72,14 +107,11 @@ def _shares(state: State) -> np.ndarray:
     return np.add.reduceat(state.hits.astype(float), np.cumsum(counts) - counts) / counts
 
 
-def _weights(state: State) -> np.ndarray:
-    """One image moves a rare concept's F1 more than a common one's, so those count for more.
-
-    Less so once labels tell how common a concept is, since this makes the chances too low.
-    """
-    listed = np.cumsum(state.profile.counts) + state.marked
-    weights = np.minimum((listed + 30) / (listed + state.wanted + 1), 4)
-    return weights if state.labels == state.marked else weights**0.3
+def _f1_by_cut(state: State) -> np.ndarray:
+    """With no unlabelled image, and then down to each described rank."""
+    depths = np.cumsum(np.append(0, state.profile.counts)).astype(int)
+    right = state.right + np.cumsum(np.append(0, state.hits))[depths]
+    return 2 * right / np.maximum(state.marked + depths + state.wanted, 1)
 
 
 def main() -> None:

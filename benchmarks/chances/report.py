@@ -87,7 +87,7 @@ def advice(states: list[State], calibrator: Calibrator) -> str:
 def reliability(states: Iterable[State], calibrator: Calibrator) -> tuple[np.ndarray, ...]:
     """Return each tenth's mean chance, its share of matches and its images, from round 3."""
     late = [state for state in states if state.number >= 3]
-    chances = np.concatenate([calibrator.curve(s.profile)(s.scores) for s in late])
+    chances = np.concatenate([calibrator.judge(s.profile)[0](s.scores) for s in late])
     hits, shown = np.concatenate([s.hits for s in late]), chances > _LEAST_CHANCE
     chances, hits = chances[shown], hits[shown]
     _, tenths, counts = np.unique(

@@ -30,9 +30,9 @@ class State:
     phrase_alone: bool
 
     def chances(self, calibrator: Calibrator) -> Chances:
-        count, curve = len(self.scores), calibrator.curve(self.profile)
+        count, judged = len(self.scores), calibrator.judge(self.profile)
         ranked = Ranked(np.arange(count), self.scores, np.arange(1.0, count + 1), count)
-        return Chances.of(curve, ranked, self.marked, self.phrase_alone)
+        return Chances.of(*judged, ranked, self.marked, self.phrase_alone)
 
     def f1(self, cut: float) -> float:
         listed = self.hits[self.scores > cut]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from morelike.arrays import Block
-from morelike.learning.chances import Chances, Curve
+from morelike.learning.chances import Chances, Curve, Outlook
 from morelike.learning.cut import Cut
 from morelike.learning.index import ExactIndex
 from morelike.learning.options import Options
@@ -42,6 +42,35 @@ def test_no_other_set_has_a_better_expected_score(preference, cost, marked):
 
     best = max(map(expected, itertools.product([0, 1], repeat=10)))
     assert expected(scores > chances.cut(preference)) == pytest.approx(best)
+
+
+def even_chances(gains, good=1.0, chance=0.3, marked=1):
+    scores, depths = np.linspace(0, -1, 40), np.array([0, 2, 40])
+    curve = Curve(scores[::-1], np.full(40, chance))
+    outlook = Outlook(depths, np.array(gains), np.full(3, good))
+    return Chances(curve, scores, np.ones(40), marked, False, outlook)
+
+
+def test_the_cut_rises_where_a_long_list_is_expected_to_lose():
+    assert even_chances([0, 0, 0]).best.images == 41
+    rare = even_chances([0, 0.3, -0.9])
+    assert rare.best.images == 3
+    assert rare.cut("few_wrong") >= rare.cut("balanced") > rare.cut("few_missed")
+
+
+def test_high_chances_are_not_settled_while_they_may_all_be_wrong_together():
+    sure, doubtful = (even_chances([0, 0, 0], good, 0.95, 20) for good in (0.95, 0.4))
+    assert sure.is_settled(40) and not doubtful.is_settled(40)
+
+
+def test_a_phrases_first_batch_reaches_a_look_that_it_fits_less_well():
+    world, found = World(1500, MODEL, kinds=50, noise=0.5), []
+    for first in range(0, 24, 4):
+        phrase = np.array([1, 0.8, 0.6, 0.5]) @ world.centres["model"][first : first + 4]
+        phrase = (phrase / np.linalg.norm(phrase)).astype(np.float32)
+        kinds = set(world.kinds["model"][world.batch({}, phrase=phrase)])
+        found.append(len(kinds))
+    assert np.mean(found) >= 6
 
 
 def test_one_example_finds_its_kind_where_the_boundary_finds_little():
