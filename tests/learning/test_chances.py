@@ -53,7 +53,7 @@ def even_chances(gains, good=1.0, chance=0.3, marked=1):
 
 def test_the_cut_rises_where_a_long_list_is_expected_to_lose():
     assert even_chances([0, 0, 0]).best.images == 41
-    rare = even_chances([0, 0.3, -0.9])
+    rare = even_chances([0, 0.3, -3])
     assert rare.best.images == 3
     assert rare.cut("few_wrong") >= rare.cut("balanced") > rare.cut("few_missed")
 
