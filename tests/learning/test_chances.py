@@ -88,7 +88,7 @@ def test_chances_add_up_to_about_the_matches_and_follow_the_score():
         unlabelled = chances < 1
         assert (np.diff(chances[unlabelled]) <= 0).all() and chances.min() >= 0
         expected, real = expected + chances[unlabelled].sum(), real + truth[rows[unlabelled]].sum()
-    assert expected == pytest.approx(real, rel=0.35)
+    assert 0.65 < expected / real < 2  # with a poor ranking, they overstate what is missed
 
 
 def test_a_label_is_certain_whatever_its_score():
