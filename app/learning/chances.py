@@ -15,7 +15,7 @@ from .ranked import Ranked
 # β² of the F-score that each preference makes the most of: what a miss costs beside a wrong one.
 _MISS_COST: dict[Preference, float] = {"few_wrong": 1 / 9, "balanced": 1, "few_missed": 9}
 _PRESENT = 0.45  # the least chance of the best image, for a phrase to have matches
-_OUTLOOK_WEIGHT = 0.5  # beside the F1 that the chances add up to
+_OUTLOOK_WEIGHT = 0.3  # beside the F1 that the chances add up to
 SETTLED_F1 = 0.9
 _SETTLED_PRODUCT = 0.7  # of the expected F1, and the chance of SETTLED_F1 or more
 _LEAST_LABELS, _MANY_LABELS, _UNSEEN_MATCHES = 20, 80, 2
