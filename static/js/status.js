@@ -23,6 +23,11 @@ export let status = null;
 /** Calls `listener` when the collection or its model changes, or the connection comes back. */
 export const onCollectionChange = (listener) => listeners.push(listener);
 
+/** The words' strip moves the page, so among pictures to mark it comes and goes only when they do. */
+export function makeRoomForProgress() {
+  $("#indexing-words").hidden = $("#indexing").hidden;
+}
+
 function showProgress({ state, progress, model }) {
   $("#indexing").hidden = state !== "indexing" && !progress;
   const bar = $("#indexing progress");
@@ -37,7 +42,8 @@ function showProgress({ state, progress, model }) {
     bar.removeAttribute("value");
     words += progress?.done ? `: ${number(progress.done)} so far` : "…";
   }
-  $("#indexing-words").textContent = words;
+  $("#indexing-words").textContent = $("#indexing").hidden ? "Indexing has ended." : words;
+  if (!$(":is(.batch, .results) .tile")) makeRoomForProgress();
 }
 
 function showTrouble({ state, message, model }) {

@@ -10,6 +10,7 @@ export const LABELS = {
 };
 
 export const number = (value) => Math.round(value).toLocaleString();
+export const range = ({ low, high }) => (low === high ? number(high) : `${number(low)} to ${number(high)}`);
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const count = (n, one, many = `${one}s`) =>
   `${number(n)} ${Math.round(n) === 1 ? one : many}`;

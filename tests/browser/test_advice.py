@@ -129,3 +129,38 @@ def test_a_search_of_part_of_the_collection_says_so_until_it_is_whole(tab, photo
     expect(tab("#notice")).to_be_visible()  # the pictures on show are still that part's
     tab("#stale button").click()
     expect(tab("#notice")).to_be_hidden()
+
+
+BY_COLOUR = "This goes by colour and texture until the model has seen what it found."
+PHRASE_WAITS = "The phrase takes effect as soon as the model has seen some pictures."
+
+
+@pytest.mark.parametrize(
+    ("examples", "notices", "swapped"),
+    [
+        (1, [BY_COLOUR, "This search covers 20 of the 39 pictures.", None], False),
+        (0, [BY_COLOUR, None], False),
+        (1, [PHRASE_WAITS, None], False),
+        (0, [PHRASE_WAITS, None], True),
+    ],
+)
+def test_only_a_waiting_phrase_swaps_the_batch_when_its_notice_goes(
+    tab, photos, examples, notices, swapped
+):
+    search = Search(photos, examples=[photos.ids["red/0.jpg"]] * examples, batch_size=8, seed=1)
+    told = {"notice": notices[0]}
+    status = photos.get("/api/status")
+    tab.page.route(f"**{search.url}", lambda route: route.fulfill(json=search.state() | told))
+    tab.page.route("**/api/status", lambda route: route.fulfill(json=status))
+    tab.open(search)
+    before = tab.ids()
+    others = [image for image in photos.items("/api/images") if image["id"] not in before]
+    tab.amend("**/batch", items=others[:8])
+    for notice in notices[1:]:
+        told["notice"] = notice
+        status["revision"] += 1
+        # A new batch would be on show before the best results are asked for.
+        with tab.page.expect_response("**/results?limit=15"):
+            tab.page.evaluate("dispatchEvent(new Event('online'))")
+        expect(tab("#notice")).to_have_text(notice or "")
+        assert (tab.ids() != before) == swapped

@@ -81,6 +81,43 @@ def test_chances_are_estimates_until_an_audit_backs_them(tab, taught):
         assert ("estimate" in tab("body").aria_snapshot().lower()) != backed
 
 
+def test_an_audit_is_quoted_by_its_ranges_and_only_for_what_it_judged(tab, samples, unsure):
+    drawn = samples.post(f"{unsure.url}/audit", {"size": 20})["items"]
+    labels = {
+        i["id"]: "relevant" if i["path"].startswith("tools/") else "irrelevant" for i in drawn
+    }
+    unsure.mark(labels, source="audit")
+    estimate = samples.get(f"{unsure.url}/estimate")
+    wrong, missed = ("{low} to {high}".format(**estimate[name]) for name in ("wrong", "missed"))
+    quoted = f"An audit says {wrong} wrong, {missed} missed."
+    tab.amend("**/counts*", backed=True)
+    for view in ("/progress", "/results"):
+        tab.open(unsure, view)
+        expect(tab("#cut .audit-words")).to_have_text(quoted)
+
+    tab.press("e")
+    expect(tab("#export-audit")).to_have_text(quoted)
+    for choice, words in [("The best", "do not check"), ("Only those you", "Your own marks")]:
+        tab.page.get_by_label(choice).check()
+        expect(tab("#export-audit")).to_contain_text(words)
+        expect(tab("#export-whose dt").last).to_have_text("Estimated wrong")
+    tab.press("Escape")
+
+    tab.hold("**/line")
+    tab.page.get_by_role("slider").press("PageDown")
+    expect(tab("#cut .audit-words")).to_be_hidden()
+
+
+def test_a_phone_has_the_same_figures_in_its_bar_and_the_slider_a_tap_away(new_tab, unsure):
+    tab = new_tab(**PHONE)
+    tab.open(unsure, "/results")
+    expect(tab("#open-keys")).to_be_hidden()
+    expect(tab("#match-errors")).to_have_text("{} wrong, {} missed".format(*figures(tab)))
+    tab("#match-errors").tap()
+    for part in (tab.page.get_by_role("slider"), tab.tile(0)):
+        expect(part).to_be_in_viewport(ratio=1)
+
+
 def test_each_preference_is_stored_counted_and_exported(tab, unsure):
     tab.open(unsure, "/results?k=400")
     sizes = {}
@@ -126,7 +163,7 @@ def test_the_figures_follow_the_line_before_it_is_let_go(new_tab, unsure, touch)
     tab.open(unsure, "/results" if touch else "/progress")
     slider, device = tab.page.get_by_role("slider"), tab.page.context.new_cdp_session(tab.page)
     if touch:
-        tab("#match-errors").tap()
+        tab.button("Cut").tap()
         expect(slider).to_be_in_viewport()
     slider.scroll_into_view_if_needed()
     box = slider.bounding_box()

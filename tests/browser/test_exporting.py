@@ -28,7 +28,7 @@ def test_each_choice_in_the_export_dialog_downloads_what_it_says(tab, taught):
         f"red/{n}.jpg" for n in range(4)
     }
     tab.page.get_by_label("How many").fill("1e1")
-    expect(tab("#export-top")).to_have_text("10")
+    expect(tab("#export-top")).to_be_empty()  # the field says it
     assert export(tab, "paths").decode().splitlines() == [i["path"] for i in ranking[:10]]
     tab.page.get_by_label("How many").fill("2.5")
     expect(tab("#export-reason")).to_contain_text("whole number")
@@ -123,7 +123,7 @@ def test_a_search_that_has_learnt_nothing_offers_nothing_and_says_why(tab, photo
     expect(tab.page.get_by_role("radio", name="The best")).to_be_disabled()
     expect(tab("#export-untrained")).to_contain_text("learnt nothing")
     expect(tab(".downloads .why-not")).to_contain_text(["marked yet", "marked yet", "learnt"])
-    expect(tab(".downloads [href]")).to_have_count(0)
+    expect(tab(".downloads a[href]")).to_have_count(0)
 
 
 def test_missing_files_are_named_and_raw_files_are_extra(tab, tmp_path):

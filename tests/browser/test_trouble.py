@@ -71,6 +71,19 @@ def test_indexing_shows_its_progress_and_the_time_left(tab, photos, stage, words
     expect(tab("#indexing")).to_be_hidden()
 
 
+def test_indexing_covers_no_control_and_moves_no_batch(tab, photos, search):
+    progress = {"stage": "model", "done": 300, "total": 1200, "seconds_left": 170}
+    tab.amend("**/api/status", state="indexing", progress=progress)
+    tab.open(search)
+    words, place = tab("#indexing-words").bounding_box(), tab.tile(0).bounding_box()
+    assert words["y"] + words["height"] <= tab("#mode").bounding_box()["y"]
+    tab.page.unroute("**/api/status")
+    expect(tab("#indexing")).to_be_hidden()
+    assert tab.tile(0).bounding_box() == place
+    tab.press("y", "Enter")
+    expect(tab("#indexing-words")).to_be_hidden()
+
+
 def test_skipped_files_are_listed_with_their_reasons_and_videos_counted(tab, photos):
     tab.home(photos)
     tab.page.get_by_role("link", name="1 file skipped, 1 video passed over").click()

@@ -2,7 +2,7 @@
 
 import { $, $$, el, showText, svg } from "../dom.js";
 import { toast } from "../notices.js";
-import { PREFERENCES, backing, expected, roughly, showFigures } from "../search/chances.js";
+import { PREFERENCES, auditWords, expected, roughly, showFigures } from "../search/chances.js";
 import { whyLimitIsEmpty } from "../search/limit.js";
 import { lineWords, saveLine, savePreference } from "../search/line.js";
 import { progress } from "../search/progress.js";
@@ -48,7 +48,7 @@ function foresee(cut) {
   const high = known.find((each) => each.cut >= cut) ?? low;
   const share = high.cut > low.cut ? (cut - low.cut) / (high.cut - low.cut) : 0;
   const between = (name) => [name, low[name] + share * (high[name] - low[name])];
-  return { cut, sampled: true, ...Object.fromEntries(["matches", "expected_wrong", "expected_missed"].map(between)) };
+  return { cut, foreseen: true, sampled: true, ...Object.fromEntries(["matches", "expected_wrong", "expected_missed"].map(between)) };
 }
 
 function countWords(all, marked, sampled) {
@@ -58,8 +58,11 @@ function countWords(all, marked, sampled) {
   return `${about}${matches(marked + more)}: ${number(marked)} marked, and ${more ? number(more) : "no"} more above the cut.`;
 }
 
-function drawCut({ cut, matches: all, sampled, expected_wrong: wrong, expected_missed: missed }) {
-  const { marked, backed } = progress;
+function drawCut({ cut, foreseen = false, matches: all, sampled, expected_wrong: wrong, expected_missed: missed }) {
+  const { marked } = progress;
+  // An audit speaks only of the cut that is saved.
+  const backed = progress.backed && !foreseen;
+  box.classList.toggle("foreseen", foreseen);
   const words = countWords(all, marked, sampled);
   const figures = [[expected("wrong", backed), roughly(wrong)], [expected("missed", backed), roughly(missed)]];
   box.style.setProperty("--cut", place(cut));
@@ -71,13 +74,14 @@ function drawCut({ cut, matches: all, sampled, expected_wrong: wrong, expected_m
 /** Draws the cut that is saved, but never from under a hand that is moving it. */
 export function showCut() {
   if (unsaved || slider.valueAsNumber !== resting) return;
-  const { histogram, cut, trained, backed } = progress;
+  const { histogram, cut, trained, audit } = progress;
   const drawable = histogram.counts.length > 0;
   for (const choice of $$("input", choices)) choice.checked = !search.cut_moved && choice.value === search.prefer;
   reset.hidden = !search.cut_moved;
   reset.textContent = `Put the cut back to ${PREFERENCES[search.prefer]}`;
   showText($(".line-words", box), lineWords(progress));
-  showText($(".backing", box), drawable && backing(backed));
+  showText($(".audit-words", box), drawable && auditWords(audit.estimate));
+  $(".audit-words", box).classList.toggle("answered", Boolean(audit.estimate));
   for (const part of [choices, slider, ...$$(".cut-chart, .axis, .figures", box)]) part.hidden = !drawable;
   if (!drawable) {
     const cause = trained ? "There are no results to cut" : "There are no scores yet";

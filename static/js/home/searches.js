@@ -11,7 +11,8 @@ const list = $("#searches ul");
 function card(search) {
   const cover = (id) =>
     el("img", { src: imageUrl(id, "thumbnail"), alt: "", loading: "lazy", onerror: ({ target }) => target.remove() });
-  const covers = search.covers.length ? search.covers.slice(0, 3).map(cover) : [icon("search")];
+  const standIn = search.text ? el("q", { "aria-hidden": true }, search.text) : icon("search");
+  const covers = search.covers.length ? search.covers.slice(0, 3).map(cover) : [standIn];
   const facts = `${matches(search.marked)} marked${search.limit ? " within its limit" : ""} · ${day(search.updated_at)}`;
   return el("li", {},
     el("a", { class: "card", href: searchUrl(search.id) },

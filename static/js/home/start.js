@@ -124,10 +124,12 @@ async function begin(from) {
   }
 }
 
+const invitation = () => (status.model.text ? "Describe it, or pick examples below" : "Pick examples below");
+
 export function start() {
   const text = phrase.value.trim();
   const names = [...pickedImages().map(({ path }) => fileName(path)), ...pictures.map(nameOf)];
-  if (!text && !names.length) return toast(`${phrase.placeholder}.`);
+  if (!text && !names.length) return toast(`${invitation()}.`);
   return begin({
     name: text ? null : likeName(names),
     text: text || null,
@@ -137,10 +139,13 @@ export function start() {
   });
 }
 
+const narrow = matchMedia("(max-width: 640px)");
+narrow.addEventListener("change", () => status && showWaysToStart());
+
 export function showWaysToStart() {
   const { text, state, message, offer } = status.model;
   phrase.readOnly = !text;
-  phrase.placeholder = text ? "Describe it, or pick examples below" : "Pick examples below";
+  phrase.placeholder = narrow.matches ? (text ? "Describe it" : "Pick examples") : invitation();
   $("#add-picture").hidden = !status.pictures;
   $("#explain-words").hidden = text || Boolean(offer);
   $("#start-random").disabled = !status.images;

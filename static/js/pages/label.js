@@ -47,13 +47,17 @@ onSearch("data", () => {
   showText($("#notice"), search.notice);
 });
 
-// A phrase that had to wait for the model takes effect without a reload.
+const phraseWaits = () => Boolean(search.notice?.includes("takes effect as soon as"));
+
+// A tile swapped under the pointer would get a label that nobody gave. So the only batch that
+// goes is an untouched one that was drawn blindly, while the phrase waited for the model.
 onCollectionChange(async () => {
   if (!search) return;
-  const waited = search.notice;
+  const { notice, pools, pictures } = search;
+  const wasBlind = phraseWaits() && !pools.relevant && !pictures;
   await refreshSearch();
-  if (waited && search.notice !== waited && !batch.draft.entries.size) await batch.load();
-  else if (status.state === "ready") await showBest();
+  if (wasBlind && !phraseWaits() && !batch.draft.entries.size) await batch.load();
+  else if (status.state === "ready" || search.notice !== notice) await showBest();
 });
 
 $("#mode").addEventListener("change", ({ target }) => setMode(target.value));

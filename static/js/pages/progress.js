@@ -6,7 +6,7 @@ import { drawLine } from "../charts/line.js";
 import { drawWeights } from "../charts/weights.js";
 import { $, showText } from "../dom.js";
 import { showAdvice } from "../search/advice.js";
-import { drawAudit, fetchAudit } from "../search/audit-panel.js";
+import { drawAudit } from "../search/audit-panel.js";
 import { whenOpen } from "../search/frame.js";
 import { getProgress } from "../search/progress.js";
 import { onSearch, refreshSearch, search } from "../search/search.js";
@@ -36,9 +36,9 @@ function drawChange(rounds) {
 }
 
 const show = newestOnly(
-  () => Promise.all([getProgress(), fetchAudit()]),
-  ([progress, audit]) => {
-    drawAudit(audit);
+  () => getProgress({ withAudit: true }),
+  (progress) => {
+    drawAudit(progress.audit);
     drawFound(progress);
     drawChange(progress.rounds);
     showCut();

@@ -9,7 +9,7 @@ import { goToPage, loadPage, showPager } from "../pager.js";
 import { shots } from "../pictures/marks.js";
 import { fetchAhead } from "../pictures/tile.js";
 import { nothingMatches, showAdvice } from "../search/advice.js";
-import { PREFERENCES, aboutChances, briefly, chanceOf } from "../search/chances.js";
+import { PREFERENCES, aboutChances, chanceOf, roughly, wrongAndMissed } from "../search/chances.js";
 import { whenOpen } from "../search/frame.js";
 import { whyLimitIsEmpty } from "../search/limit.js";
 import { markingGrid } from "../search/marking-grid.js";
@@ -18,7 +18,7 @@ import { getProgress } from "../search/progress.js";
 import { SavedMarks } from "../search/saved-marks.js";
 import { onSearch, refreshSearch, search, searchPath } from "../search/search.js";
 import { offerUndo } from "../search/undo.js";
-import { onCollectionChange, status } from "../status.js";
+import { makeRoomForProgress, onCollectionChange, status } from "../status.js";
 import { matches, number } from "../words.js";
 
 const DEFAULT_K = 50;
@@ -71,18 +71,19 @@ function drawCounts(progress) {
   showCut();
   showAdvice();
   $("#match-count").textContent = `${sampled ? "About " : ""}${matches(progress.matches)}`;
-  showText($("#match-errors"), trained && `${briefly(wrong)} wrong, ${briefly(missed)} missed`);
+  showText($("#match-errors"), trained && wrongAndMissed(roughly(wrong), roughly(missed)));
   $("#about-chances").textContent = aboutChances();
   // It comes and goes only with a new ranking, since it moves the pictures.
   if (search.notice && !$("#notice").hidden) showText($("#notice"), search.notice);
 }
 
-const recount = newestOnly(getProgress, drawCounts);
+const getCounts = () => getProgress({ withAudit: true });
+const recount = newestOnly(getCounts, drawCounts);
 
 const show = newestOnly(
   async () => {
     await flush();
-    return Promise.all([loadPage(pageSize(), listResults), getProgress()]);
+    return Promise.all([loadPage(pageSize(), listResults), getCounts()]);
   },
   async ([list, progress]) => {
     if (!progress.trained) Object.assign(list, { items: [], total: 0, page: 1 });
@@ -97,6 +98,7 @@ const show = newestOnly(
     $("#go-to-cut").disabled = cutButton.disabled = !total;
     showEmpty(total ? null : whyEmpty(progress.trained));
     showPager(list);
+    makeRoomForProgress();
     showText($("#notice"), search.notice);
     drawCounts(progress);
     marks.learn(items);
@@ -122,7 +124,7 @@ async function cutAfter({ id }) {
   if (list === shown && tileIds(now) !== tileIds(list)) $("#stale").hidden = false;
 }
 
-/** A finger has no C key and cannot hover, so for one tap every tile offers the cut. */
+/** A finger has no C key and cannot hover, so for one tap every tile offers the cut. A narrow screen also brings up the slider. */
 function chooseCut(choosing) {
   cutButton.setAttribute("aria-pressed", choosing);
   grid.root.classList.toggle("cutting", choosing);
@@ -162,7 +164,7 @@ $("#one-per-burst").addEventListener("change", ({ target }) =>
   go({ bursts: target.checked && "one", page: null }),
 );
 $("#stale button").addEventListener("click", show);
-$("#match-errors").addEventListener("click", () => $(".side").scrollIntoView());
+$("#match-errors").addEventListener("click", () => chooseCut(true));
 $("#go-to-cut").addEventListener("click", goToCut);
 cutButton.addEventListener("click", () => chooseCut(cutButton.ariaPressed !== "true"));
 onKeys(document, { r: show });

@@ -24,7 +24,8 @@ export function showAdvice() {
   const { advice, message, trained } = progress;
   box.hidden = !search.pools.unlabelled || (advice === "mark_more" && !trained);
   box.dataset.advice = advice;
-  showText($("#advice-words"), [message, remark(progress)].filter(Boolean).join(" "));
+  // A narrow column gives each sentence a line.
+  showText($("#advice-words"), [message, remark(progress)].filter(Boolean).join(" ").replaceAll(". ", ".\n"));
   $("#advice-offer").hidden = advice !== "get_model";
   $("#start-anew").hidden = !isInVain(progress);
 }

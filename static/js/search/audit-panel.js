@@ -3,8 +3,9 @@
 import { get, newestOnly, post, remove, searchUrl } from "../api.js";
 import { $, showText } from "../dom.js";
 import { withKey } from "../once.js";
-import { count, number } from "../words.js";
+import { count, number, range } from "../words.js";
 import { whyLimitIsEmpty } from "./limit.js";
+import { fetchAudit } from "./progress.js";
 import { search, searchId, searchPath } from "./search.js";
 
 const TYPING_MS = 250;
@@ -15,8 +16,6 @@ const { size, width } = form.elements;
 let given = size;
 let typing;
 let cancelled = 0;
-
-const range = ({ low, high }) => (low === high ? number(high) : `${number(low)} to ${number(high)}`);
 
 /** Rounded outwards, so that 99.6% never reads as certain. */
 function percentRange({ low, high }) {
@@ -46,7 +45,7 @@ function drawEstimate(estimate) {
 function planWords(plan) {
   const reached = Math.max(plan.missed_width, plan.wrong_width);
   if (given === size) return "";
-  if (reached > width.valueAsNumber) return `${count(plan.size, "more picture")} would still leave a range ${number(reached)} wide.`;
+  if (reached > width.valueAsNumber) return `${count(plan.size, "more picture")} would still leave a range of ${count(reached, "picture")}.`;
   if (!plan.size) return "The ranges are that narrow already.";
   return plan.size > Number(size.max) ? `That takes about ${number(plan.size)} pictures, over several audits.` : "";
 }
@@ -59,11 +58,6 @@ const showPlan = newestOnly(
     else if (plan?.size) size.value = Math.min(plan.size, Number(size.max));
   },
 );
-
-export async function fetchAudit() {
-  const { items, audited } = await get(`${searchPath}/audit`);
-  return { waiting: items.length, estimate: audited ? await get(`${searchPath}/estimate`) : null };
-}
 
 export function drawAudit({ waiting, estimate }) {
   drawEstimate(estimate);

@@ -7,7 +7,7 @@ import { announce, toast } from "../notices.js";
 import { rowHeightToFit } from "../pictures/layout.js";
 import { shots, shotsOnTile } from "../pictures/marks.js";
 import { Seen } from "../pictures/seen.js";
-import { onCollectionChange } from "../status.js";
+import { makeRoomForProgress, onCollectionChange } from "../status.js";
 import { read, write } from "../storage.js";
 import { count } from "../words.js";
 import { Draft } from "./draft.js";
@@ -89,6 +89,7 @@ export class Batch {
       this.broughtAt = afterSubmit ? serverTime() : 0;
       this.seen.clear();
       this.draft.layOver(labels);
+      makeRoomForProgress();
       this.fit();
     };
     await this.grid.show(images, { whole: true, beforeSwap });

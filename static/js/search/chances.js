@@ -1,7 +1,7 @@
 // Chances, and what follows from them, in words. They are estimates until an audit backs them.
 
 import { el } from "../dom.js";
-import { number, percent } from "../words.js";
+import { number, percent, range } from "../words.js";
 import { progress } from "./progress.js";
 import { search } from "./search.js";
 
@@ -19,15 +19,19 @@ export function chanceOf({ chance, label }) {
   return { short, full: `${short} ${progress?.backed ? "" : "estimated "}chance of a match` };
 }
 
-export const aboutChances = () => `Percentages are ${progress.backed ? "" : "estimated "}chances of a match.`;
+export const aboutChances = () => `% = ${progress.backed ? "" : "estimated "}chance of a match`;
 
 export const roughly = (n) => (n < 0.005 ? "none" : n < 0.5 ? "under 1" : `about ${number(n)}`);
-export const briefly = (n) => `≈${number(n)}`;
 
 export const expected = (what, backed) => `${backed ? "Expected" : "Estimated"} ${what}`;
 
-export const backing = (backed) =>
-  backed ? "An audit bears this out." : "No audit backs this yet.";
+const unbroken = (words) => words.replaceAll(" ", "\u00a0");
+
+export const wrongAndMissed = (wrong, missed) => `${unbroken(`${wrong} wrong`)}, ${unbroken(`${missed} missed`)}`;
+
+/** An audit's ranges can be far wider than the figures suggest, so they are given, and no verdict. */
+export const auditWords = (estimate) =>
+  estimate ? `An audit says ${wrongAndMissed(range(estimate.wrong), range(estimate.missed))}.` : "No audit has checked this yet.";
 
 /** Fills a <dl> with [name, value] pairs. */
 export function showFigures(list, figures) {

@@ -4,10 +4,11 @@ import { apiUrl, get, newestOnly } from "../api.js";
 import { $, $$, el, showText } from "../dom.js";
 import { onCollectionChange } from "../status.js";
 import { count, number } from "../words.js";
-import { backing, expected, roughly, showFigures } from "./chances.js";
+import { auditWords, expected, roughly, showFigures } from "./chances.js";
 import { limitWords } from "./limit.js";
 import { lineWords } from "./line.js";
 import { flush } from "./outbox.js";
+import { fetchAudit } from "./progress.js";
 import { onSearch, refreshSearch, search, searchPath } from "./search.js";
 
 const UNTRAINED = "The search has learnt nothing yet.";
@@ -47,20 +48,27 @@ function chosen() {
 function drawWhose() {
   const { all, predicted, wrong } = chosen() ?? {};
   const shown = (words) => (all == null ? "–" : words);
+  // An audit judges the matches, and no other choice of pictures.
+  const isMatches = select.value === "matches";
+  const backed = isMatches && counts?.backed;
   showFigures($("#export-whose dl"), [
     ["Marked by you", shown(number(all - predicted))],
     ["Found by the search", shown(number(predicted))],
-    [expected("wrong", counts?.backed), shown(roughly(wrong))],
+    [expected("wrong", backed), shown(roughly(wrong))],
   ]);
-  const missed = select.value === "matches" && counts?.trained && `${expected("missed", counts.backed)}: ${roughly(counts.expected_missed)}. `;
-  const words = missed || predicted ? `${missed || ""}${backing(counts.backed)}` : "Your own marks are taken to be right.";
-  $("#export-whose p").textContent = all == null ? "" : words;
+  const ranked = all != null && isMatches && counts.trained;
+  const estimate = isMatches && counts?.estimate;
+  const otherwise = predicted ? "Audits do not check this choice." : "Your own marks are taken to be right.";
+  showText($("#export-missed"), ranked && `${expected("missed", backed)}: ${roughly(counts.expected_missed)}.`);
+  $("#export-audit").textContent = all == null ? "" : ranked || estimate ? auditWords(estimate) : otherwise;
+  $("#export-audit").classList.toggle("answered", Boolean(estimate));
 }
 
 function drawChoices() {
   drawWhose();
   for (const name of ["matches", "marked", "top"]) {
-    const known = counts?.[name] != null && (name !== "top" || counts.trained);
+    // The field beside it says how many are best, unless there are fewer.
+    const known = counts?.[name] != null && (name !== "top" || (counts.trained && counts.top < wantedK()));
     $(`#export-${name}`).textContent = known ? number(counts[name]) : "";
   }
   const untrained = counts?.trained === false;
@@ -108,7 +116,8 @@ function drawTaught() {
 async function fetchCounts() {
   try {
     await flush();
-    return { known: await get(`${searchPath}/counts`, { k: wantedK() }) };
+    const [known, { estimate }] = await Promise.all([get(`${searchPath}/counts`, { k: wantedK() }), fetchAudit()]);
+    return { known: { ...known, estimate } };
   } catch (error) {
     return { error };
   }

@@ -25,7 +25,7 @@ export async function saveLine(where) {
 export function lineWords({ matches: now, sampled }) {
   const { line } = search;
   if (!line) return null;
-  if (line.held) return "Your cut is held: no picture crosses it until you move it or submit another batch.";
+  if (line.held) return "Your cut is held until you move it or submit another batch.";
   return `${RELEASED} It gave ${matches(line.images)} when you drew it, and now gives ${sampled ? "about " : ""}${number(now)}.`;
 }
 
