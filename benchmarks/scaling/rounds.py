@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.server import Server, parsed, run
 
-from ..timing import compare, median_seconds, seconds
+from ..timing import compare, seconds
 from .vectors import Generated, path_of, row_of
 
 BATCH = 20
@@ -64,8 +64,9 @@ def import_vectors(made: Generated) -> None:
 
 
 def one_pass(made: Generated) -> float:
+    """The fastest of several, since other work on the machine only ever flatters a ratio here."""
     vectors = np.load(made.vectors, mmap_mode="r").astype(np.float32)
-    return median_seconds(lambda: vectors @ vectors[0], 15)
+    return min(seconds(lambda: vectors @ vectors[0]) for _ in range(30))
 
 
 def measure_rounds(made: Generated, searches: int) -> tuple[float, float]:
@@ -84,23 +85,11 @@ def measure_rounds(made: Generated, searches: int) -> tuple[float, float]:
         for name, taken in times.items():
             beside_a_pass(f"round, {name}, median", float(np.median(taken)))
             beside_a_pass(f"round, {name}, 95th percentile", float(np.quantile(taken, 0.95)))
-        _measure_pages(server, many[0].url, len(made.kinds))
+        last = f"/api/images?offset={len(made.kinds) - 100}"
+        beside_a_pass("the last page of images", seconds(partial(server.get, last)))
+        beside_a_pass("counts", seconds(partial(server.get, f"{together[0].url}/counts")))
         print(f"the server's own memory: {_anonymous_megabytes(server.process.pid):.0f} MB")
     return float(np.median(few)), float(np.quantile(few, 0.95))
-
-
-def _measure_pages(server: Server, search: str, count: int) -> None:
-    pages = {
-        "status": "/api/status",
-        "the last page of images": f"/api/images?offset={count - 100}",
-        "results from 5,000": f"{search}/results?offset=5000",
-        "progress": f"{search}/progress",
-        "an export of all matches": f"{search}/export",
-    }
-    for name, url in pages.items():
-        taken = seconds(lambda url=url: server.http.get(url).raise_for_status())
-        print(f"{name}: {1000 * taken:.0f} ms")
-    print(f"an audit: {1000 * seconds(lambda: server.post(f'{search}/audit')):.0f} ms")
 
 
 def _anonymous_megabytes(pid: int) -> float:
