@@ -22,6 +22,8 @@ from .commands.stopping import unwinding_on_sigterm
 from .commands.terminal import escape_what_cannot_be_printed, print_notes, say
 from .errors import MorelikeError
 
+gc.freeze()  # what was imported stays, so neither a collection nor the exit need visit it
+
 app = typer.Typer(
     cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
@@ -57,7 +59,6 @@ def _about(
 
 
 def main() -> None:
-    gc.freeze()  # what was imported stays, so neither a collection nor the exit need visit it
     logging.basicConfig(format="%(message)s")
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it repeats what is raised
     print_notes()
