@@ -18,7 +18,7 @@ from ..arrays import Rows
 from ..data_files import COMMITS, DATABASE, IDENTITY, VECTORS, WRITING_LOCK
 from ..errors import ConflictError, DamagedError, StorageError
 
-FORMAT_VERSION = 3  # the last file in schema/
+FORMAT_VERSION = 4  # the last file in schema/
 
 _COUNT_COMMIT = """
     INSERT INTO facts VALUES ('commits', 1) ON CONFLICT (name) DO UPDATE SET value = value + 1
