@@ -37,7 +37,7 @@ def __getattr__(name: str) -> Any:
     """Loaded when first used, since each decoding process imports this package too."""
     if name not in __all__:
         raise AttributeError(f"module 'morelike' has no attribute {name!r}")
-    with import_module(".api.process", __name__).environment_kept():
+    with import_module(".environment", __name__).environment_kept():
         return getattr(import_module(_HOMES[name], __name__), name)
 
 

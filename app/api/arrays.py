@@ -6,10 +6,10 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Rows
+from ..environment import environment_kept
 from ..errors import parsed
 from ..service.arrays import ArraySearch, LearnerSettings
 from .labels import Answer, as_label, at_least_zero
-from .process import environment_kept
 
 
 class VectorSearch:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 
+from ..environment import environment_kept
 from ..errors import ConflictError
 from ..progress import now_and_then
 from ..service.opening import Service, naming_damage, up_to_date
 from ..settings import Settings
-from .process import environment_kept
 
 
 class Connection:

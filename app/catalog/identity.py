@@ -13,6 +13,7 @@ from ..encoders.extraction import Job, extract, hash_file
 from ..errors import MorelikeError
 from ..paths import on_disk
 from ..scanning.walk import Walk
+from ..scratch import replacing
 from ..settings import Settings
 from .database import Database
 from .imported import is_imported
@@ -77,10 +78,9 @@ def record_identity(database: Database, root: Path, settings: Settings) -> None:
     # An empty mount point must not take the place of the disk that belongs there.
     volume = _volume(root) if names_fit(identity, root) else before and before.volume
     if (identity := identity._replace(volume=volume or None)) != before:
-        with suppress(OSError):
-            (scratch := directory / f"{IDENTITY}.part").touch(mode=0o600)
+        with suppress(OSError), replacing(directory / IDENTITY) as scratch:
+            scratch.touch(mode=0o600)
             scratch.write_text(json.dumps(identity))
-            scratch.replace(directory / IDENTITY)
 
 
 def is_other_disk(identity: Identity, directory: Path, root: Path, settings: Settings) -> bool:

@@ -1,7 +1,5 @@
 """An image's thumbnail, preview and original."""
 
-import os
-import secrets
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
@@ -22,6 +20,7 @@ from ..errors import MorelikeError, NotFoundError
 from ..paths import on_disk, thumbnail_file
 from ..scanning.exclusions import Exclusions
 from ..scanning.walk import fingerprint_of
+from ..scratch import replacing
 from ..settings import PREVIEW_SIDE, THUMBNAIL_SIDE, Settings
 
 
@@ -45,14 +44,9 @@ class Pictures:
             if stored[:8] == xxhash.xxh3_64_digest(stored[8:]):
                 return stored[8:]
         data = self.render(self.location(image), THUMBNAIL_SIDE).data
-        scratch = path.with_name(f"{secrets.token_hex(8)}.part")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+        # A full disk costs the cache, not the picture.
+        with suppress(OSError), replacing(path) as scratch:
             scratch.write_bytes(xxhash.xxh3_64_digest(data) + data)
-            os.replace(scratch, path)
-        except OSError:  # a full disk costs the cache, not the picture
-            with suppress(OSError):
-                scratch.unlink()
         return data
 
     def preview(self, image: Image) -> bytes:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -91,12 +92,12 @@ class Supervisor:
 
     def start(self, keep_watching: bool) -> None:
         self._scanning.ask()
-        jobs = {
+        jobs: dict[str, Callable[[], None]] = {
             "scanning": partial(self._scanning.repeat, self._scan),
             "embedding": partial(self._embedding.repeat, self._embed),
         }
         if keep_watching and self._settings.watch and self._has_files:
-            jobs["watching"] = partial(self._watch)
+            jobs["watching"] = self._watch
         for name, job in jobs.items():
             self._threads.append(threading.Thread(target=job, name=name, daemon=True))
             self._threads[-1].start()

@@ -13,7 +13,6 @@ import numpy as np
 
 from ..arrays import Rows
 from ..catalog.database import Database
-from ..errors import ConflictError
 from ..learning.audit.estimate import Estimate, estimate
 from ..learning.audit.frame import Export, Frame, frame_of
 from ..learning.audit.plan import Planner
@@ -93,25 +92,19 @@ class Audits:
             audited += int(np.count_nonzero(marks.answered(counted(sample, marks))))
         return list(dict.fromkeys(waiting)), audited
 
-    def estimate(self, search: Search) -> Estimate:
-        """What all audits say of the export as it is now."""
+    def estimate(self, search: Search) -> Estimate | None:
+        """What all audits say of the export as it is now, once one has been answered."""
         tallies = self._tallies(search)
-        if not tallies:
-            raise ConflictError(
-                "No audit has been answered, and other labels are no random sample. "
-                "Start an audit, and label its images in the order given."
-            )
-        return estimate(tallies, search.marked)
+        return estimate(tallies, search.marked) if tallies else None
 
-    def backs(self, search: Search) -> bool:
-        """Whether audits bear out what the chances expect of the export as it is now."""
-        tallies = self._tallies(search)
-        is_whole = bool(tallies) and not search.snapshot.partial
-        return is_whole and estimate(tallies, search.marked).backs(search.expected)
+    def backs(self, search: Search, found: Estimate | None = None) -> bool:
+        """Whether audits bear out what the chances expect. `found` saves estimating again."""
+        found = found or self.estimate(search)
+        return found is not None and not search.snapshot.partial and found.backs(search.expected)
 
     def finds_fault(self, search: Search) -> bool:
-        tallies = self._tallies(search)
-        return bool(tallies) and estimate(tallies, search.marked).finds_fault
+        found = self.estimate(search)
+        return found is not None and found.finds_fault
 
     def planner(self, search: Search) -> Planner:
         view, skipped = self._view(search), search.rows_labelled("skip")

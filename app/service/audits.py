@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from ..errors import InvalidError
+from ..errors import ConflictError, InvalidError
 from ..searches.audit_words import explain
 from ..searches.settings import Input, Key
 from ..settings import AUDIT_SIZE, MAX_AUDIT_SIZE
@@ -104,6 +104,11 @@ class Auditing(UseCases):
         """What all audits say of the export. 409 until one has been answered."""
         search = self._searches.open(search_id)
         found = self._searches.audits.estimate(search)
+        if found is None:
+            raise ConflictError(
+                "No audit has been answered, and other labels are no random sample. "
+                "Start an audit, and label its images in the order given."
+            )
         notice = self._searches.queries.notice(search.record, search.snapshot)
         return Estimate(
             matches=found.size,
@@ -114,6 +119,6 @@ class Auditing(UseCases):
             remaining=Interval(**vars(found.remaining)),
             audited=found.audited,
             conclusive=found.conclusive,
-            backed=self._searches.audits.backs(search),
+            backed=self._searches.audits.backs(search, found),
             message=f"{explain(found)} {notice}" if notice else explain(found),
         )

@@ -3,23 +3,21 @@
 from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from ..arrays import Floats
 from ..decoding.kinds import media_type
 from ..errors import DamagedError, NotFoundError
 from ..learning.parallel import in_chunks
 from ..paths import escape
-from ..settings import MAX_PAGE_SIZE, MAX_PATH_LENGTH
+from ..searches.settings import PathText
+from ..settings import MAX_PAGE_SIZE
 from ..vectors.vector_set import SetName, side_by_side
 from .shapes import Image, Limit, Offset, Page, UseCases
 
 __all__ = ["Browsing", "SetName"]
-
-PathText = Annotated[str, Field(max_length=MAX_PATH_LENGTH)]
 
 
 class Folder(BaseModel):

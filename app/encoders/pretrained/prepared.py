@@ -1,15 +1,15 @@
 """Small results that take a second to work out from a model's files, kept in the model cache."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
+
+from ...scratch import replacing
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -27,11 +27,6 @@ def prepared(folder: Path | None, name: str, origin: bytes, make: Callable[[], A
         if sorted(archive["names"]) == sorted(set(archive) - {"names"}):
             return {str(name): archive[name] for name in archive["names"]}
     arrays = make()
-    partial = folder / f"{uuid4().hex}.incomplete.npz"
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        np.savez(partial, allow_pickle=False, names=list(arrays), **arrays)
-        os.replace(partial, path)
-    with suppress(OSError):
-        partial.unlink()
+    with suppress(OSError), replacing(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, allow_pickle=False, names=list(arrays), **arrays)
     return arrays

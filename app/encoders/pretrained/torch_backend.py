@@ -1,6 +1,5 @@
 """A tower's tokens from PyTorch: on a GPU, or where no graph can be built for the model."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ import torch
 import transformers
 
 from ...arrays import Floats, Pixels
+from ...environment import environment_kept
 from ...errors import ModelError
 from .architectures import Tower
 from .files import CONFIG
@@ -77,7 +77,8 @@ class TextTower:
 class _Network:
     def __init__(self, source: ModelSource, tower: Tower, device: Device, threads: int) -> None:
         folder = source.files.require(CONFIG).parent
-        with _LOADING, _environment_kept(), _quietly():
+        # A model's class imports PyTorch's compiler, which sets this. It is not used.
+        with _LOADING, environment_kept(["TORCHINDUCTOR_CACHE_DIR"]), _quietly():
             whole = transformers.AutoConfig.from_pretrained(
                 folder, local_files_only=True, trust_remote_code=False
             )
@@ -108,18 +109,6 @@ class _Network:
     def __call__(self, inputs: torch.Tensor) -> Floats:
         with self._lock, _using(self._threads), torch.inference_mode():
             return np.asarray(self._module(inputs).last_hidden_state.float().cpu())
-
-
-@contextmanager
-def _environment_kept() -> Iterator[None]:
-    """Importing a model's class imports PyTorch's compiler, which sets this. It is not used."""
-    name = "TORCHINDUCTOR_CACHE_DIR"
-    was_set = name in os.environ
-    try:
-        yield
-    finally:
-        if not was_set:
-            os.environ.pop(name, None)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ class Weights:
 
     def __init__(self, paths: list[Path]) -> None:
         self._paths = paths
-        self._stamps = self._stamp()
+        self._stamps = self._fingerprint()
         self._tensors: dict[str, tuple[Path, int, str, tuple[int, ...]]] = {}
         for path in paths:
             self._read_header(path)
@@ -31,7 +31,7 @@ class Weights:
     @property
     def have_changed(self) -> bool:
         try:
-            return self._stamp() != self._stamps
+            return self._fingerprint() != self._stamps
         except OSError:
             return True
 
@@ -59,5 +59,5 @@ class Weights:
                 raise ValueError(f"{path.name} is cut short")
             self._tensors[name] = path, start + first, tensor["dtype"], tuple(tensor["shape"])
 
-    def _stamp(self) -> list[tuple[int, int]]:
+    def _fingerprint(self) -> list[tuple[int, int]]:
         return [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, self._paths)]

@@ -13,7 +13,7 @@ from .tally import Counts, Tally
 _SIMULATIONS = 4000
 _LEAST_POSSIBLE = 80  # of the simulations; with fewer, later labels have refuted the audits
 # Imagined answers, so that a stratum whose answers all agree still leaves room for doubt.
-_TILT = 0.7  # an audit's imagined matches are shared among its strata, the best ranked first
+_SLOPE = 0.7  # an audit's imagined matches are shared among its strata, the best ranked first
 _IMAGINED_OTHERS = 0.5  # in each stratum
 _IMAGINED_IN_EXPORT = 0.7  # for the wrong images: matches in each stratum, and others in all
 _TINY = 1e-6
@@ -117,8 +117,8 @@ def _variances(tallies: Sequence[Tally], exported: bool) -> list[float]:
 
 def _imagined(tally: Tally) -> tuple[Counts, float]:
     """Return each stratum's imagined matches, and its imagined others."""
-    tilt = 1 + _TILT * (1 - 2 * tally.places)
-    return tally.imagined * (tally.asked / tally.audited) * tilt, _IMAGINED_OTHERS
+    slope = 1 + _SLOPE * (1 - 2 * tally.places)
+    return tally.imagined * (tally.asked / tally.audited) * slope, _IMAGINED_OTHERS
 
 
 def _imagined_in_export(tally: Tally) -> tuple[float, Counts]:

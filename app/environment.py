@@ -1,8 +1,8 @@
-"""Leaving the caller's process as it was."""
+"""Leaving the caller's environment variables as they were."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 # scikit-learn, joblib and threadpoolctl set these on import. Off Linux they must stay, or the
@@ -11,9 +11,9 @@ _SET_BY_IMPORTS = ("KMP_DUPLICATE_LIB_OK", "KMP_INIT_AT_FORK") if sys.platform =
 
 
 @contextmanager
-def environment_kept() -> Iterator[None]:
-    """Any call may be the first to import one of those."""
-    unset = [name for name in _SET_BY_IMPORTS if name not in os.environ]
+def environment_kept(names: Sequence[str] = _SET_BY_IMPORTS) -> Iterator[None]:
+    """Unset again what an import inside the block sets."""
+    unset = [name for name in names if name not in os.environ]
     try:
         yield
     finally:
