@@ -1,7 +1,7 @@
 """A stored search."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,12 @@ from ..errors import InvalidError, MorelikeError, parsed
 from ..service.audits import AuditPlan, Estimate, NewAudit, PlanRequest
 from ..service.exports import Counts, Destination, Format, format_for
 from ..service.inputs import read_file
-from ..service.labels import Imported, Label, NewLabel, NewLabels
+from ..service.labels import Imported, Label, LabelBox, NewLabel, NewLabels
 from ..service.results import Trends
 from ..service.searches import SearchSettings, SearchState
 from ..service.shapes import EVERY
 from ..settings import AUDIT_SIZE, MAX_IMPORTED_LABELS
+from .boxes import GivenBox, with_boxes
 from .connection import Connection
 from .items import BatchImage, Doubted, Gallery, Image, Match, Result
 from .labels import Answer, as_label, at_least_zero, require_ids
@@ -37,10 +38,14 @@ class Search:
         with self._connection() as service:
             return self._gallery(BatchImage, service.labels.get_batch(self.id).items)
 
-    def label(self, labels: Mapping[Any, Answer]) -> None:
+    def label(
+        self, labels: Mapping[Any, Answer], boxes: Mapping[Any, Iterable[GivenBox]] | None = None
+    ) -> None:
         """Store one round of labels, all or none.
 
         Map each path or image to True, False or "skip". None takes a label off.
+        `boxes` maps relevant images to lists of (x, y, width, height), in fractions from the top
+        left, which replace their stored boxes. An image's own `box` among them is confirmed.
         """
         if not hasattr(labels, "items"):
             raise InvalidError("Give each image its label, as in {image: True}.")
@@ -50,12 +55,20 @@ class Search:
             given = [
                 {"image": i, "label": as_label(a)} for i, (_, a) in zip(ids, pairs, strict=True)
             ]
+            if boxes is not None:
+                given = with_boxes(service, given, boxes)
             service.labels.add_labels(self.id, parsed(_ManyLabels, labels=given))
 
     def labels(self) -> dict[str, Label]:
         """Each labelled image's path, with "relevant", "irrelevant" or "skip"."""
         with self._connection() as service:
             return {e.path: e.label for e in service.labels.list_labels(self.id, EVERY).items[::-1]}
+
+    def boxes(self) -> dict[str, list[LabelBox]]:
+        """The path of each image that has boxes, with its boxes."""
+        with self._connection() as service:
+            found = service.labels.list_labels(self.id, EVERY, label="relevant").items
+        return {each.path: list(each.boxes) for each in found[::-1] if each.boxes}
 
     def import_labels(self, table: str | os.PathLike[str]) -> Imported:
         """Take a CSV file with the columns `path` and `label`, as one round."""

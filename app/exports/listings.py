@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..catalog.images import Catalog
 from ..paths import unescape
+from ..searches.boxes import boxes_as_json
 from ..searches.search import Search
 from ..spelling import anchored, as_cell, as_list_cell, on_one_line
 from .selection import Selection, labelled_images
@@ -89,11 +90,14 @@ def path_records(selection: Selection, root: Path | None) -> Iterator[bytes]:
 
 
 def labels_csv(search: Search, catalog: Catalog) -> Iterator[bytes]:
+    """Only a search with boxes has a column for them."""
+    boxes = search.boxes
     rows = (
         (number, as_cell(image.path), label, image.taken_at, image.id)
+        + ((boxes_as_json(boxes.get(image.row, ())),) if boxes else ())
         for image, label, number in labelled_images(search, catalog)
     )
-    return as_csv("round,path,label,taken_at,id", rows)
+    return as_csv("round,path,label,taken_at,id" + (",boxes" if boxes else ""), rows)
 
 
 def _paths(selection: Selection) -> Iterator[list[str]]:

@@ -4,17 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pydantic import TypeAdapter, ValidationError
+
 from ..catalog.naming import NAMING_COLUMNS, Named
 from ..errors import InvalidError, TooLargeError
 from ..indexing.collection import Collection
-from ..settings import MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
+from ..settings import MAX_BOXES, MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
 from ..tables import read_table
+from .boxes import Boxes, NewBoxes
 from .labels import NewLabel
 from .settings import Label
 
 _COLUMNS = {
     **NAMING_COLUMNS,
     "label": ("label", "labels", "relevant", "relevance", "mark", "answer", "choice", "class"),
+    "boxes": ("boxes",),
 }
 _WORDS: dict[Label, tuple[str, ...]] = {
     "relevant": ("relevant", "match", "matches", "yes", "y", "true", "1", "positive", "accept"),
@@ -28,6 +32,7 @@ _LABELS = {word: label for label, words in _WORDS.items() for word in words}
 _WHOLE_NUMBER = re.compile(r"\+?(-?[01])(?:[.,]0{1,2})?")
 _ENDS_IN_LABEL = re.compile(rf"\.\w{{2,5}}[,;|\s] ?(?:{'|'.join(_LABELS)})\Z", re.IGNORECASE)
 _SHOWN = 80
+_BOXES: TypeAdapter[Boxes] = TypeAdapter(NewBoxes)
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,7 @@ class _Row:
     line: int
     named: Named
     label: Label | None
+    boxes: Boxes | None
 
 
 def read_labels(collection: Collection, data: bytes) -> LabelTable:
@@ -71,7 +77,14 @@ def read_labels(collection: Collection, data: bytes) -> LabelTable:
                 f"Line {first.line} says {first.label} and line {row.line} says {row.label} for "
                 f"the same image, {row.named.path[:_SHOWN]!r}. Remove one of them."
             )
-    labels = [NewLabel(image=image, label=row.label) for image, row in by_image.items()]
+        elif first.boxes != row.boxes:
+            raise InvalidError(
+                f"Lines {first.line} and {row.line} give different boxes for the same image, "
+                f"{row.named.path[:_SHOWN]!r}. Put all of its boxes into one cell."
+            )
+    labels = [
+        NewLabel(image=image, label=row.label, boxes=row.boxes) for image, row in by_image.items()
+    ]
     return LabelTable(labels, blank, unmatched)
 
 
@@ -102,4 +115,17 @@ def _read(data: bytes) -> Iterator[_Row]:
                 f"Line {first_lines['0']} has the label 0 and line {first_lines['-1']} has -1, so "
                 "either could mean unlabelled. Use just one of them, for irrelevant."
             )
-        yield _Row(line, Named.in_row(cells), _LABELS.get(word))
+        label = _LABELS.get(word)
+        boxes = _boxes_in(cells.get("boxes"), line) if label == "relevant" else None
+        yield _Row(line, Named.in_row(cells), label, boxes)
+
+
+def _boxes_in(cell: str | None, line: int) -> Boxes | None:
+    """An empty cell leaves the stored boxes as they are."""
+    try:
+        return _BOXES.validate_json(cell) if cell else None
+    except ValidationError:
+        raise InvalidError(
+            f"Line {line} has boxes that cannot be read. Give up to {MAX_BOXES}, in fractions of "
+            'the picture, as in [{"x": 0.1, "y": 0.2, "width": 0.5, "height": 0.3}].'
+        ) from None

@@ -4,20 +4,21 @@ import json
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ..catalog.database import Database
 from ..catalog.images import Catalog
 from ..errors import ConflictError, InvalidError
+from .boxes import Boxes, NewBoxes, boxes_as_json, boxes_from_json
 from .settings import ImageId, Input, Label
 from .store import SearchStore
 
 Source = Literal["batch", "audit", "review", "import"]
 
 _PASSED_OVER = 0.0  # as old as can be, so that any label overrules it
-_COLUMNS = "image, label, made_at, confirmed"
+_COLUMNS = "image, label, made_at, confirmed, boxes, boxed_at"
 
 
 class NewLabel(Input):
@@ -31,6 +32,17 @@ class NewLabel(Input):
         "It does not overrule a newer label. Default: now.",
     )
     confirm: bool = Field(default=False, description="Never list it among the doubts.")
+    boxes: NewBoxes | None = Field(
+        default=None,
+        description="Where the thing is. They replace the stored ones. Default: those stay, as "
+        "long as the image is relevant.",
+    )
+
+    @model_validator(mode="after")
+    def _check_boxes(self) -> Self:
+        if self.boxes and self.label != "relevant":
+            raise ValueError("only a relevant image can have boxes")
+        return self
 
 
 class Labelled(NamedTuple):
@@ -38,6 +50,7 @@ class Labelled(NamedTuple):
     label: Label
     round: int
     confirmed: bool = False
+    boxes: Boxes = ()
 
 
 @dataclass(frozen=True)
@@ -51,6 +64,7 @@ class Applied:
 class LoggedRound:
     source: Source
     labels: dict[str, Label | None]  # by image
+    boxes: dict[str, Boxes]
 
 
 class _Stored(NamedTuple):
@@ -58,6 +72,8 @@ class _Stored(NamedTuple):
     label: Label | None = None
     made_at: float = _PASSED_OVER
     confirmed: bool = False
+    boxes: str | None = None  # JSON
+    boxed_at: float = _PASSED_OVER
 
 
 def clock() -> float:
@@ -162,14 +178,18 @@ class Labels:
         `known` is what this returned after `known_round`, if that round has stood ever since.
         """
         query = """
-            SELECT row, label, round, confirmed FROM label_log
+            SELECT row, label, round, confirmed, boxes FROM label_log
             WHERE search = ? AND round > ? ORDER BY round, image DESC
         """
         latest: dict[int, Any] = {}
         for entry in self._db.execute(query, [search_id, known_round]):
             latest.pop(entry[0], None)
             latest[entry[0]] = entry
-        newer = [Labelled._make(entry) for entry in reversed(latest.values()) if entry[1]]
+        newer = [
+            Labelled(row, label, number, confirmed, boxes_from_json(boxes))
+            for row, label, number, confirmed, boxes in reversed(latest.values())
+            if label
+        ]
         return newer + [entry for entry in known if entry.row not in latest]
 
     def times(self, search_id: str, images: Iterable[str]) -> dict[str, float]:
@@ -193,8 +213,16 @@ class Labels:
         """Return the labels as they were at a revision, if nothing was undone or redone since."""
         query = "SELECT max(round) FROM rounds WHERE search = ? AND id <= ?"
         last = self._db.value(query, [search_id, revision])
-        latest = {row: (label, n) for n, row, label in self.log(search_id) if n <= last}
-        return [Labelled(row, label, n) for row, (label, n) in latest.items() if label]
+        query = """
+            SELECT row, label, round, boxes FROM label_log
+            WHERE search = ? AND round <= ? ORDER BY round
+        """
+        latest = {entry[0]: entry for entry in self._db.execute(query, [search_id, last])}
+        return [
+            Labelled(row, label, number, boxes=boxes_from_json(boxes))
+            for row, label, number, boxes in latest.values()
+            if label
+        ]
 
     def _latest(self, search_id: str, images: Iterable[str]) -> dict[str, _Stored]:
         query = f"""
@@ -218,16 +246,24 @@ class Labels:
             confirms = given.confirm and given.label is not None
             if given.if_unmarked:
                 if given.label and not (old.label or is_older):
-                    changes.append(_Stored(image, given.label))
-            elif is_older:
-                superseded += [image] if given.label != old.label else []
-            elif given.label != old.label or (confirms and not old.confirmed):
-                changes.append(_Stored(image, given.label, made_at, confirms))
+                    changes.append(_Stored(image, given.label, boxes=_boxes_given(given)))
+                continue
+            if is_older and given.label != old.label:
+                superseded.append(image)
+                continue
+            new = _with_boxes(old, given, made_at, now)
+            if given.boxes is not None and new.boxes != _boxes_given(given):
+                superseded.append(image)
+            if not is_older:
+                confirmed = confirms or (old.confirmed and given.label == old.label)
+                new = new._replace(label=given.label, made_at=made_at, confirmed=confirmed)
+            if new._replace(made_at=old.made_at, boxed_at=old.boxed_at) != old:
+                changes.append(new)
             elif image in stored:
-                renewed.append((search_id, image, made_at))
+                renewed.append((search_id, image, new.made_at, new.boxed_at))
         # Saying the same again makes no round, but still overrules older labels that come late.
         self._db.execute_many(
-            "UPDATE labels SET made_at = ?3 WHERE search = ?1 AND image = ?2 "
+            "UPDATE labels SET made_at = ?3, boxed_at = ?4 WHERE search = ?1 AND image = ?2 "
             "AND round = (SELECT max(round) FROM labels WHERE search = ?1 AND image = ?2)",
             renewed,
         )
@@ -242,7 +278,8 @@ class Labels:
         self._add_labels(search_id, number, labels)
 
     def _add_labels(self, search_id: str, number: int, labels: list[_Stored]) -> None:
-        query = f"INSERT INTO labels (search, round, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)"
+        values = ", ?" * len(_Stored._fields)
+        query = f"INSERT INTO labels (search, round, {_COLUMNS}) VALUES (?, ?{values})"
         self._db.execute_many(query, [(search_id, number, *given) for given in labels])
 
     def _set_empty_round(self, search_id: str, round_id: int | None) -> None:
@@ -264,12 +301,28 @@ class Labels:
     def _logged(self, search_id: str, round_id: int) -> LoggedRound:
         found = self._undone(search_id, round_id) or self._standing(search_id, round_id)
         source, labels = found or ("import", [])
-        return LoggedRound(source, {each.image: each.label for each in labels})
+        boxes = {each.image: boxes_from_json(each.boxes) for each in labels}
+        return LoggedRound(source, {each.image: each.label for each in labels}, boxes)
+
+
+def _boxes_given(given: NewLabel) -> str | None:
+    return boxes_as_json(given.boxes or ())
+
+
+def _with_boxes(old: _Stored, given: NewLabel, made_at: float, now: float) -> _Stored:
+    """Boxes keep their own time: a label that says nothing of them does not overrule late ones.
+
+    Any label but relevant says that there are none.
+    """
+    if (given.boxes is None and given.label == "relevant") or made_at < old.boxed_at <= now:
+        return old
+    return old._replace(boxes=_boxes_given(given), boxed_at=made_at)
 
 
 def _one_each(labels: Sequence[NewLabel]) -> dict[str, NewLabel]:
     by_image: dict[str, NewLabel] = {}
     for given in labels:
-        if by_image.setdefault(given.image, given).label != given.label:
+        first = by_image.setdefault(given.image, given)
+        if (first.label, first.boxes) != (given.label, given.boxes):
             raise InvalidError(f"The image {given.image!r} is given two different labels.")
     return by_image

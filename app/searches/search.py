@@ -14,6 +14,7 @@ from ..learning.cut import Cut, best_first
 from ..learning.round import FIRST_PAGE, Evidence, Round
 from ..settings import MAX_PAGE_SIZE
 from ..vectors.snapshots import Snapshot
+from .boxes import Boxes
 from .labels import Labelled
 from .lines import Line
 from .queries import Query
@@ -52,6 +53,11 @@ class Search:
     @property
     def settings(self) -> SearchSettings:
         return self.record.settings
+
+    @cached_property
+    def boxes(self) -> dict[int, Boxes]:
+        """The boxes of the relevant rows that have any."""
+        return {entry.row: entry.boxes for entry in self.labelled if entry.boxes}
 
     @property
     def round(self) -> Round:

@@ -155,7 +155,7 @@ class SearchStore:
             self._db.execute(query, [record.revision, copy_id])
             for table, columns in (
                 ("rounds", "round, top, id, source"),
-                ("labels", "image, round, label, made_at, confirmed"),
+                ("labels", "image, round, label, made_at, confirmed, boxes, boxed_at"),
                 ("lines", "revision, images, sides"),
                 ("audits", "number, strata, drawn, imagined"),
                 ("query_pictures", "number, png"),

@@ -3,32 +3,27 @@
 import secrets
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from ..errors import ConflictError, NotFoundError
 from ..indexing.collection import Collection
 from ..settings import MAX_UPLOADS_KEPT, PREVIEW_SIDE
-from .settings import ImageId, Input
+from .boxes import Box
+from .settings import ImageId
 
 _QUERY_SIDE = 768
 
 
-class Region(Input):
+class Region(Box):
     """Part of an image or an upload, in fractions of its width and height from the top left."""
 
     image: ImageId | None = None
     upload: ImageId | None = None
-    x: float = Field(ge=0, lt=1)
-    y: float = Field(ge=0, lt=1)
-    width: float = Field(gt=0, le=1)
-    height: float = Field(gt=0, le=1)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.image is None) == (self.upload is None):
             raise ValueError("a box needs either an image or an upload")
-        if max(self.x + self.width, self.y + self.height) > 1.001:
-            raise ValueError("the box reaches past the picture's edge")
         return self
 
 
@@ -65,9 +60,7 @@ class Uploads:
             if source.image is not None
             else self.get(source.upload or "")
         )
-        x, y = source.x, source.y
-        box = (x, y, min(source.width, 1 - x), min(source.height, 1 - y))
-        return pictures.render(whole, _QUERY_SIDE, box, lossless=True).data
+        return pictures.render(whole, _QUERY_SIDE, source.fractions, lossless=True).data
 
     def _require_support(self) -> None:
         if not self._collection.reads_pictures:

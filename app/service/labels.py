@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
+from ..searches.boxes import Box, Boxes, LabelBox
 from ..searches.label_import import Unmatched, read_labels
 from ..searches.labels import LoggedRound, NewLabel, Source, clock
 from ..searches.settings import Input, Key, Label, SearchSettings
@@ -12,7 +13,7 @@ from ..settings import MAX_LABELS_PER_REQUEST, MAX_PAGE_SIZE
 from .searches import SearchState
 from .shapes import Image, Limit, Offset, Page, UseCases
 
-__all__ = ["Imported", "Label", "Labelling", "NewLabel", "NewLabels", "clock"]
+__all__ = ["Box", "Imported", "Label", "LabelBox", "Labelling", "NewLabel", "NewLabels", "clock"]
 
 
 class BatchImage(Image):
@@ -34,12 +35,13 @@ class NewLabels(Input):
 
 class Labelled(SearchState):
     made_round: int | None = Field(description="The id of the round that this `key` made.")
-    superseded: list[str] = Field(description="The images that kept a newer label.")
+    superseded: list[str] = Field(description="The images that kept a newer label, or newer boxes.")
 
 
 class CurrentLabel(BaseModel):
     image: str
     label: Label
+    boxes: Boxes
     round: int
     made_at: float = Field(description="0 if it was only passed over.")
     path: str
@@ -61,6 +63,7 @@ class Undo(Redo):
 class RoundLabel(BaseModel):
     image: Image
     label: Label | None
+    boxes: Boxes
 
 
 class Undone(BaseModel):
@@ -77,6 +80,7 @@ class Redone(BaseModel):
 
 class Doubted(Image):
     label: Label
+    boxes: Boxes
     doubt: float
 
 
@@ -127,7 +131,12 @@ class Labelling(UseCases):
         times = self._searches.labels.times(search_id, (each.id for each in images))
         items = [
             CurrentLabel(
-                **vars(i), image=i.id, label=e.label, round=e.round, made_at=times.get(i.id, 0)
+                **vars(i),
+                image=i.id,
+                label=e.label,
+                boxes=e.boxes,
+                round=e.round,
+                made_at=times.get(i.id, 0),
             )
             for e, i in zip(shown, images, strict=True)
         ]
@@ -186,7 +195,12 @@ class Labelling(UseCases):
         search, page = self._searches.open(search_id), slice(offset, offset + limit)
         rows, doubts = search.doubts()
         items = [
-            Doubted.of(image, label=search.labels[image.row], doubt=doubt)
+            Doubted.of(
+                image,
+                label=search.labels[image.row],
+                boxes=search.boxes.get(image.row, ()),
+                doubt=doubt,
+            )
             for image, doubt in zip(
                 self._catalog.images(rows[page]), doubts[page].tolist(), strict=True
             )
@@ -196,4 +210,7 @@ class Labelling(UseCases):
     def _labels_in(self, logged: LoggedRound) -> list[RoundLabel]:
         rows = self._catalog.rows_of(list(logged.labels))
         images = self._catalog.images(rows[image_id] for image_id in logged.labels)
-        return [RoundLabel(image=Image.of(i), label=logged.labels[i.id]) for i in images]
+        return [
+            RoundLabel(image=Image.of(i), label=logged.labels[i.id], boxes=logged.boxes[i.id])
+            for i in images
+        ]

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from ..errors import InvalidError
+from ..searches.boxes import Boxes
 from ..searches.results import Listing
 from ..searches.settings import ImageId, Input, Key, Label
 from ..searches.trends import Trends, trends_of
@@ -14,6 +15,7 @@ __all__ = ["Ranking", "Result", "Trends"]
 
 class Shot(Image):
     label: Label | None
+    boxes: Boxes = Field(description="Those of its label.")
 
 
 class Result(Shot):
@@ -56,9 +58,11 @@ class Ranking(UseCases):
                 chance=tile.chance,
                 above_cut=tile.above_cut,
                 label=labels.get(tile.row),
+                boxes=search.boxes.get(tile.row, ()),
                 burst_size=len(search.other_shots(tile.row)) + 1,
                 burst=[
-                    Shot.of(shot, label=labels.get(shot.row)) for shot in search.images(tile.shots)
+                    Shot.of(shot, label=labels.get(shot.row), boxes=search.boxes.get(shot.row, ()))
+                    for shot in search.images(tile.shots)
                 ],
             )
             for tile, image in zip(
