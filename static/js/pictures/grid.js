@@ -22,6 +22,7 @@ export class Grid {
    * marks: a Marks.  tools: the buttons on a tile.  caption(image): a line on a tile.
    * chance(image): its chance of matching in words, {short, full}, if it has one.
    * extra(): one more button for a tile.  onViewed(image): it was shown at full size.
+   * onShow(image): the viewer has turned to it.
    * toggles: a click marks a match, instead of opening the picture.
    * actions: what the tools other than labels do, given (image, grid).
    * main: the keys reach this grid from anywhere on the page.

@@ -19,6 +19,7 @@ const stage = $("#viewer-stage");
 const steps = $$("[data-step]", dialog);
 let grid, shown, sharpest, touch;
 
+export const viewing = () => ({ grid, image: shown });
 const tileOnShow = () => grid.images[grid.cursor];
 const isShown = ({ id }) => id === shown.id;
 
@@ -75,6 +76,7 @@ function show(image) {
   sharpen("preview");
   zoom.to(1);
   drawButtons();
+  grid.options.onShow?.(image);
   for (const button of steps) {
     const next = neighbour(Number(button.dataset.step));
     button.setAttribute("aria-disabled", !next);
@@ -82,7 +84,7 @@ function show(image) {
   }
 }
 
-function step(by) {
+export function step(by) {
   const next = neighbour(by);
   if (!next) return drawButtons();
   grid.moveTo(next.place, { focus: false });
