@@ -16,6 +16,7 @@ from ..catalog.images import Catalog
 from ..catalog.imported import Imported
 from ..errors import ConflictError, DamagedError
 from ..learning.index import Index
+from .further_regions import FurtherRegions
 from .indexes import LEAST_COMPRESSED, Indexes
 from .vector_set import VectorSet, key_of, side_by_side
 
@@ -35,6 +36,7 @@ class Snapshot:
     burst_leaders: Rows
     partial: bool = False  # holds only the images that the model has seen so far
     damage: str | None = None  # why it has no vectors
+    further: FurtherRegions | None = None
 
     @property
     def features(self) -> str:
@@ -169,6 +171,9 @@ class Snapshots:
         rows, leaders = bursts[bursts[:, 0] < len(present)].T
         revision = self.latest.revision + 1 if self.latest else 1
         index = self._indexes.open(key_of(sets), vectors, usable)
+        further = (
+            FurtherRegions.of(self._db, model, len(present)) if model in sets and model else None
+        )
         return Snapshot(
-            revision, sets, vectors, index, described, usable, rows, leaders, damage=damage
+            revision, sets, vectors, index, described, usable, rows, leaders, False, damage, further
         )

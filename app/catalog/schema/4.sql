@@ -6,6 +6,59 @@ ALTER TABLE labels ADD boxed_at REAL NOT NULL DEFAULT 0;   -- like made_at: when
 
 -- Regions: a detector's boxes, and tiles.
 
+CREATE TABLE detector_imports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    digest TEXT NOT NULL UNIQUE,            -- of the file, and of how its paths were read
+    format TEXT NOT NULL,
+    min_confidence REAL NOT NULL,
+    created_at TEXT NOT NULL,
+    images INTEGER NOT NULL,                -- that got a box
+    boxes INTEGER NOT NULL
+);
+
+-- What the detector looked for, and where. There it replaces the boxes of earlier imports.
+CREATE TABLE detector_categories (
+    import INTEGER NOT NULL REFERENCES detector_imports ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    PRIMARY KEY (import, name)
+) WITHOUT ROWID;
+CREATE TABLE detector_images (
+    image INTEGER NOT NULL,
+    import INTEGER NOT NULL REFERENCES detector_imports ON DELETE CASCADE,
+    sketch INTEGER,                         -- the image's, at the time
+    PRIMARY KEY (image, import)
+) WITHOUT ROWID;
+
+CREATE TABLE detections (
+    image INTEGER NOT NULL,
+    import INTEGER NOT NULL REFERENCES detector_imports ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    category TEXT NOT NULL,
+    confidence REAL,
+    x REAL NOT NULL, y REAL NOT NULL, width REAL NOT NULL, height REAL NOT NULL,
+    replaced INTEGER NOT NULL,
+    outdated INTEGER NOT NULL,              -- the image looks different now, as after a rotation
+    PRIMARY KEY (image, import, number)
+) WITHOUT ROWID;
+CREATE VIEW current_detections AS SELECT * FROM detections WHERE NOT replaced AND NOT outdated;
+CREATE INDEX detections_by_category ON detections (category, image, replaced, outdated);
+CREATE TRIGGER detections_follow_images AFTER UPDATE OF sketch ON images
+WHEN old.sketch IS NOT new.sketch BEGIN
+    UPDATE detections SET outdated = new.sketch IS NOT (
+        SELECT sketch FROM detector_images WHERE image = new.row AND import = detections.import
+    ) WHERE image = new.row;
+END;
+
+-- Where in its file an image's further regions are. Their checksum is in `checksums`.
+CREATE TABLE further_regions (
+    store TEXT NOT NULL,
+    row INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (store, row)
+) WITHOUT ROWID;
+
 -- Sorting into classes.
 
 -- Splits of training sets.

@@ -1,0 +1,152 @@
+"""Regions that only some images have, in any number: a detector's boxes, and those of tiles."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Mask, Rows
+from ..catalog.database import Database
+from ..data_files import VECTORS
+from ..errors import StorageError
+from .vector_file import checksum
+from .vector_set import VectorSet
+
+DETECTED, TILES = "detected", "tiles"  # the kinds, with which a file's name begins
+TILE_SIDE = "tile_side"  # the fact that holds a collection's choice
+
+_EDGE = 2**16 - 1
+_PLACE = np.dtype([(name, np.int64) for name in ("row", "start", "count", "checksum")])
+
+
+def region_type(size: int) -> np.dtype[Any]:
+    return np.dtype([("box", "<u2", (4,)), ("step", "<f4"), ("levels", "i1", (size,))])
+
+
+@dataclass(frozen=True)
+class Further:
+    owners: Rows  # (m,): positions in the rows that were asked for, ascending
+    vectors: Floats  # (m, size), of unit length
+    boxes: Floats  # (m, 4): x, y, width and height, in fractions of the upright image
+    detected: Mask  # (m,): a detector's box, rather than a tile's region
+
+
+class FurtherFile:
+    """Each image's regions lie together, and count while the database holds their checksum.
+
+    It is only ever appended to or deleted, so an older snapshot never reads another's regions.
+    """
+
+    def __init__(self, database: Database, kind: str, model: VectorSet) -> None:
+        self.kind, self.key = kind, f"{kind}-{model.key}"
+        self.path = database.path.parent / VECTORS / f"{self.key}.bin"
+        self._db, self._region = database, region_type(model.blocks[0].size)
+
+    @classmethod
+    def in_use(cls, database: Database, model: VectorSet) -> list["FurtherFile"]:
+        side = database.fact(TILE_SIDE)
+        return [
+            cls(database, kind, model) for kind in [DETECTED, *[f"{TILES}-{side}"] * bool(side)]
+        ]
+
+    def places(self) -> NDArray[Any]:
+        """Where each image's regions are, by row."""
+        query = """
+            SELECT row, start, count, checksum FROM further_regions
+            JOIN checksums USING (store, row) WHERE store = ? ORDER BY row
+        """
+        return np.fromiter(self._db.execute(query, [self.key]), _PLACE)
+
+    def write(self, found: Mapping[int, tuple[Floats, Floats]]) -> None:
+        """Store each row's vectors and boxes, inside a transaction."""
+        try:
+            with self.path.open("ab") as file:
+                for row, (vectors, boxes) in found.items():
+                    regions, start = self._encoded(vectors, boxes).tobytes(), file.tell()
+                    file.write(regions)
+                    self._db.execute(
+                        "REPLACE INTO further_regions VALUES (?, ?, ?, ?)",
+                        [self.key, row, start, len(vectors)],
+                    )
+                    self._db.execute(
+                        "REPLACE INTO checksums VALUES (?, ?, ?)",
+                        [self.key, row, checksum(regions)],
+                    )
+        except OSError as error:
+            raise StorageError(f"The data folder cannot be written: {error.strerror}.") from error
+
+    def read(self, places: NDArray[Any]) -> tuple[Mask, NDArray[Any]]:
+        """Return which of these places are sound, and their regions."""
+        sound, pieces = np.zeros(len(places), bool), []
+        with suppress(FileNotFoundError), self.path.open("rb", buffering=0) as file:
+            for at, (_, start, count, expected) in enumerate(places.tolist()):
+                file.seek(start, os.SEEK_SET)
+                piece = file.read(count * self._region.itemsize)
+                if checksum(piece) == expected:
+                    sound[at] = True
+                    pieces.append(piece)
+        return sound, np.frombuffer(b"".join(pieces), self._region)
+
+    def _encoded(self, vectors: Floats, boxes: Floats) -> NDArray[Any]:
+        regions = np.zeros(len(vectors), self._region)
+        regions["box"] = np.rint(_EDGE * boxes).clip((0, 0, 1, 1), _EDGE)
+        levels = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True))
+        regions["levels"], regions["step"] = levels, 1 / np.linalg.norm(levels, axis=1)
+        return regions
+
+
+def disown(database: Database, kind: str, rows: Iterable[int]) -> None:
+    """Have these images' regions of a kind made again, for every model. Inside a transaction."""
+    stores = [path.stem for path in database.path.parent.glob(f"{VECTORS}/{kind}-*.bin")]
+    pairs = [(store, row) for row in rows for store in stores]
+    for table in ("checksums", "further_regions"):
+        database.execute_many(f"DELETE FROM {table} WHERE store = ? AND row = ?", pairs)
+
+
+class FurtherRegions:
+    """As they stood when a snapshot was taken. Any thread may read them."""
+
+    def __init__(self, stored: Sequence[tuple[FurtherFile, NDArray[Any]]], images: int) -> None:
+        self._stored = [(file, places[places["row"] < images]) for file, places in stored]
+        self._rows = [places["row"].copy() for _, places in self._stored]
+        self.counts: Rows = np.zeros(images, np.int64)
+        self.detected: Mask = np.zeros(images, bool)
+        for file, places in self._stored:
+            self.counts[places["row"]] += places["count"]
+            self.detected[places["row"]] |= (file.kind == DETECTED) & (places["count"] > 0)
+
+    @classmethod
+    def of(cls, database: Database, model: VectorSet, images: int) -> "FurtherRegions | None":
+        with database.reading():
+            stored = [(file, file.places()) for file in FurtherFile.in_use(database, model)]
+        further = cls(stored, images)
+        return further if further.counts.any() else None
+
+    @cached_property
+    def key(self) -> str:
+        """Differs whenever the regions do."""
+        return "+".join(f"{file.key}-{checksum(places):x}" for file, places in self._stored)
+
+    def read(self, rows: Rows) -> Further:
+        """An image whose regions were damaged has none, until they are made again."""
+        owners, regions, detected = [], [], []
+        for (file, places), stored in zip(self._stored, self._rows, strict=True):
+            first = np.searchsorted(stored, rows)
+            asked = np.flatnonzero(np.searchsorted(stored, rows, "right") > first)
+            sound, found = file.read(wanted := places[first[asked]])
+            owners.append(np.repeat(asked[sound], wanted["count"][sound]))
+            regions.append(found)
+            detected.append(np.full(len(found), file.kind == DETECTED))
+        order = np.argsort(owner := np.concatenate(owners), kind="stable")
+        found = np.concatenate(regions)[order]
+        return Further(
+            owner[order],
+            found["levels"] * found["step"][:, None],
+            found["box"] / np.float32(_EDGE),
+            np.concatenate(detected)[order],
+        )
