@@ -124,7 +124,7 @@ def detections_of(database: Database, rows: Iterable[int]) -> list[Detection]:
         WHERE image IN (SELECT value FROM json_each(?)) ORDER BY image, import, number
     """
     found = database.execute(query, [json.dumps([int(row) for row in rows])])
-    return [Detection(*each[:3], each[3:]) for each in found]
+    return [Detection(each[0], each[1], each[2], each[3:]) for each in found]
 
 
 def boxes_by_row(database: Database, rows: Iterable[int]) -> dict[int, list[Box]]:
