@@ -43,18 +43,20 @@ def results_csv(selection: Selection) -> Iterator[bytes]:
             as_list_cell(found.image.copies),
             found.image.id,
             "" if found.chance is None else f"{found.chance:.{_CHANCE_DECIMALS}f}",
+            *(vars(box).values() if box else [""] * 4),
         )
-        for found in selection.each()
+        for found, box in selection.with_boxes()
     )
-    return as_csv("rank,path,score,label,prediction,taken_at,companions,copies,id,chance", rows)
+    header = "rank,path,score,label,prediction,taken_at,companions,copies,id,chance"
+    return as_csv(f"{header},box_x,box_y,box_width,box_height", rows)
 
 
 def results_json(selection: Selection) -> Iterator[bytes]:
     head = {"total": len(selection.rows), "cut": selection.cut.score if selection.cut else None}
     missing = {"missing": selection.missing} if selection.missing else {}
     yield f'{json.dumps(head | missing)[:-1]}, "items": ['.encode()
-    separator = "\n"
-    for page in selection.pages():
+    separator, remaining = "\n", selection.with_boxes()
+    while page := list(islice(remaining, _ROWS_AT_ONCE)):
         items = (
             {
                 "rank": found.rank,
@@ -67,8 +69,9 @@ def results_json(selection: Selection) -> Iterator[bytes]:
                 "copies": found.image.copies,
                 "id": found.image.id,
                 "chance": found.chance and round(found.chance, _CHANCE_DECIMALS),
+                "box": box and vars(box),
             }
-            for found in page
+            for found, box in page
         )
         yield (separator + ",\n".join(map(json.dumps, items))).encode()
         separator = ",\n"

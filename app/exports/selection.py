@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Literal
@@ -13,6 +13,7 @@ from ..arrays import Floats, Rows
 from ..catalog.images import Catalog, Image
 from ..indexing.collection import Collection
 from ..learning.cut import Cut, best_first
+from ..searches.boxes import Box
 from ..searches.labels import Labelled
 from ..searches.search import Search
 from ..searches.settings import Label
@@ -48,6 +49,7 @@ class Selection:
     labels: Mapping[int, Label]
     cut: Cut | None  # None while nothing is predicted
     files: Presence
+    proposed: Callable[[Rows], list[Box | None]] = lambda rows: [None] * len(rows)
 
     @classmethod
     def of(
@@ -83,6 +85,12 @@ class Selection:
         while page := list(islice(found, _PAGE)):
             yield page
 
+    def with_boxes(self) -> Iterator[tuple[Found, Box | None]]:
+        """Yield each image with the region that the learner proposes, or None for the whole."""
+        for page in self.pages():
+            rows = np.array([found.image.row for found in page], np.int64)
+            yield from zip(page, self.proposed(rows), strict=True)
+
     def each(self) -> Iterator[Found]:
         scored = ~np.isnan(self.scores)
         above = np.zeros(len(self.rows), dtype=bool)
@@ -111,12 +119,12 @@ def select_from(search: Search, collection: Collection, select: Select, k: int =
             files = Presence(collection, search.scope)
             top = Selection.of(best_first(rows, scores), search.chances, search.labels, cut, files)
             if len(top.rows) >= k or len(rows) >= search.total:
-                return top
+                return replace(top, proposed=search.proposed)
             rows, scores = search.ranking(len(rows) + k - len(top.rows))
     ranked = search.matches if select == "matches" else search.scored_relevant()
-    return Selection.of(
-        ranked, search.chances, search.labels, cut, Presence(collection, search.scope)
-    )
+    files = Presence(collection, search.scope)
+    selection = Selection.of(ranked, search.chances, search.labels, cut, files)
+    return replace(selection, proposed=search.proposed)
 
 
 def training_labels(search: Search) -> list[Labelled]:

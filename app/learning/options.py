@@ -21,3 +21,4 @@ class Options:
     kernel_width: float | None = None  # σ as a multiple of the default width
     presumed_negatives: int | None = None
     learn_weights: bool = True
+    only_detected: bool = False  # an image's regions are then a detector's boxes alone

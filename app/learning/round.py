@@ -105,6 +105,10 @@ class Round:
     def scores(self, rows: Rows) -> Floats:
         return self._index.scores(self.concept, rows)
 
+    def proposed(self, rows: Rows) -> Floats:
+        """Return the (n, 4) boxes that earned the rows their scores: NaN for a whole image."""
+        return np.full((len(rows), 4), np.nan, np.float32)
+
     def chances(self, rows: Rows, scores: Floats) -> Floats:
         """Return the chance that each row matches, given its score. A label makes it 1 or 0."""
         chances, evidence = self.calibrated.curve(scores), self._evidence

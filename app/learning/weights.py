@@ -38,6 +38,7 @@ def learn_weights(
 ) -> Floats:
     """`exponents` is (blocks, n, n): γ times each block's squared distances between n points.
 
+    `labels` is (n,), or (n, outputs) for several that share the kernel.
     `noise` is the variance that each point's label is allowed.
     """
     spreads, flat = _spreads(blocks), exponents.reshape(len(blocks), -1).astype(np.float64)
@@ -55,7 +56,8 @@ def _most_likely(
     prior: Floats, spreads: Reals, flat: Reals, labels: Reals, noise: Reals
 ) -> tuple[Reals, float]:
     """Return the best weights, and their negative log posterior."""
-    count = len(labels)
+    count, labels = len(labels), labels.reshape(len(labels), -1)
+    outputs = labels.shape[1]
 
     def weights_at(shifts: Reals) -> Reals:
         logarithms = spreads @ shifts
@@ -69,8 +71,9 @@ def _most_likely(
         factor = scipy.linalg.cho_factor(covariance, check_finite=False)
         inverse = scipy.linalg.cho_solve(factor, np.eye(count), check_finite=False)
         solution = inverse @ labels
-        value = (labels @ solution + shifts @ shifts) / 2 + np.log(factor[0].diagonal()).sum()
-        by_weight = flat @ ((np.outer(solution, solution) - inverse) * kernel).ravel() / 2
+        value = (np.vdot(labels, solution) + shifts @ shifts) / 2
+        value += outputs * np.log(factor[0].diagonal()).sum()
+        by_weight = flat @ ((solution @ solution.T - outputs * inverse) * kernel).ravel() / 2
         return value, (weights * (by_weight - weights @ by_weight)) @ spreads + shifts
 
     options = {"maxiter": _STEPS, "gtol": 0.05}

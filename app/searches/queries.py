@@ -36,16 +36,21 @@ class Queries:
             for n in range(record.pictures)
         ]
         known = [vector for vector in examples if vector is not None]
-        phrase, logit, text = None, None, record.settings.text
-        if text and snapshot.has("model"):
-            embed = partial(self._collection.embed_phrase, text, snapshot)
-            phrase = remembered(f"text {text}", embed)
+        logit, text = None, record.settings.text
+        phrase = self.phrase(record, snapshot, text) if text else None
         if phrase is not None:
             stored = remembered(
                 "logit", lambda: np.array(self._collection.phrase_logit(snapshot) or ())
             )
             logit = None if stored is None or not len(stored) else (stored[0], stored[1])
         return Query(np.stack(known) if known else None, phrase, logit)
+
+    def phrase(self, record: SearchRecord, snapshot: Snapshot, text: str) -> Floats | None:
+        """None without a model that reads text."""
+        if not snapshot.has("model"):
+            return None
+        embed = partial(self._collection.embed_phrase, text, snapshot)
+        return self._remembered(record.id, snapshot, f"text {text}", embed)
 
     def notice(self, record: SearchRecord, snapshot: Snapshot) -> str | None:
         model, text = self._collection.status.model, record.settings.text

@@ -14,9 +14,10 @@ from ..learning.cut import Cut, best_first
 from ..learning.round import FIRST_PAGE, Evidence, Round
 from ..settings import MAX_PAGE_SIZE
 from ..vectors.snapshots import Snapshot
-from .boxes import Boxes
+from .boxes import Box, Boxes
 from .labels import Labelled
 from .lines import Line
+from .proposals import as_boxes
 from .queries import Query
 from .scopes import ResolvedScope
 from .settings import Label, SearchSettings
@@ -115,6 +116,10 @@ class Search:
         chances = self.round.chances(rows, scores)
         chances[np.isnan(scores)] = 1
         return chances
+
+    def proposed(self, rows: Iterable[int]) -> list[Box | None]:
+        """Return the region that matched in each image, or None for the whole image."""
+        return as_boxes(self.round.proposed(np.fromiter(rows, np.int64)))
 
     def above_cut(self, rows: Rows, scores: Floats | None = None) -> Mask:
         scores = self.round.scores(rows) if scores is None else scores

@@ -17,7 +17,7 @@ from ..searches.one_off import one_off_search
 from ..searches.search import Search
 from ..searches.settings import Label, SearchSettings
 from ..wording import notes
-from .shapes import EVERY, Image, UseCases
+from .shapes import EVERY, Image, Proposed, UseCases
 
 __all__ = [
     "TAUGHT",
@@ -38,6 +38,7 @@ class Match(Image):
     score: float | None  # None if it has a label, but no vectors yet
     chance: float
     label: Label | None
+    box: Proposed
 
 
 class Exporting(UseCases):
@@ -50,8 +51,8 @@ class Exporting(UseCases):
         """The images of the default export, the best first."""
         selection = select_from(self._searches.open(search_id), self._collection, "matches")
         return [
-            Match.of(f.image, score=f.score, chance=f.chance, label=f.label)
-            for f in selection.each()
+            Match.of(f.image, score=f.score, chance=f.chance, label=f.label, box=box)
+            for f, box in selection.with_boxes()
         ]
 
     def stream(

@@ -11,12 +11,13 @@ from ..searches.labels import LoggedRound, NewLabel, Source, clock
 from ..searches.settings import Input, Key, Label, SearchSettings
 from ..settings import MAX_LABELS_PER_REQUEST, MAX_PAGE_SIZE
 from .searches import SearchState
-from .shapes import Image, Limit, Offset, Page, UseCases
+from .shapes import Image, Limit, Offset, Page, Proposed, UseCases
 
 __all__ = ["Box", "Imported", "Label", "LabelBox", "Labelling", "NewLabel", "NewLabels", "clock"]
 
 
 class BatchImage(Image):
+    box: Proposed
     burst: list[Image] = Field(description="Its unmarked near-identical shots.")
 
 
@@ -98,10 +99,11 @@ class Labelling(UseCases):
     def get_batch(self, search_id: str) -> Batch:
         """The images to label next. Unchanged until the labels, settings or collection change."""
         search, items = self._searches.open(search_id), []
-        for image in search.images(search.batch()):
+        rows = search.batch()
+        for image, box in zip(search.images(rows), search.proposed(rows), strict=True):
             shots = [row for row in search.other_shots(image.row) if row not in search.labels]
             burst = [Image.of(shot) for shot in search.images(shots)]
-            items.append(BatchImage.of(image, burst=burst))
+            items.append(BatchImage.of(image, box=box, burst=burst))
         return Batch(items=items, round=search.record.round)
 
     def add_labels(self, search_id: str, body: NewLabels) -> Labelled:

@@ -8,7 +8,7 @@ from ..searches.results import Listing
 from ..searches.settings import ImageId, Input, Key, Label
 from ..searches.trends import Trends, trends_of
 from .searches import SearchState
-from .shapes import Image, Limit, Offset, Page, UseCases
+from .shapes import Image, Limit, Offset, Page, Proposed, UseCases
 
 __all__ = ["Ranking", "Result", "Trends"]
 
@@ -22,6 +22,7 @@ class Result(Shot):
     score: float = Field(description="Signed distance from the SVM's boundary.")
     chance: float = Field(description="That it matches: an estimate, or 1 if it is so marked.")
     above_cut: bool
+    box: Proposed
     burst_size: int = Field(description="1, or the number of shots in its burst.")
     burst: list[Shot] = Field(description="With `one_per_burst`, the shots that it stands for.")
 
@@ -51,12 +52,14 @@ class Ranking(UseCases):
         """Every image that is not marked irrelevant, best first, on past the boundary."""
         search = self._searches.open(search_id)
         page, labels = Listing(search, one_per_burst).page(offset, limit), search.labels
+        rows = [tile.row for tile in page.tiles]
         items = [
             Result.of(
                 image,
                 score=tile.score,
                 chance=tile.chance,
                 above_cut=tile.above_cut,
+                box=box,
                 label=labels.get(tile.row),
                 boxes=search.boxes.get(tile.row, ()),
                 burst_size=len(search.other_shots(tile.row)) + 1,
@@ -65,8 +68,8 @@ class Ranking(UseCases):
                     for shot in search.images(tile.shots)
                 ],
             )
-            for tile, image in zip(
-                page.tiles, search.images(t.row for t in page.tiles), strict=True
+            for tile, image, box in zip(
+                page.tiles, search.images(rows), search.proposed(rows), strict=True
             )
         ]
         return Results(

@@ -6,14 +6,16 @@ from pydantic import BaseModel, Field
 
 from ..catalog import images
 from ..paths import on_disk
+from ..searches.boxes import Box
 from ..searches.searches import Searches
 from ..settings import MAX_PAGE_SIZE
 
-__all__ = ["EVERY", "Image", "Limit", "Offset", "Page", "UseCases", "on_disk"]
+__all__ = ["EVERY", "Image", "Limit", "Offset", "Page", "Proposed", "UseCases", "on_disk"]
 
 EVERY = 10**12  # as a limit, for a caller in this process
 Limit = Annotated[int, Field(ge=0, le=MAX_PAGE_SIZE)]
 Offset = Annotated[int, Field(ge=0, le=EVERY)]
+Proposed = Annotated[Box | None, Field(description="The region that matched; null for the whole.")]
 _Item = TypeVar("_Item")
 
 
