@@ -7,6 +7,7 @@ const scopes = new WeakMap();
 const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type=range])";
 const PRESSABLE = "a, summary, button:not(.face)";
 const REPEATING = /^(Arrow|[-+=]$)/;
+const LETTER = /^\p{L}$/u;
 const DOUBLE_PRESS_MS = 500;
 
 /** Listens for presses of a button, without the second half of a double click or a double tap. */
@@ -19,7 +20,10 @@ export function onPress(button, action) {
   });
 }
 
-/** `actions` maps `event.key` (letters in lower case) to a function. */
+/**
+ * `actions` maps `event.key` (letters in lower case) to a function. "Control+z" is also the Mac's
+ * Command with Z, and "letter" takes every letter.
+ */
 export function onKeys(scope, actions) {
   scopes.set(scope, { ...scopes.get(scope), ...actions });
 }
@@ -32,16 +36,17 @@ function belongsToControl(control, key) {
 }
 
 function actionFor(node, key) {
-  const action = scopes.get(node)?.[key];
+  const action = (LETTER.test(key) && scopes.get(node)?.letter) || scopes.get(node)?.[key];
   if (action || node === document || node.matches("dialog")) return action;
   return actionFor(node.parentNode, key);
 }
 
 document.addEventListener("keydown", (event) => {
   // AltGr, which some layouts need for [ and ], is reported as Ctrl with Alt.
-  const modified = event.ctrlKey || event.metaKey || event.altKey;
-  if (!event.key || (modified && !event.getModifierState("AltGraph"))) return;
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const altGr = event.getModifierState?.("AltGraph");
+  if (!event.key || (event.altKey && !altGr)) return;
+  const control = (event.ctrlKey || event.metaKey) && !altGr ? "Control+" : "";
+  const key = control + (event.key.length === 1 ? event.key.toLowerCase() : event.key);
   if (belongsToControl(event.target, key)) {
     // The browser would press a button again for as long as Enter is held.
     if (event.repeat && key === "Enter" && !event.target.matches("textarea")) event.preventDefault();

@@ -1,6 +1,7 @@
 // Numbers, times and labels in plain words.
 
 const LONGEST_NAME = 100;
+const NAMED_CLASSES = 3;
 
 export const LABELS = {
   relevant: "Match",
@@ -29,7 +30,15 @@ export function timeLeft(seconds) {
   return `${count(seconds / 3600, "hour")} left`;
 }
 
-export const searchName = ({ name, text, created_at }) => name || text || dateAndTime(created_at);
+export const classCount = (n) => count(n, "class", "classes");
+
+function classNames(classes) {
+  const others = classes.length - NAMED_CLASSES;
+  return classes.slice(0, NAMED_CLASSES).join(", ") + (others > 0 ? ` and ${number(others)} more` : "");
+}
+
+export const searchName = ({ name, text, classes, created_at }) =>
+  name || text || (classes && classNames(classes)) || dateAndTime(created_at);
 
 /** A first name for a search that starts from pictures with these names. */
 export const likeName = ([first, ...others]) =>

@@ -2,7 +2,7 @@
 
 import { get, imageUrl, newestOnly, searchUrl } from "../api.js";
 import { $, el, icon } from "../dom.js";
-import { day, matches, searchName } from "../words.js";
+import { classCount, day, matches, number, searchName } from "../words.js";
 
 const AT_FIRST = 5;
 const MORE = 50;
@@ -11,9 +11,10 @@ const list = $("#searches ul");
 function card(search) {
   const cover = (id) =>
     el("img", { src: imageUrl(id, "thumbnail"), alt: "", loading: "lazy", onerror: ({ target }) => target.remove() });
-  const standIn = search.text ? el("q", { "aria-hidden": true }, search.text) : icon("search");
+  const standIn = search.text ? el("q", { "aria-hidden": true }, search.text) : icon(search.classes ? "classes" : "search");
   const covers = search.covers.length ? search.covers.slice(0, 3).map(cover) : [standIn];
-  const facts = `${matches(search.marked)} marked${search.limit ? " within its limit" : ""} · ${day(search.updated_at)}`;
+  const marked = search.classes ? `${classCount(search.classes.length)}, ${number(search.marked)}` : matches(search.marked);
+  const facts = `${marked} marked${search.limit ? " within its limit" : ""} · ${day(search.updated_at)}`;
   return el("li", {},
     el("a", { class: "card", href: searchUrl(search.id) },
       el("span", { class: "covers" }, ...covers),

@@ -6,7 +6,7 @@ import { withKey } from "../once.js";
 import { count, number, range } from "../words.js";
 import { whyLimitIsEmpty } from "./limit.js";
 import { fetchAudit } from "./progress.js";
-import { search, searchId, searchPath } from "./search.js";
+import { search, searchId, searchPath, sorts } from "./search.js";
 
 const TYPING_MS = 250;
 
@@ -28,7 +28,7 @@ function aboutAudits() {
   if (!search.pools.unlabelled) return "No picture is left unmarked, so there are none to check.";
   return (
     "The batches so far were chosen to teach, so they cannot tell. An audit draws pictures by chance, " +
-    "and estimates how many matches the export lacks and how many wrong pictures it holds."
+    `and estimates ${sorts ? "how many are in their right class" : "how many matches the export lacks and how many wrong pictures it holds"}.`
   );
 }
 
@@ -36,14 +36,17 @@ function drawEstimate(estimate) {
   $("#estimate").hidden = !estimate;
   $("#estimate-words").textContent = estimate?.message ?? aboutAudits();
   if (!estimate) return;
-  $("#missed").textContent = estimate.missed.high ? range(estimate.missed) : "None";
   $("#wrong").textContent = estimate.wrong.high ? range(estimate.wrong) : "None";
+  if (sorts) return void ($("#accuracy").textContent = percentRange(estimate.accuracy));
+  $("#missed").textContent = estimate.missed.high ? range(estimate.missed) : "None";
   $("#recall").textContent = `It holds ${percentRange(estimate.recall)} of all matches.`;
   $("#precision").textContent = `${percentRange(estimate.precision)} of its ${number(estimate.matches)} are right.`;
 }
 
+const widthOf = (plan) => Math.max(plan.missed_width ?? 0, plan.wrong_width);
+
 function planWords(plan) {
-  const reached = Math.max(plan.missed_width, plan.wrong_width);
+  const reached = widthOf(plan);
   if (given === size) return "";
   if (reached > width.valueAsNumber) return `${count(plan.size, "more picture")} would still leave a range of ${count(reached, "picture")}.`;
   if (!plan.size) return "The ranges are that narrow already.";
@@ -54,7 +57,7 @@ const showPlan = newestOnly(
   async () => (!form.hidden && given.value && given.validity.valid ? get(`${searchPath}/audit/plan`, { [given.name]: given.valueAsNumber }) : null),
   (plan) => {
     showText($("#plan-words"), plan && planWords(plan));
-    if (given === size) width.value = plan ? Math.max(plan.missed_width, plan.wrong_width) : "";
+    if (given === size) width.value = plan ? widthOf(plan) : "";
     else if (plan?.size) size.value = Math.min(plan.size, Number(size.max));
   },
 );

@@ -21,7 +21,7 @@ const REST_PLACE = `${searchId}:rest`;
 const FIRST_LOOK_MS = 1000;
 const rest = $("#rest");
 
-const idsOf = (images) => images.flatMap(shots).map(({ id }) => id);
+export const idsOf = (images) => images.flatMap(shots).map(({ id }) => id);
 
 export class Batch {
   working = false;
@@ -44,7 +44,7 @@ export class Batch {
     Object.assign(this, { name, source, draft: new Draft(name) });
     this.seen = new Seen($("#grid"), { above: $(".top"), below: $("#submit-bar") }, () => this.draw());
     const onViewed = ({ id }) => this.seen.add([id]);
-    this.grid = markingGrid($("#grid"), { marks: this.draft, toggles: true, main: true, onViewed });
+    this.grid = this.makeGrid($("#grid"), { marks: this.draft, toggles: true, main: true, onViewed });
     this.draft.addEventListener("change", () => this.draw());
     rest.value = read(REST_PLACE) ?? rest.value;
     rest.addEventListener("change", () => write(REST_PLACE, rest.value));
@@ -56,6 +56,15 @@ export class Batch {
     onSearch("settings", () => this.load());
     // Pictures that someone is looking at are never swapped under them.
     onCollectionChange(() => search && (this.failed || !this.grid.images.length) && this.load());
+  }
+
+  makeGrid(root, options) {
+    return markingGrid(root, options);
+  }
+
+  /** The label for a picture that was passed over. */
+  restLabel() {
+    return rest.value;
   }
 
   get sorted() {
@@ -169,7 +178,7 @@ export class Batch {
     const why = this.whyNotYet();
     if (why) return toast(why);
     const { entries } = this;
-    const labels = labelsFor(this.sorted, this.draft, rest.value);
+    const labels = labelsFor(this.sorted, this.draft, (image) => this.restLabel(image));
     for (const { image } of labels) this.submitted.set(image, this.draft.entries.get(image));
     return this.whileBusy(async () => {
       const sent = labels.length && send(labels, this.name);

@@ -6,11 +6,12 @@ import { onKeys } from "../keys.js";
 import { notify } from "../notices.js";
 import { onCollectionChange, statusKnown } from "../status.js";
 import { searchName } from "../words.js";
-import { openExport } from "./export.js";
 import "./limit.js";
 import { flush } from "./outbox.js";
-import { onSearch, refreshSearch, search } from "./search.js";
+import { onSearch, refreshSearch, search, sorts } from "./search.js";
 import { openSettings } from "./settings.js";
+
+const { openExport } = await import(sorts ? "../sorting/export.js" : "./export.js");
 
 const RETRY_MS = 1000;
 const viewTitle = document.title;
@@ -37,7 +38,7 @@ for (const button of $$("#open-settings, #search-name button")) {
 }
 $("#change-limit").addEventListener("click", onceKnown(() => openSettings("folder")));
 onKeys(document, { e: onceKnown(openExport), ",": onceKnown(openSettings) });
-$$(".tabs a").forEach((tab, index) => onKeys(document, { [index + 1]: () => tab.click() }));
+$$(".tabs [aria-keyshortcuts]").forEach((tab, index) => onKeys(document, { [index + 1]: () => tab.click() }));
 
 /** Calls `start` once the search is known and the server has any marks left from last time. */
 export async function whenOpen(start) {

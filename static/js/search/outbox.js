@@ -5,6 +5,7 @@ import { get, newKey, post } from "../api.js";
 import { notify, toast } from "../notices.js";
 import { erase, keysUnder, read, write } from "../storage.js";
 import { markedLater } from "../words.js";
+import { forApi } from "./class-labels.js";
 import { accept, madeRound, overruled, searchId } from "./search.js";
 
 const OUTBOX = ":outbox:";
@@ -82,7 +83,7 @@ export async function flushAll() {
 
 /** `source` says where the labels were given: "batch", "audit" or "review". */
 export function send(labels, source) {
-  const body = { labels, source, key: newKey() };
+  const body = { labels: labels.map(forApi), source, key: newKey() };
   lastSentAt = Math.max(Date.now(), lastSentAt + 1);
   const place = `${searchId}${OUTBOX}${lastSentAt}:${body.key}`;
   own.set(place, body);

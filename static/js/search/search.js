@@ -1,9 +1,11 @@
 // The search that this page shows, kept in step with other tabs and devices.
 
 import { get, patch } from "../api.js";
+import { fromApi } from "./class-labels.js";
 
 export const searchId = document.body.dataset.search;
 export const searchPath = `/sessions/${searchId}`;
+export const sorts = "sorts" in document.body.dataset;
 export let search = null;
 
 const IDS_A_REQUEST = 100;
@@ -52,7 +54,7 @@ export async function storedLabels(ids) {
     const image = ids.slice(at, at + IDS_A_REQUEST);
     labels.push(...(await get(`${searchPath}/labels`, { image, limit: IDS_A_REQUEST })).items);
   }
-  return labels;
+  return labels.map(fromApi);
 }
 
 export async function changeSettings(changes) {

@@ -19,16 +19,17 @@ export function sortBatch(images, draft, seen) {
   return sorted;
 }
 
-/** The labels to send. `rest` is the label for the pictures passed over. */
-export function labelsFor({ marked, passed, unseen }, draft, rest) {
-  const labelsOf = (images, unmarked) =>
-    images.flatMap(({ id }) => {
+/** The labels to send. `restLabel(image)` is the label for a picture passed over. */
+export function labelsFor({ marked, passed, unseen }, draft, restLabel) {
+  const labelsOf = (images, otherwise = () => null) =>
+    images.flatMap((image) => {
+      const [{ id }, unmarked] = [image, otherwise(image)];
       const entry = draft.entries.get(id);
       if (entry) return { image: id, label: entry.label ?? unmarked, made_at: entry.made_at };
       // Passing over a picture says less than a mark made meanwhile on another screen.
       return unmarked ? { image: id, label: unmarked, if_unmarked: true } : [];
     });
-  return [...labelsOf(marked, null), ...labelsOf(passed, rest), ...labelsOf(unseen, null)];
+  return [...labelsOf(marked), ...labelsOf(passed, restLabel), ...labelsOf(unseen)];
 }
 
 export function drawTally({ marked, passed, unseen }, draft) {

@@ -76,7 +76,8 @@ async function request(action) {
   }
 }
 
-function describe({ undone, redone }) {
+function describe({ undone, redone, message }) {
+  if (message) return message;
   const { length } = undone ?? redone;
   const what = length ? count(length, "mark") : "an import that changed nothing";
   return undone ? `Took back ${what}.` : `Put back ${what}.`;
@@ -119,6 +120,7 @@ export function offerUndo(onChanged, { allows = () => true, whileBusy = (work) =
   }
 
   for (const [action, button] of Object.entries(buttons)) onPress(button, () => press(action));
-  onKeys(document, { u: ({ shiftKey }) => press(shiftKey ? "redo" : "undo") });
+  const byKey = ({ shiftKey }) => press(shiftKey ? "redo" : "undo");
+  onKeys(document, { u: byKey, "Control+z": byKey });
   onSearch("data", draw);
 }
