@@ -8,11 +8,20 @@ from datetime import timedelta
 from typing import Literal
 
 Stage = Literal[
-    "scanning", "reading", "comparing", "downloading", "model", "listing", "copying", "optimising"
+    "scanning",
+    "reading",
+    "metadata",
+    "comparing",
+    "downloading",
+    "model",
+    "listing",
+    "copying",
+    "optimising",
 ]
 _TITLES: dict[Stage, str] = {
     "scanning": "Looking for pictures",
     "reading": "Reading colour and texture",
+    "metadata": "Reading dates, places and keywords",
     "comparing": "Comparing shots for bursts",
     "downloading": "Downloading the model, in MB",
     "model": "Running the model",

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from ..scanning.walk import File, Listing
+from ..scanning.walk import File, Listing, Sidecars
 from .database import Database
+from .metadata import changed_sidecars
 
 
 @dataclass
@@ -13,6 +14,7 @@ class Changes:
     unvisited: set[str]  # folders that had files
     fresh: list[File] = field(default_factory=list)  # new or changed
     gone: list[str] = field(default_factory=list)
+    sidecars: dict[str, Sidecars] = field(default_factory=dict)  # of the pictures where they differ
     files: int = 0  # that look like pictures
     videos: int = 0
 
@@ -30,6 +32,7 @@ class Files:
         known = dict(self._db.execute(query, [listing.folder]))
         changes.fresh += [f for f in listing.files if known.pop(f.path, None) != f.fingerprint]
         changes.gone += known
+        changes.sidecars |= changed_sidecars(self._db, listing)
         changes.files += listing.pictures
         changes.videos += listing.videos
 

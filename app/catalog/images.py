@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Mask, Rows
+from ..decoding.details import Place
 from ..decoding.kinds import kind_of
 from ..errors import NotFoundError
 from ..paths import folder_of, on_disk, span
@@ -38,6 +39,11 @@ class Image:
     width: int | None
     height: int | None
     taken_at: str | None
+    camera: str | None = None
+    camera_serial: str | None = None
+    rating: int | None = None
+    keywords: list[str] = field(default_factory=list)
+    place: Place | None = None
     copies: list[str] = field(default_factory=list)
     companions: list[str] = field(default_factory=list)
 
@@ -77,13 +83,20 @@ class Catalog:
         if not wanted:
             return []
         as_json = [json.dumps(wanted)]
-        columns = "row, id, path, NOT present, width, height, taken_at"
-        found = {
-            row: Image(row, image_id, path, bool(missing), *details)
-            for row, image_id, path, missing, *details in self._db.execute(
-                f"SELECT {columns} FROM images WHERE row IN {_EACH}", as_json
-            )
-        }
+        query = f"""
+            SELECT row, id, path, NOT present, keywords, latitude, longitude,
+                width, height, taken_at, camera, camera_serial, rating
+            FROM images WHERE row IN {_EACH}
+        """
+        found = {}
+        for row, image_id, path, missing, keywords, north, east, *details in self._db.execute(
+            query, as_json
+        ):
+            image = found[row] = Image(row, image_id, path, bool(missing), *details)
+            if keywords:
+                image.keywords = json.loads(keywords)
+            if north is not None:
+                image.place = Place(north, east)
         for row, path in self._db.execute(
             f"SELECT image, path FROM files INDEXED BY files_by_image "
             f"WHERE image IN {_EACH} AND secondary ORDER BY path",

@@ -39,7 +39,8 @@ class Matcher:
         if row is None:
             row = len(self._catalog)
             self._db.execute(
-                "INSERT INTO images (row, id, path, taken_at) VALUES (?, ?, ?, ?)",
+                "INSERT INTO images (row, id, path, taken_at, file_time) "
+                "VALUES (?1, ?2, ?3, ?4, ?4)",
                 [row, secrets.token_hex(8), file.path, content.taken_at],
             )
         self._db.execute(
@@ -133,7 +134,8 @@ class Matcher:
         )
         self._db.execute("UPDATE files SET secondary = 0 WHERE path = ?", [path])
         self._db.execute(
-            "UPDATE images SET present = 1, path = ?, stale = described IS NOT ? WHERE row = ?",
+            "UPDATE images SET present = 1, path = ?, stale = described IS NOT ?, "
+            "metadata_version = 0 WHERE row = ?",
             [path, content, row],
         )
 

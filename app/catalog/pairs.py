@@ -39,7 +39,7 @@ def split_pairs(database: Database) -> Iterator[tuple[int, int]]:
     """
     query = "SELECT row FROM images WHERE id IN (SELECT image FROM labels)"
     marked = set(database.integers(query).tolist())
-    images = database.execute("SELECT row, path, taken_at FROM images WHERE present")
+    images = database.execute("SELECT row, path, file_time FROM images WHERE present")
     for raw, path, taken_at in [image for image in images if _role(image[1]) == "raw"]:
         developed = other_half(database, path, taken_at)
         if developed is not None and not {raw, developed} <= marked:
@@ -53,7 +53,7 @@ def _candidates(
     folder, window = folder_of(path), _window(taken_at)
     start = path[: path.rfind("/") + 1 + len(name)]
     beside = """
-        SELECT files.path, row, taken_at FROM files INDEXED BY files_by_lower_path
+        SELECT files.path, row, file_time FROM files INDEXED BY files_by_lower_path
         CROSS JOIN images ON row = image
         WHERE lower(files.path) > lower(?1 || ?2) AND lower(files.path) < lower(?1 || ?3)
     """
@@ -65,8 +65,8 @@ def _candidates(
     if window:
         at_that_time = """
             SELECT path, row FROM (
-                SELECT files.path, row FROM images INDEXED BY images_by_time
-                CROSS JOIN files ON image = row WHERE taken_at BETWEEN ? AND ? LIMIT ?
+                SELECT files.path, row FROM images INDEXED BY images_by_file_time
+                CROSS JOIN files ON image = row WHERE file_time BETWEEN ? AND ? LIMIT ?
             ) WHERE instr(lower(path), lower(?))
         """
         parameters = [*window, _SHOTS_AT_ONE_TIME, start.rpartition("/")[2]]

@@ -14,10 +14,10 @@ from .database import Database
 
 def store_readings(database: Database, extracts: Sequence[tuple[int, Extract]]) -> None:
     database.execute_many(
-        "UPDATE images SET width = ?, height = ?, taken_at = ?, described = ?, sketch = ?, "
+        "UPDATE images SET width = ?, height = ?, file_time = ?, described = ?, sketch = ?, "
         "stale = 0, outdated = 0 WHERE row = ?",
         [
-            (e.width, e.height, e.taken_at, e.content_hash, sketch_of(e.signature), row)
+            (e.width, e.height, e.details.taken_at, e.content_hash, sketch_of(e.signature), row)
             for row, e in extracts
         ],
     )

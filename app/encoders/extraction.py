@@ -8,7 +8,9 @@ import numpy as np
 from PIL import Image
 
 from ..arrays import Floats, Pixels
+from ..decoding.details import Details
 from ..decoding.files import hash_contents, hash_pieces, open_file
+from ..decoding.own_details import read_details
 from ..decoding.picture import Request
 from ..decoding.pipeline import decode
 from . import appearance
@@ -34,7 +36,7 @@ class Extract:
     pixel_hash: bytes  # of the stored picture alone: the same after an edit to its metadata
     width: int  # at full size, upright
     height: int
-    taken_at: str | None  # "2024-05-01T13:45:10", by the camera's clock
+    details: Details
     appearance: Floats
     signature: Pixels  # a 16 × 16 RGB miniature, flat, by which bursts are found
     model_pixels: Pixels | None
@@ -46,8 +48,9 @@ def extract(job: Job) -> Extract:
         decoded = decode(file, Request(job.max_pixels, _SIDE))
         image, stored = decoded.image, decoded.stored
         pixel_hash, content_hash = hash_pieces(stored.identity), hash_contents(file)
-        metadata, (width, height) = stored.metadata, stored.metadata.upright_size(stored.size)
+        width, height = stored.metadata.upright_size(stored.size)
         del decoded, stored  # the full-size pixels
+        details = read_details(file)
 
         model_pixels = None
         if wanted := job.model_input:
@@ -60,7 +63,7 @@ def extract(job: Job) -> Extract:
         pixel_hash=pixel_hash,
         width=width,
         height=height,
-        taken_at=metadata.taken_at,
+        details=details,
         appearance=appearance.describe(image),
         signature=np.asarray(image.resize(_SIGNATURE_SIZE, Image.Resampling.BOX)).ravel(),
         model_pixels=model_pixels,

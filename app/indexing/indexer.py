@@ -21,7 +21,7 @@ from ..progress import Progress
 from ..scanning.walk import File, Listing, Walk
 from ..similar.burst_candidates import SIGNATURE_SIZE
 from ..vectors.vector_file import VectorFile, delete_checksums
-from . import bursts
+from . import bursts, metadata
 from .cluster import ClusterWorkers
 from .context import Context
 from .rereading import outdated_rows, was_misread
@@ -69,10 +69,12 @@ class Indexer:
                 self._db.set_fact("pairs_due", False)
             self._unpublished = True
         changes = self._scan()
+        metadata.note_sidecars(self._context, changes.sidecars)
         if changes.fresh or changes.gone or self._undescribed():
             self._unpublished = True
             self._task.report(Progress("scanning", len(changes.fresh)))
             self._apply(changes)
+        self._unpublished |= metadata.read_unread(self._context)
         if self._unpublished:  # perhaps by a pass that failed midway
             self._context.publish()
             self._unpublished = False
@@ -203,7 +205,9 @@ class Indexer:
                 if isinstance(outcome, UnreadableError):
                     self._record_failure(file, outcome)
                     continue
-                content = Content(outcome.content_hash, outcome.pixel_hash, outcome.taken_at)
+                content = Content(
+                    outcome.content_hash, outcome.pixel_hash, outcome.details.taken_at
+                )
                 row = self._matcher.attach(file, content)
                 if self._catalog.path_of(row) == file.path:
                     described[row] = outcome
@@ -212,6 +216,7 @@ class Indexer:
             self._appearance.write(list(described), [e.appearance for e in described.values()])
             self.signatures.write(list(described), [e.signature for e in described.values()])
             store_readings(self._db, list(described.items()))
+            metadata.store_if_alone(self._context, described)
         embedded = self._context.model(0).vectors
         if changed:
             if embedded:

@@ -16,6 +16,7 @@ from ..decoding.kinds import kind_of, may_be_picture
 from ..paths import escape
 from .exclusions import Exclusions
 from .packages import holds_only_previews, towards_originals
+from .sidecars import SidecarNames, is_sidecar
 
 _LITTER = {
     "@eadir",
@@ -40,10 +41,18 @@ class File(NamedTuple):
     problem: str | None = None
 
 
+class Sidecars(NamedTuple):
+    """One picture's."""
+
+    names: str  # with "/" between them
+    fingerprint: int
+
+
 @dataclass
 class Listing:
     folder: str
     files: list[File] = field(default_factory=list)
+    sidecars: dict[str, Sidecars] = field(default_factory=dict)  # by the picture's path
     pictures: int = 0  # ordinary files with a picture's extension
     videos: int = 0
     patterns_met: set[str] = field(default_factory=set)  # the exclusions that matched here
@@ -97,6 +106,7 @@ class Walk:
         self, folder: str, entries: list[os.DirEntry[str]]
     ) -> tuple[Listing, list[tuple[os.DirEntry[str], str]]]:
         listing, subfolders = Listing(folder), []
+        beside: dict[str, int] = {}
         prefix = f"{folder}/" if folder else ""
         for entry in entries:
             name = entry.name
@@ -113,6 +123,8 @@ class Walk:
                         subfolders.append((entry, path))
                 elif kind == "video":
                     listing.videos += 1
+                elif is_sidecar(name):
+                    beside[escape(name)] = fingerprint_of(entry.stat())
                 elif kind or may_be_picture(name):
                     status = entry.stat()
                     if stat.S_ISREG(status.st_mode):
@@ -126,4 +138,10 @@ class Walk:
                 elif kind and not isinstance(error, FileNotFoundError):
                     problem = f"The file cannot be read: {error.strerror}."
                     listing.files.append(File(path, 0, 0, problem))
+        if beside:
+            names = SidecarNames(beside)
+            for file in listing.files:
+                if found := names.of(file.path.removeprefix(prefix)):
+                    fingerprint = sum(beside[name] for name in found) % 2**63
+                    listing.sidecars[file.path] = Sidecars("/".join(found), fingerprint)
         return listing, subfolders

@@ -10,6 +10,7 @@ import watchfiles
 
 from ..decoding.kinds import kind_of
 from ..paths import escape, folder_of, on_disk
+from .sidecars import is_sidecar
 from .walk import is_litter
 
 _CHECK_SECONDS = 2
@@ -69,7 +70,8 @@ def _matters(root: Path, folders: frozenset[str], change: watchfiles.Change, pat
         inside = escape(path.relative_to(root).as_posix())
         if is_litter(path.name) or folder_of(inside) not in folders:
             return False
-    return bool(kind_of(path.name)) or change == watchfiles.Change.deleted or path.is_dir()
+    is_read = bool(kind_of(path.name)) or is_sidecar(path.name)
+    return is_read or change == watchfiles.Change.deleted or path.is_dir()
 
 
 def _identity(root: Path) -> tuple[int, int] | None:

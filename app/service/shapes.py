@@ -5,6 +5,7 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 from pydantic import BaseModel, Field
 
 from ..catalog import images
+from ..decoding.details import Place
 from ..paths import on_disk
 from ..searches.boxes import Box
 from ..searches.searches import Searches
@@ -32,6 +33,11 @@ class Image(BaseModel):
     width: int | None
     height: int | None
     taken_at: str | None = Field(description="By the camera's clock, without a time zone.")
+    camera: str | None = Field(description="Its make and model.")
+    camera_serial: str | None
+    rating: int | None = Field(description="Stars, from 0 to 5, or -1 for rejected.")
+    keywords: list[str]
+    place: Place | None = Field(description="In degrees north and east.")
     missing: bool
 
     @classmethod

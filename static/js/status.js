@@ -8,6 +8,7 @@ import { number, timeLeft } from "./words.js";
 const STAGES = {
   scanning: "Looking for pictures",
   reading: "Reading pictures",
+  metadata: "Reading dates, places and keywords",
   comparing: "Comparing shots for bursts",
   downloading: "Downloading the model",
   model: "The model is studying the pictures",

@@ -1,6 +1,7 @@
 import pytest
 
 from morelike.decoding.metadata import read_metadata
+from morelike.decoding.xmp_details import from_xmp
 
 WHEN = b"2021-06-01T12:30:05"
 
@@ -16,8 +17,8 @@ WHEN = b"2021-06-01T12:30:05"
     ],
 )
 def test_careless_or_damaged_xmp_still_gives_the_turn_and_the_time(packet):
-    found = read_metadata(None, packet % WHEN)
-    assert (found.orientation, found.taken_at) == (6, WHEN.decode())
+    assert read_metadata(None, packet % WHEN).orientation == 6
+    assert from_xmp(packet % WHEN).taken_at == WHEN.decode()
 
 
 def test_xmp_nested_beyond_reason_costs_no_picture():

@@ -66,5 +66,39 @@ CREATE TABLE further_regions (
 -- Duplicates, and the overview.
 
 -- Metadata.
+ALTER TABLE images ADD camera TEXT;
+ALTER TABLE images ADD camera_serial TEXT;
+ALTER TABLE images ADD rating INTEGER;
+ALTER TABLE images ADD keywords TEXT;       -- JSON
+ALTER TABLE images ADD latitude REAL;
+ALTER TABLE images ADD longitude REAL;
+ALTER TABLE images ADD metadata_version INTEGER NOT NULL DEFAULT 0;  -- its reader's; 0 is unread
+-- A sidecar may correct `taken_at`. A RAW and its JPEG are paired by the time in their files.
+ALTER TABLE images ADD file_time TEXT;
+UPDATE images SET file_time = taken_at WHERE taken_at IS NOT NULL;
+CREATE INDEX images_by_file_time ON images (file_time) WHERE file_time IS NOT NULL;
+CREATE INDEX images_by_camera ON images (camera, camera_serial) WHERE camera IS NOT NULL;
+CREATE INDEX images_by_rating ON images (rating) WHERE rating IS NOT NULL;
+CREATE INDEX images_by_place ON images (latitude, longitude) WHERE latitude IS NOT NULL;
+CREATE INDEX images_by_metadata_version ON images (metadata_version)
+WHERE present AND described IS NOT NULL;
+
+-- To find images by: their keywords, and those above them in a hierarchy.
+CREATE TABLE keywords (
+    image INTEGER NOT NULL REFERENCES images,
+    folded TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (folded, image)
+) WITHOUT ROWID;
+CREATE INDEX keywords_by_image ON keywords (image);
+
+-- What the last scan saw beside each picture that has any.
+CREATE TABLE sidecars (
+    folder TEXT NOT NULL,
+    picture TEXT NOT NULL,
+    names TEXT NOT NULL,                    -- with "/" between them; the first wins
+    fingerprint INTEGER NOT NULL,           -- of them all
+    PRIMARY KEY (folder, picture)
+) WITHOUT ROWID;
 
 -- New arrivals, and keywords written to sidecars.

@@ -29,7 +29,7 @@ def coded_pictures(file: bytes) -> list[memoryview]:
     """The coded data of a HEIF or AVIF file, without the metadata that is stored among it."""
     data = memoryview(file)
     meta = find(data, b"meta")[4:]
-    metadata = set(_metadata_items(find(meta, b"iinf")))
+    metadata = dict(_metadata_items(find(meta, b"iinf")))
     pieces = []
     for item, in_meta, start, length in sorted(_locations(find(meta, b"iloc")), key=lambda x: x[0]):
         if item not in metadata:
@@ -40,6 +40,23 @@ def coded_pictures(file: bytes) -> list[memoryview]:
         if kind == b"trak":
             pieces.append(find(find(find(find(track, b"mdia"), b"minf"), b"stbl"), b"stsz"))
     return pieces if metadata or meta else [*pieces, find(data, b"mdat")]
+
+
+def metadata_items(file: bytes) -> list[tuple[bytes, bytes]]:
+    """The kind and body of each, in a HEIF or AVIF file."""
+    data = memoryview(file)
+    meta = find(data, b"meta")[4:]
+    kinds = dict(_metadata_items(find(meta, b"iinf")))
+    bodies, room = dict.fromkeys(kinds, b""), len(data)
+    for item, in_meta, start, length in _locations(find(meta, b"iloc")):
+        if item in kinds and (room := room - length) >= 0:
+            bodies[item] += (find(meta, b"idat") if in_meta else data)[start : start + length]
+    return [(kinds[item], body) for item, body in bodies.items()]
+
+
+def without_offset(exif: bytes) -> bytes:
+    """In a box or an item, EXIF begins with the distance to its real beginning."""
+    return exif[4 + int.from_bytes(exif[:4]) :]
 
 
 def is_turned(file: bytes) -> bool:
@@ -79,13 +96,13 @@ def _extents(data: memoryview) -> Iterator[tuple[bytes, int, int]]:
         yield kind, start, position
 
 
-def _metadata_items(table: memoryview) -> Iterator[int]:
+def _metadata_items(table: memoryview) -> Iterator[tuple[int, bytes]]:
     if not table:
         return
     for _, entry in boxes(table[8 if table[0] else 6 :]):
         id_end = 8 if entry[0] >= 3 else 6
-        if entry[id_end + 2 : id_end + 6] in _METADATA_ITEMS:
-            yield int.from_bytes(entry[4:id_end])
+        if (kind := bytes(entry[id_end + 2 : id_end + 6])) in _METADATA_ITEMS:
+            yield int.from_bytes(entry[4:id_end]), kind
 
 
 def _locations(table: memoryview) -> Iterator[tuple[int, bool, int, int]]:

@@ -25,15 +25,12 @@ _MISSING_DATA_GREY = 128
 
 def read(file: BinaryIO, request: Request) -> Stored:
     data = file.read()
-    segments, scan = _header(data)
+    segments, scan = header(data)
     frame = next(body for marker, body in segments if marker in _FRAMES)
     bits, size = frame[0], (int.from_bytes(frame[3:5]), int.from_bytes(frame[1:3]))
     request.admit(*size)
-    metadata = read_metadata(
-        next(_bodies(segments, _EXIF_OR_XMP, b"Exif\0\0"), None),
-        next(_bodies(segments, _EXIF_OR_XMP, b"http://ns.adobe.com/xap/1.0/\0"), None),
-    )
-    profile = b"".join(part[2:] for part in sorted(_bodies(segments, _PROFILE, b"ICC_PROFILE\0")))
+    metadata = read_metadata(*exif_and_xmp(segments))
+    profile = b"".join(part[2:] for part in sorted(bodies(segments, _PROFILE, b"ICC_PROFILE\0")))
 
     end = _END.search(data, scan)
     coded = memoryview(data)[scan : end.start() if end else None]
@@ -60,14 +57,14 @@ def read(file: BinaryIO, request: Request) -> Stored:
 
 def is_ordinary(data: bytes) -> bool:
     """Whether it is lossy and of eight bits, as all but scientific ones are."""
-    return _is_ordinary(_header(data)[0])
+    return _is_ordinary(header(data)[0])
 
 
 def _is_ordinary(segments: list[tuple[int, bytes]]) -> bool:
     return any(marker in _FRAMES - {_LOSSLESS_FRAME} and body[0] == 8 for marker, body in segments)
 
 
-def _header(data: bytes) -> tuple[list[tuple[int, bytes]], int]:
+def header(data: bytes) -> tuple[list[tuple[int, bytes]], int]:
     """The segments before the first scan, and where that starts."""
     segments: list[tuple[int, bytes]] = []
     position = 2
@@ -80,7 +77,14 @@ def _header(data: bytes) -> tuple[list[tuple[int, bytes]], int]:
     raise UnreadableError(CUT_SHORT)
 
 
-def _bodies(segments: list[tuple[int, bytes]], wanted: int, prefix: bytes) -> Iterator[bytes]:
+def exif_and_xmp(segments: list[tuple[int, bytes]]) -> tuple[bytes, bytes]:
+    return (
+        next(bodies(segments, _EXIF_OR_XMP, b"Exif\0\0"), b""),
+        next(bodies(segments, _EXIF_OR_XMP, b"http://ns.adobe.com/xap/1.0/\0"), b""),
+    )
+
+
+def bodies(segments: list[tuple[int, bytes]], wanted: int, prefix: bytes) -> Iterator[bytes]:
     for marker, body in segments:
         if marker == wanted and body.startswith(prefix):
             yield body.removeprefix(prefix)

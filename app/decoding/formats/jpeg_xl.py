@@ -15,7 +15,7 @@ from ..metadata import read_metadata
 from ..picture import Request, Stored
 from ..rasters import from_samples, plain_mode, require_enough
 from . import jpeg
-from .boxes import boxes, find
+from .boxes import boxes, find, without_offset
 from .jpeg_xl_header import ALPHA, Header, read_header
 
 _HEADER_SIZE = 1 << 14
@@ -29,11 +29,7 @@ def read(file: BinaryIO, request: Request) -> Stored:
     codestream = data if bare else _codestream(container)
     header = read_header(codestream[:_HEADER_SIZE])
     request.admit(*header.size)
-    exif = _metadata_box(container, b"Exif")
-    metadata = read_metadata(
-        exif[4 + int.from_bytes(exif[:4]) :], _metadata_box(container, b"xml ")
-    )
-    metadata = replace(metadata, orientation=header.orientation)
+    metadata = replace(read_metadata(*exif_and_xmp(container)), orientation=header.orientation)
 
     # A repacked JPEG is quicker to decode as one, and brings its profile along.
     if find(container, b"jbrd"):
@@ -72,6 +68,10 @@ def _samples(codestream: bytes, header: Header) -> NDArray[Any]:
 def _codestream(container: memoryview) -> bytes:
     starts = {b"jxlc": 0, b"jxlp": 4}
     return b"".join(body[starts[kind] :] for kind, body in boxes(container) if kind in starts)
+
+
+def exif_and_xmp(container: memoryview) -> tuple[bytes, bytes]:
+    return without_offset(_metadata_box(container, b"Exif")), _metadata_box(container, b"xml ")
 
 
 def _metadata_box(container: memoryview, wanted: bytes) -> bytes:

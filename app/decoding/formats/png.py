@@ -12,7 +12,7 @@ from PIL import PngImagePlugin
 from ...errors import UnreadableError
 from ..coding import Coding
 from ..files import Bytes
-from ..metadata import Metadata, read_metadata
+from ..metadata import read_metadata
 from ..picture import CUT_SHORT, Raster, Request, Size, Stored
 from ..rasters import every_pixel, every_sample, from_image, from_samples, plain_mode
 from ..resolution import pixel_shape
@@ -43,7 +43,7 @@ def read(file: BinaryIO, request: Request) -> Stored:
     later_frames = (body[4:] for body in _bodies(chunks, b"fdAT"))
     shape = _pixel_shape(chunks, raster.size)
     identity = chain(pixels, later_frames)
-    return Stored(raster, raster.size, identity, _metadata(info), profile, shape)
+    return Stored(raster, raster.size, identity, read_metadata(*_blocks(info)[:2]), profile, shape)
 
 
 def _ordinary(stream: bytes) -> tuple[Raster, Iterator[Bytes]]:
@@ -100,10 +100,18 @@ def _info(chunks: Chunks) -> dict[Any, Any]:
     return stream.im_info
 
 
-def _metadata(info: dict[Any, Any]) -> Metadata:
-    exif = info.get("exif")
-    if not isinstance(exif, bytes):
-        exif = None
+def metadata_blocks(file: bytes) -> tuple[bytes, bytes, bytes]:
+    """EXIF, XMP and IPTC."""
+    return _blocks(_info(list(_chunks(memoryview(file)))))
+
+
+def _blocks(info: dict[Any, Any]) -> tuple[bytes, bytes, bytes]:
+    def block(name: str) -> bytes:
+        if isinstance(info.get(name), bytes):
+            return bytes(info[name])
         with suppress(LookupError, ValueError):  # ImageMagick's form: a name, a length, then hex
-            exif = bytes.fromhex(info["Raw profile type exif"].split(maxsplit=2)[2])
-    return read_metadata(exif, info.get("XML:com.adobe.xmp") or info.get("xmp"))
+            return bytes.fromhex(info[f"Raw profile type {name}"].split(maxsplit=2)[2])
+        return b""
+
+    xmp = block("xmp") or str(info.get("XML:com.adobe.xmp", "")).encode()
+    return block("exif") or block("APP1"), xmp, block("iptc")

@@ -5,7 +5,6 @@ Pillow's reader takes eight bits only, and garbles a packed file that has extra 
 
 import io
 import struct
-from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -18,12 +17,12 @@ from ..channels import from_channels
 from ..metadata import read_metadata
 from ..picture import Raster, Request, Stored
 from ..rasters import every_sample, from_image, from_samples
+from . import photoshop
 from .partial import pad
 
 _BITMAP, _INDEXED, _MULTICHANNEL = 0, 2, 7
 _MODES = {0: "L", 1: "L", 2: "L", 3: "RGB", 4: "CMYK", 8: "L", 9: "LAB"}
 _TYPES = {1: "u1", 8: "u1", 16: ">u2", 32: ">f4"}
-_PROFILE, _VERSION, _EXIF, _XMP = 1039, 1057, 1058, 1060
 _PACKED = 1
 
 
@@ -31,8 +30,8 @@ def read(file: BinaryIO, request: Request) -> Stored:
     version, count, height, width, bits, colours = struct.unpack(">4xH6xH2I2H", file.read(26))
     request.admit(width, height)
     palette = file.read(int.from_bytes(file.read(4)))
-    resources = dict(_resources(file.read(int.from_bytes(file.read(4)))))
-    if resources.get(_VERSION, b"")[4:5] == b"\0":
+    resources = dict(photoshop.resources(file.read(int.from_bytes(file.read(4)))))
+    if resources.get(photoshop.VERSION, b"")[4:5] == b"\0":
         raise UnreadableError(
             "This Photoshop file holds only layers. Save it again with Maximize Compatibility."
         )
@@ -55,8 +54,8 @@ def read(file: BinaryIO, request: Request) -> Stored:
         planes = np.unpackbits(~planes, axis=2, count=width) * np.uint8(255)
     samples = np.moveaxis(planes, 0, 2)
     raster = _raster(samples, mode, palette if colours == _INDEXED else None)
-    metadata = read_metadata(resources.get(_EXIF), resources.get(_XMP))
-    profile = resources.get(_PROFILE)
+    metadata = read_metadata(resources.get(photoshop.EXIF), resources.get(photoshop.XMP))
+    profile = resources.get(photoshop.PROFILE)
     return Stored(raster, raster.size, every_sample(samples), metadata, profile)
 
 
@@ -73,16 +72,6 @@ def _raster(samples: NDArray[Any], mode: str, palette: bytes | None) -> Raster:
         samples = (samples >> 8 * (samples.itemsize - 1)).astype(np.uint8)
         samples[..., 1:] ^= 128
     return from_samples(samples, mode, for_display=True)
-
-
-def _resources(data: bytes) -> Iterator[tuple[int, bytes]]:
-    position = 0
-    while position + 12 <= len(data):
-        number, name_size = struct.unpack_from(">HB", data, position + 4)
-        start = position + 12 + name_size // 2 * 2
-        size = int.from_bytes(data[start - 4 : start])
-        yield number, data[start : start + size]
-        position = start + size + size % 2
 
 
 def _skip_layers(file: BinaryIO, length_size: int) -> bool:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 import rawpy
 
 from ...errors import UnreadableError
-from ..metadata import Metadata, read_metadata
+from ..metadata import read_metadata
 from ..picture import Request, Size, Stored
 from ..rasters import every_sample, from_samples, plain_mode
 from . import jpeg, tiff
@@ -24,15 +24,12 @@ _ORIENTATIONS = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}  # LibRaw's num
 
 def read(file: BinaryIO, request: Request) -> Stored:
     data = file.read()
-    recorded = _metadata(data)
     try:
-        stored = _through_libraw(data, request)
+        return _through_libraw(data, request)
     except rawpy.LibRawError:
         stored = _without_libraw(data, request)
-        orientation = max(recorded.orientation, stored.metadata.orientation)
-        stored = replace(stored, metadata=replace(stored.metadata, orientation=orientation))
-    taken_at = recorded.taken_at or stored.metadata.taken_at
-    return replace(stored, metadata=replace(stored.metadata, taken_at=taken_at))
+        orientation = max(read_metadata(data).orientation, stored.metadata.orientation)
+        return replace(stored, metadata=replace(stored.metadata, orientation=orientation))
 
 
 def _through_libraw(data: bytes, request: Request) -> Stored:
@@ -97,13 +94,3 @@ def _develop(raw: rawpy.RawPy, sensor: Size) -> Stored:
 
 def _is_landscape(size: Size) -> bool:
     return size[0] >= size[1]
-
-
-def _metadata(data: bytes) -> Metadata:
-    """LibRaw tells the time only after unpacking the sensor's data, and in the local zone."""
-    if data[4:12] == b"ftypcrx ":  # a Canon CR3 keeps its EXIF in a box
-        start = data.find(b"CMT2") + 4
-        return read_metadata(data[start : start + (1 << 16)])
-    # Most others are TIFFs, some with a signature of their own.
-    signature = {b"II": b"II*\0", b"MM": b"MM\0*"}.get(data[:2])
-    return read_metadata(signature and signature + data[4:])

@@ -9,14 +9,13 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import TiffImageFile
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffFile, TiffPage
 
 from ...errors import UnreadableError
 from ..channels import composite, from_channels, is_blank
 from ..levels import full_range
-from ..metadata import Metadata, interpret
+from ..metadata import Metadata, orientation_of
 from ..picture import CUT_SHORT, Raster, Request, Stored
 from ..rasters import every_sample, from_image, from_samples
 from ..resolution import pixel_shape
@@ -120,13 +119,7 @@ def _real(samples: NDArray[Any]) -> NDArray[Any]:
 
 
 def _metadata(page: TiffPage) -> Metadata:
-    exif = page.tags.valueof("ExifTag")
-    tags: dict[int, Any] = {tag: page.tags.valueof(tag) for tag in (274, Base.DateTimeOriginal)}
-    if isinstance(exif, dict):
-        times = (Base.DateTimeOriginal, Base.DateTimeDigitized)
-        tags |= {tag: exif[tag.name] for tag in times if tag.name in exif}
-    xmp = page.tags.valueof("XMP")
-    return interpret(tags, xmp if isinstance(xmp, bytes | str) else None)
+    return Metadata(orientation_of(page.tags.valueof(274), page.tags.valueof("XMP")))
 
 
 def _samples(file: BinaryIO, page: TiffPage) -> NDArray[Any]:

@@ -1,0 +1,99 @@
+"""Each image's details, the sidecars that they came from, and which must be read again.
+
+Call what writes inside a transaction.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from ..arrays import Rows
+from ..decoding.details import VERSION
+from ..decoding.sidecar_details import Gathered
+from ..paths import folded, folder_of
+from ..scanning.walk import Listing, Sidecars
+from .database import Database
+
+_COLUMNS = "taken_at, camera, camera_serial, rating, keywords, latitude, longitude"
+
+
+def changed_sidecars(database: Database, listing: Listing) -> dict[str, Sidecars]:
+    """Map each picture whose sidecars differ from the last scan's to those that it has now."""
+    query = "SELECT picture, names, fingerprint FROM sidecars WHERE folder = ?"
+    known = {p: Sidecars(*rest) for p, *rest in database.execute(query, [listing.folder])}
+    changed = {p: now for p, now in listing.sidecars.items() if known.pop(p, None) != now}
+    return changed | dict.fromkeys(known, Sidecars("", 0))
+
+
+def store_sidecars(database: Database, changed: Sequence[tuple[str, Sidecars]]) -> None:
+    keys = [(folder_of(picture), picture) for picture, _ in changed]
+    database.execute_many("DELETE FROM sidecars WHERE folder = ? AND picture = ?", keys)
+    database.execute_many(
+        "INSERT INTO sidecars VALUES (?, ?, ?, ?)",
+        [(*key, *now) for key, (_, now) in zip(keys, changed, strict=True) if now.names],
+    )
+    database.execute_many(
+        "UPDATE images SET metadata_version = 0 "
+        "WHERE row = (SELECT image FROM files WHERE path = ?)",
+        [(picture,) for picture, _ in changed],
+    )
+
+
+def unread_rows(database: Database) -> Rows:
+    """The images whose files or sidecars changed, or that an earlier reader read."""
+    query = """
+        SELECT row FROM images INDEXED BY images_by_metadata_version
+        WHERE metadata_version < ? AND present AND described IS NOT NULL
+    """
+    return database.integers(query, [VERSION])
+
+
+def files_and_sidecars(database: Database, row: int) -> dict[str, list[str]]:
+    """Map an image's files, the main one first, to their sidecars. Bare copies add nothing."""
+    query = """
+        SELECT path, content, names FROM files INDEXED BY files_by_image
+        LEFT JOIN sidecars ON sidecars.folder = files.folder AND picture = path
+        WHERE image = ? ORDER BY secondary, path
+    """
+    found, contents = {}, set()
+    for path, content, names in database.execute(query, [row]).fetchall():
+        if names or content not in contents:
+            prefix = path[: path.rfind("/") + 1]
+            found[path] = [prefix + name for name in names.split("/")] if names else []
+        contents.add(content)
+    return found
+
+
+def store_details(database: Database, found: Iterable[tuple[int, Gathered]]) -> bool:
+    """Return whether any image's are now different."""
+    changed = False
+    for row, gathered in found:
+        details, place = gathered.details, gathered.details.place
+        values = (
+            *(details.taken_at, details.camera, details.camera_serial, details.rating),
+            json.dumps(details.keywords, ensure_ascii=False) if details.keywords else None,
+            *((place.latitude, place.longitude) if place else (None, None)),
+        )
+        [before] = database.execute(f"SELECT {_COLUMNS} FROM images WHERE row = ?", [row])
+        database.execute(
+            f"UPDATE images SET ({_COLUMNS}, file_time, metadata_version) = "
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE row = ?",
+            [*values, gathered.file_time, VERSION if gathered.whole else 0, row],
+        )
+        if before[0] != details.taken_at:
+            database.set_fact("bursts_due", True)
+        changed |= before != values
+        if before[4] or details.keywords:
+            names = [*(details.keywords or ()), *(n for path in details.hierarchies for n in path)]
+            changed |= _index_keywords(database, row, names)
+    return changed
+
+
+def _index_keywords(database: Database, row: int, names: list[str]) -> bool:
+    wanted = {folded(name): name for name in reversed(names)}
+    if wanted == dict(database.execute("SELECT folded, name FROM keywords WHERE image = ?", [row])):
+        return False
+    database.execute("DELETE FROM keywords WHERE image = ?", [row])
+    database.execute_many(
+        "INSERT INTO keywords VALUES (?, ?, ?)", [(row, *each) for each in wanted.items()]
+    )
+    return True

@@ -1,0 +1,79 @@
+"""Which files beside a picture speak about it: XMP sidecars, and Google Takeout's JSON."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..paths import folded
+
+_ENDINGS = (".xmp", ".XMP", ".Xmp")
+_SUPPLEMENT = "supplemental-metadata"
+_NUMBERED = re.compile(r"(.*)(\(\d+\))", re.DOTALL)
+_TAKEOUT_LENGTHS = (46, 47)  # at which it cuts a name, before the number and ".json"
+_EDITED = re.compile(
+    r"-(edi(t|te|ted)?|effects|smile|mix|bearbeitet|bewerkt|editado|ha editado|editat|edytowane|"
+    r"modifié|modificato|redigerad|redigeret|redigert|muokattu|upraveno|измененный|編集済み|수정됨)\Z"
+)
+
+
+def is_sidecar(name: str) -> bool:
+    return name.lower().endswith((".xmp", ".json"))
+
+
+def xmp_names(name: str) -> list[str]:
+    """IMG_1.CR2.xmp, as darktable and digiKam name it, before Lightroom's IMG_1.xmp."""
+    stems = dict.fromkeys((name, os.path.splitext(name)[0]))
+    return [stem + ending for stem in stems for ending in _ENDINGS]
+
+
+def xmp_sidecars(picture: Path) -> list[Path]:
+    """Those that exist, each once even where names ignore case. The first wins."""
+    found: dict[str, Path] = {}
+    for name in xmp_names(picture.name):
+        if os.path.lexists(sidecar := picture.with_name(name)):
+            found.setdefault(sidecar.stem, sidecar)
+    return list(found.values())
+
+
+class SidecarNames:
+    """One folder's, so that pictures are given their sidecars without asking the disk."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = set(names)
+        records = sorted(name for name in self._names if name.lower().endswith(".json"))
+        self._takeout = {_takeout_key(name): name for name in records}
+
+    def of(self, picture: str) -> list[str]:
+        """The first wins."""
+        found = [name for name in xmp_names(picture) if name in self._names]
+        if self._takeout:
+            records = (self._takeout.get(key) for key in _takeout_keys(picture))
+            found += filter(None, [next(filter(None, records), None)])
+        return found
+
+
+def _takeout_key(record: str) -> tuple[str, str]:
+    """`IMG.jpg.supplemental-met(1).json` is for the picture that was `IMG.jpg`, number `(1)`."""
+    name, number = _without_number(folded(record[: -len(".json")]))
+    before, dot, last = name.rpartition(".")
+    return before if dot and _SUPPLEMENT.startswith(last) else name, number
+
+
+def _takeout_keys(picture: str) -> Iterator[tuple[str, str]]:
+    """The likeliest first. `IMG(1).jpg` and `IMG-edited(1).jpg` were both `IMG.jpg`."""
+    whole, ending = os.path.splitext(folded(picture))
+    plain, number = _without_number(whole)
+    tried = [(whole, ""), (plain, number), (_EDITED.sub("", whole), "")]
+    for stem, suffix in dict.fromkeys([*tried, (_EDITED.sub("", plain), number)]):
+        name = stem + ending
+        yield name, suffix
+        yield from ((name[:length].rstrip("."), suffix) for length in _TAKEOUT_LENGTHS)
+        yield _without_number(stem) if not suffix else (stem, suffix)
+        if stem not in (whole, plain):  # an edit of a HEIC is a JPEG
+            yield f"{stem}.heic", suffix
+
+
+def _without_number(name: str) -> tuple[str, str]:
+    found = _NUMBERED.fullmatch(name)
+    return (found[1], found[2]) if found else (name, "")
