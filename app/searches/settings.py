@@ -46,6 +46,7 @@ class SearchSettings(Input):
 
     name: Text | None = None
     text: Text | None = Field(default=None, description="A phrase. Needs a model that reads text.")
+    avoid: Text | None = Field(default=None, description="A phrase to steer away from.")
     strategy: StrategyName = "informative"
     mode: Literal["teach", "collect"] = Field(
         default="teach", description="`collect` asks about the most relevant images instead."
