@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .api.images import Images, open
     from .api.items import Gallery, Image, Result
     from .api.search import Search
+    from .api.sorting import Sorting
     from .assets import SAMPLE_IMAGES
     from .errors import MorelikeError
 
@@ -19,6 +20,7 @@ __all__ = [
     "MorelikeError",
     "Result",
     "Search",
+    "Sorting",
     "VectorSearch",
     "open",
 ]
@@ -27,6 +29,7 @@ _HOMES = {
     **dict.fromkeys(["Gallery", "Image", "Result"], ".api.items"),
     **dict.fromkeys(["Images", "open"], ".api.images"),
     "Search": ".api.search",
+    "Sorting": ".api.sorting",
     "VectorSearch": ".api.arrays",
     "SAMPLE_IMAGES": ".assets",
     "MorelikeError": ".errors",

@@ -1,7 +1,7 @@
 """A folder of pictures, open for searching."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from .connection import Connection
 from .items import Gallery, Image
 from .labels import Named, find_ids, require_ids
 from .search import Search
+from .sorting import Sorting
 
 
 def open(
@@ -57,6 +58,8 @@ class Images:
         *,
         text: str | None = None,
         boxes: Iterable[tuple[Named, Sequence[float]]] = (),
+        classes: Iterable[str] | Mapping[str, Iterable[Named]] | None = None,
+        from_searches: Iterable[Search | str] | None = None,
         **settings: Any,
     ) -> Search:
         """Start a search, which is stored.
@@ -64,30 +67,33 @@ class Images:
         `examples` in the collection count as relevant, and may also be files outside it. Each of
         `boxes` is an image with (x, y, width, height), in fractions from its top left. Other
         keywords are the search's settings, such as `name`, `batch_size`, `seed` or `scope`.
+
+        `classes` (names, or each name with its examples), `from_folders` or `from_searches` make
+        it a `Sorting`.
         """
-        named = [examples] if isinstance(examples, str | os.PathLike | Image) else list(examples)
         with self._connection() as service:
-            sources = _sources(service, named)
+            sources = _sources(service, _listed(examples))
             start = parsed(
                 Start,
                 examples=[each["image"] for each in sources if "image" in each],
                 uploads=[each["upload"] for each in sources if "upload" in each],
                 boxes=[_region(service, box) for box in boxes],
                 text=text,
+                **_class_sources(service, classes, from_searches),
                 **settings,
             )
-            return Search(self._connection, service.searches.create_search(start).id)
+            return self._stored(service, service.searches.create_search(start).id)
 
     def searches(self) -> list[Search]:
         """The stored searches, the most recently changed first. The page's are among them."""
         with self._connection() as service:
             found = service.searches.list_searches(EVERY).items
-        return [Search(self._connection, each.id) for each in found]
+            return [self._stored(service, each.id) for each in found]
 
     def resume(self, which: str | None = None) -> Search:
         """Return the stored search with this name or id."""
         with self._connection() as service:
-            return Search(self._connection, service.searches.find_search(which))
+            return self._stored(service, service.searches.find_search(which))
 
     def vectors(self, name: SetName | None = None) -> tuple[list[str], Floats]:
         """Return the images' paths in order, and an (images, d) array.
@@ -145,6 +151,30 @@ class Images:
 
     def __repr__(self) -> str:
         return f"Images({str(self._connection.root)!r})"
+
+    def _stored(self, service: Service, search_id: str) -> Search:
+        kind = Sorting if service.searches.sorts(search_id) else Search
+        return kind(self._connection, search_id)
+
+
+def _listed(named: Named | Iterable[Named]) -> list[Named]:
+    return [named] if isinstance(named, str | os.PathLike | Image) else list(named)
+
+
+def _class_sources(
+    service: Service, classes: Iterable[str] | None, searches: Iterable[Search | str] | None
+) -> dict[str, Any]:
+    if isinstance(classes, str) or isinstance(searches, str | Search):
+        raise InvalidError("Give classes and from_searches as lists.")
+    given: dict[str, Any] = {"classes": None if classes is None else list(classes)}
+    if isinstance(classes, Mapping):
+        given["class_examples"] = {
+            n: require_ids(service, _listed(its)) for n, its in classes.items()
+        }
+    if searches is not None:
+        find = service.searches.find_search
+        given["from_searches"] = [s.id if isinstance(s, Search) else find(s) for s in searches]
+    return given
 
 
 def _sources(service: Service, named: list[Named]) -> list[dict[str, Any]]:

@@ -47,7 +47,9 @@ class Image(shapes.Image):
         return hash(self.id)
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
-        shown = ("path", "score", "chance", "label")
+        shown: tuple[str, ...] = ("path", "score", "chance", "label")
+        if {"confidence", "class_name"} & vars(self).keys():
+            shown = ("path", "class_name", "suggestion", "confidence")
         return [(name, vars(self)[name]) for name in shown if vars(self).get(name) is not None]
 
     def _repr_html_(self) -> str:
@@ -94,7 +96,7 @@ def _figure(position: int, image: Image) -> str:
     except MorelikeError as error:
         picture = f'<div style="{_PICTURE};{_CAPTION};overflow:auto">{escape(str(error))}</div>'
     details = [
-        f"{name}&nbsp;{value:.2f}" if isinstance(value, float) else value
+        f"{name}&nbsp;{value:.2f}" if isinstance(value, float) else escape(value)
         for name, value in image.__repr_args__()[1:]
     ]
     caption = f"<b>{position}</b> {escape(image.path)}<br>{', '.join(details)}"

@@ -1,7 +1,7 @@
 """A stored search."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,19 @@ from typing import Any
 from pydantic import Field
 
 from ..errors import InvalidError, MorelikeError, parsed
-from ..service.audits import AuditPlan, Estimate, NewAudit, PlanRequest
+from ..service.audits import (
+    AuditPlan,
+    Estimate,
+    NewAudit,
+    PlanRequest,
+    SortingAuditPlan,
+    SortingEstimate,
+)
 from ..service.exports import Counts, Destination, Format, format_for
 from ..service.inputs import read_file
 from ..service.labels import Imported, Label, LabelBox, NewLabel, NewLabels
-from ..service.results import Trends
+from ..service.opening import Service
+from ..service.results import SortingTrends, Trends
 from ..service.searches import SearchSettings, SearchState
 from ..service.shapes import EVERY
 from ..settings import AUDIT_SIZE, MAX_IMPORTED_LABELS
@@ -23,7 +31,7 @@ from .items import BatchImage, Doubted, Gallery, Image, Match, Result
 from .labels import Answer, as_label, at_least_zero, require_ids
 
 
-class _ManyLabels(NewLabels):
+class ManyLabels(NewLabels):
     labels: list[NewLabel] = Field(max_length=MAX_IMPORTED_LABELS)
 
 
@@ -39,7 +47,9 @@ class Search:
             return self._gallery(BatchImage, service.labels.get_batch(self.id).items)
 
     def label(
-        self, labels: Mapping[Any, Answer], boxes: Mapping[Any, Iterable[GivenBox]] | None = None
+        self,
+        labels: Mapping[Any, Answer | str],
+        boxes: Mapping[Any, Iterable[GivenBox]] | None = None,
     ) -> None:
         """Store one round of labels, all or none.
 
@@ -52,12 +62,11 @@ class Search:
         with self._connection() as service:
             pairs = list(labels.items())  # a pandas Series has no more of a mapping than this
             ids = require_ids(service, [image for image, _ in pairs])
-            given = [
-                {"image": i, "label": as_label(a)} for i, (_, a) in zip(ids, pairs, strict=True)
-            ]
+            fields = self._as_fields(service, [answer for _, answer in pairs])
+            given = [{"image": image} | each for image, each in zip(ids, fields, strict=True)]
             if boxes is not None:
                 given = with_boxes(service, given, boxes)
-            service.labels.add_labels(self.id, parsed(_ManyLabels, labels=given))
+            service.labels.add_labels(self.id, parsed(ManyLabels, labels=given))
 
     def labels(self) -> dict[str, Label]:
         """Each labelled image's path, with "relevant", "irrelevant" or "skip"."""
@@ -108,12 +117,14 @@ class Search:
         with self._connection() as service:
             return service.exports.get_counts(self.id)
 
-    def progress(self) -> Trends:
+    def progress(self) -> Trends | SortingTrends:
         """What the Progress page shows."""
         with self._connection() as service:
             return service.results.get_progress(self.id)
 
-    def plan_audit(self, *, width: int | None = None, size: int | None = None) -> AuditPlan:
+    def plan_audit(
+        self, *, width: int | None = None, size: int | None = None
+    ) -> AuditPlan | SortingAuditPlan:
         """Foresee how many images a `width` needs, or the widths that a `size` gives."""
         wanted = parsed(PlanRequest, width=width, size=size)
         with self._connection() as service:
@@ -140,7 +151,7 @@ class Search:
         with self._connection() as service:
             service.audits.cancel_audit(self.id)
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> Estimate | SortingEstimate:
         """What the answered audits say of the export as it is now."""
         with self._connection() as service:
             return service.audits.get_estimate(self.id)
@@ -185,8 +196,11 @@ class Search:
 
     def __repr__(self) -> str:
         with suppress(MorelikeError):
-            return f"Search({self.id!r}, {self.state().title!r})"
+            return f"{type(self).__name__}({self.id!r}, {self.state().title!r})"
         return f"Search({self.id!r})"
+
+    def _as_fields(self, service: Service, answers: Sequence[Any]) -> list[dict[str, Any]]:
+        return [{"label": as_label(answer)} for answer in answers]
 
     def _gallery(self, kind: type[Image], items: list[Any]) -> Gallery[Any]:
         return Gallery(kind.wrap(self._connection, item) for item in items)

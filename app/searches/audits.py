@@ -18,6 +18,7 @@ from ..learning.audit.frame import Export, Frame, frame_of
 from ..learning.audit.plan import Planner
 from ..learning.audit.sample import Sample, draw_sample
 from ..learning.audit.tally import Marks, Tally, counted, tally
+from ..learning.sorting.accuracy import draw_evenly
 from .search import Search
 from .store import SearchStore
 
@@ -47,7 +48,9 @@ class Audits:
         number = self._db.value(query, [record.id])
         rng = np.random.default_rng([record.settings.seed % 2**64, record.revision, number])
         sample = None
-        if drawable.any():
+        if drawable.any() and search.classes is not None:
+            sample = draw_evenly(drawable, size, rng)
+        elif drawable.any():
             frame = frame_of(self._view(search).export, drawable, search.marked, rng)
             sample = draw_sample(search.snapshot.index, frame, drawable, size, rng)
 
@@ -73,7 +76,7 @@ class Audits:
         in_play = search.allowed.copy()
         in_play[rows[rows < len(in_play)]] = True
         with self._db.transaction():
-            for number, sample in self._samples(search).items():
+            for number, sample in self.samples(search).items():
                 answered = counted(sample, Marks(in_play, rows, rows[:0], rows[:0]))
                 place = [search.record.id, number]
                 if len(answered):
@@ -85,8 +88,8 @@ class Audits:
 
     def progress(self, search: Search) -> tuple[list[int], int]:
         """Return the rows that wait for an answer, in order, and how many answers count."""
-        marks, waiting, audited = _marks(search), [], 0
-        for sample in self._samples(search).values():
+        marks, waiting, audited = marks_of(search), [], 0
+        for sample in self.samples(search).values():
             unanswered = marks.allowed[sample.drawn] & ~marks.answered(sample.drawn)
             waiting += sample.drawn[unanswered].tolist()
             audited += int(np.count_nonzero(marks.answered(counted(sample, marks))))
@@ -118,13 +121,13 @@ class Audits:
         return self._views.setdefault(search, fresh)
 
     def _tallies(self, search: Search) -> list[Tally]:
-        samples = self._samples(search).values()
+        samples = self.samples(search).values()
         if not samples:
             return []
-        marks, export = _marks(search), self._view(search).export
+        marks, export = marks_of(search), self._view(search).export
         return [each for sample in samples if (each := tally(sample, marks, export.count))]
 
-    def _samples(self, search: Search) -> dict[int, Sample]:
+    def samples(self, search: Search) -> dict[int, Sample]:
         query = (
             "SELECT number, strata, drawn, imagined FROM audits WHERE search = ? ORDER BY number"
         )
@@ -138,6 +141,6 @@ class Audits:
         return samples
 
 
-def _marks(search: Search) -> Marks:
+def marks_of(search: Search) -> Marks:
     rows = search.rows_labelled
     return Marks(search.allowed, rows("relevant"), rows("irrelevant"), rows("skip"))

@@ -11,7 +11,7 @@ _HEAD = 200  # results that the model must have seen, besides the matches and th
 
 
 class EarlyRanking:
-    """A phrase has nothing else to go on, so it takes the partial snapshot at once.
+    """A phrase or class names have nothing else to go on, and take the partial snapshot at once.
 
     Any other search has the model look first at what colour and texture found. Once it has, the
     partial snapshot holds all of that, better ranked, and the search changes over for good.
@@ -21,10 +21,12 @@ class EarlyRanking:
         self._collection = collection
         self._changed_over: set[str] = set()
 
-    def snapshot_for(self, search_id: str, text: str | None) -> Snapshot:
+    def snapshot_for(self, search_id: str, has_words: bool) -> Snapshot:
         snapshots, model = self._collection.snapshots, self._collection.status.model
         whole, partial = snapshots.current(), snapshots.partial
-        wanted = (text and model.has_text) or (search_id in self._changed_over and model.is_usable)
+        wanted = (has_words and model.has_text) or (
+            search_id in self._changed_over and model.is_usable
+        )
         return partial if partial and wanted else whole
 
     def changes_over(self, search: Search, has_audit: bool) -> bool:
@@ -35,8 +37,9 @@ class EarlyRanking:
             return False
         rows = _looked_at(search)
         collection.supervisor.prefer(rows)
-        # An audit and a drawn line speak of the whole collection.
-        if search.snapshot.partial or has_audit or (search.line and search.line.held):
+        # An audit, a sorting and a drawn line speak of the whole collection.
+        is_whole = has_audit or search.classes is not None or (search.line and search.line.held)
+        if search.snapshot.partial or is_whole:
             return False
         ready = partial and search.round.concept.trained and _holds(partial, rows, search.snapshot)
         if ready:
@@ -46,7 +49,7 @@ class EarlyRanking:
 
 def _looked_at(search: Search) -> Rows:
     rows = [np.fromiter(search.labels, np.int64)]
-    if not search.snapshot.partial and search.round.concept.trained:
+    if search.classes is None and not search.snapshot.partial and search.round.concept.trained:
         rows += [search.ranking(_HEAD)[0], search.matches[0]]
     elif search.scope.covered is not None:
         rows.append(np.flatnonzero(search.scope.covered))

@@ -10,8 +10,9 @@ from ..catalog.naming import NAMING_COLUMNS, Named
 from ..errors import InvalidError, TooLargeError
 from ..indexing.collection import Collection
 from ..settings import MAX_BOXES, MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
-from ..tables import read_table
+from ..tables import Record, read_table
 from .boxes import Boxes, NewBoxes
+from .classes import tidy_name
 from .labels import NewLabel
 from .settings import Label
 
@@ -19,6 +20,11 @@ _COLUMNS = {
     **NAMING_COLUMNS,
     "label": ("label", "labels", "relevant", "relevance", "mark", "answer", "choice", "class"),
     "boxes": ("boxes",),
+}
+_CLASS_COLUMNS = _COLUMNS | {
+    "label": ("class", "class name", "species", "category", "label", "labels", "choice", "answer"),
+    "kind": ("label",),  # beside a class, as morelike writes it: relevant, irrelevant or skip
+    "by": ("by",),
 }
 _WORDS: dict[Label, tuple[str, ...]] = {
     "relevant": ("relevant", "match", "matches", "yes", "y", "true", "1", "positive", "accept"),
@@ -55,11 +61,16 @@ class _Row:
     named: Named
     label: Label | None
     boxes: Boxes | None
+    class_name: str | None = None
+
+    @property
+    def says(self) -> str | None:
+        return repr(self.class_name.casefold()) if self.class_name else self.label
 
 
-def read_labels(collection: Collection, data: bytes) -> LabelTable:
+def read_labels(collection: Collection, data: bytes, sorts: bool = False) -> LabelTable:
     rows, blank = [], 0
-    for row in _read(data):
+    for row in _read_classes(data) if sorts else _read(data):
         if row.label is None:
             blank += 1
             continue
@@ -72,9 +83,9 @@ def read_labels(collection: Collection, data: bytes) -> LabelTable:
     for row, match in zip(rows, found, strict=True):
         if match.image is None:
             unmatched.append(Unmatched(row.line, row.named.path or row.named.id, match.reason))
-        elif (first := by_image.setdefault(match.image, row)).label != row.label:
+        elif (first := by_image.setdefault(match.image, row)).says != row.says:
             raise InvalidError(
-                f"Line {first.line} says {first.label} and line {row.line} says {row.label} for "
+                f"Line {first.line} says {first.says} and line {row.line} says {row.says} for "
                 f"the same image, {row.named.path[:_SHOWN]!r}. Remove one of them."
             )
         elif first.boxes != row.boxes:
@@ -83,7 +94,10 @@ def read_labels(collection: Collection, data: bytes) -> LabelTable:
                 f"{row.named.path[:_SHOWN]!r}. Put all of its boxes into one cell."
             )
     labels = [
-        NewLabel(image=image, label=row.label, boxes=row.boxes) for image, row in by_image.items()
+        NewLabel.model_validate(
+            {"image": image, "label": row.label, "class": row.class_name, "boxes": row.boxes}
+        )
+        for image, row in by_image.items()
     ]
     return LabelTable(labels, blank, unmatched)
 
@@ -95,11 +109,7 @@ def _read(data: bytes) -> Iterator[_Row]:
         word = " ".join(cells["label"].lower().replace("_", " ").replace("−", "-").split())
         if number := _WHOLE_NUMBER.fullmatch(word):
             word = number[1]
-        if record.surplus:
-            raise InvalidError(
-                f"Line {line} has more cells than the header. "
-                "Put quotes around a path that holds a comma."
-            )
+        _check_cells(record)
         if not word and _ENDS_IN_LABEL.search(cells["path"]):
             raise InvalidError(f"Line {line} has no label. Separate its cells as in the header.")
         if word and word not in _LABELS:
@@ -107,8 +117,6 @@ def _read(data: bytes) -> Iterator[_Row]:
                 f"Line {line} has the label {cells['label'][:_SHOWN]!r}. "
                 "Use relevant, irrelevant or skip; or yes and no; or 1 and 0."
             )
-        if len(cells["path"]) > MAX_PATH_LENGTH:
-            raise InvalidError(f"Line {line} has a path of over {MAX_PATH_LENGTH:,} characters.")
         first_lines.setdefault(word, line)
         if word in ("0", "-1") and {"0", "-1"} <= first_lines.keys():
             raise InvalidError(
@@ -118,6 +126,36 @@ def _read(data: bytes) -> Iterator[_Row]:
         label = _LABELS.get(word)
         boxes = _boxes_in(cells.get("boxes"), line) if label == "relevant" else None
         yield _Row(line, Named.in_row(cells), label, boxes)
+
+
+def _read_classes(data: bytes) -> Iterator[_Row]:
+    """Any word in the class's column is a name, even "skip" or "no"."""
+    for record in read_table(data, _CLASS_COLUMNS, required=("path", "label")):
+        line, cells, named = record.line, record.cells, Named.in_row(record.cells)
+        _check_cells(record)
+        if cells.get("by") == "model":  # in one of morelike's tables: nobody gave that class
+            yield _Row(line, named, None, None)
+        elif not cells["label"]:
+            kind = "irrelevant" if cells.get("by") == "person" else cells.get("kind", "").lower()
+            if kind == "relevant":
+                raise InvalidError(f"Line {line} is relevant, but has no class.")
+            yield _Row(line, named, _LABELS[kind] if kind in _WORDS else None, None)
+        else:
+            try:
+                name = tidy_name(cells["label"])
+            except ValueError as error:
+                raise InvalidError(f"Line {line}: {error}.") from None
+            yield _Row(line, named, "relevant", _boxes_in(cells.get("boxes"), line), name)
+
+
+def _check_cells(record: Record) -> None:
+    if record.surplus:
+        raise InvalidError(
+            f"Line {record.line} has more cells than the header. "
+            "Put quotes around a path that holds a comma."
+        )
+    if len(record.cells["path"]) > MAX_PATH_LENGTH:
+        raise InvalidError(f"Line {record.line} has a path of over {MAX_PATH_LENGTH:,} characters.")
 
 
 def _boxes_in(cell: str | None, line: int) -> Boxes | None:

@@ -2,28 +2,34 @@
 
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from ..catalog.database import Database
 from ..catalog.images import Catalog
 from ..errors import ConflictError, InvalidError
 from .boxes import Boxes, NewBoxes, boxes_as_json, boxes_from_json
+from .classes import ClassChange, Classes, ClassName
 from .settings import ImageId, Input, Label
 from .store import SearchStore
 
-Source = Literal["batch", "audit", "review", "import"]
+Source = Literal["batch", "audit", "review", "import", "classes"]
 
 _PASSED_OVER = 0.0  # as old as can be, so that any label overrules it
-_COLUMNS = "image, label, made_at, confirmed, boxes, boxed_at"
+_COLUMNS = "image, label, made_at, confirmed, boxes, boxed_at, class"
 
 
 class NewLabel(Input):
+    """Give `label`, or in a search that sorts, `class`. There `irrelevant` is none of these."""
+
+    model_config = ConfigDict(json_schema_extra={"required": ["image"]})
+
     image: ImageId
     label: Label | None = Field(description="Null takes the label off.")
+    class_name: Annotated[ClassName | None, Field(alias="class")] = None
     if_unmarked: bool = Field(default=False, description="Leave an existing label as it is.")
     made_at: float | None = Field(
         default=None,
@@ -38,6 +44,15 @@ class NewLabel(Input):
         "long as the image is relevant.",
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _a_class_is_relevant(cls, given: object) -> object:
+        if isinstance(given, dict) and "class" in given:
+            given = {"label": None if given["class"] is None else "relevant"} | given
+            if given["class"] is not None and given["label"] != "relevant":
+                raise ValueError("give a class or a label, not both")
+        return given
+
     @model_validator(mode="after")
     def _check_boxes(self) -> Self:
         if self.boxes and self.label != "relevant":
@@ -51,6 +66,7 @@ class Labelled(NamedTuple):
     round: int
     confirmed: bool = False
     boxes: Boxes = ()
+    class_name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +81,8 @@ class LoggedRound:
     source: Source
     labels: dict[str, Label | None]  # by image
     boxes: dict[str, Boxes]
+    class_names: dict[str, str | None]
+    classes: Classes | None  # as it left them, if it changed them
 
 
 class _Stored(NamedTuple):
@@ -74,6 +92,7 @@ class _Stored(NamedTuple):
     confirmed: bool = False
     boxes: str | None = None  # JSON
     boxed_at: float = _PASSED_OVER
+    class_name: str | None = None
 
 
 def clock() -> float:
@@ -88,10 +107,11 @@ class Labels:
         self._db, self._store = database, store
         self._catalog = Catalog(database)
 
-    def start_with(self, search_id: str, examples: Sequence[str]) -> None:
-        """Label a new search's examples, inside the transaction that creates it."""
-        images = self._catalog.rows_of(examples)
-        self._add_labels(search_id, 0, [_Stored(image, "relevant", clock()) for image in images])
+    def start_with(self, search_id: str, examples: Mapping[str, str | None]) -> None:
+        """Label a new search's examples, each with any class, in the transaction that makes it."""
+        now, images = clock(), self._catalog.rows_of(list(examples))
+        labels = [_Stored(image, "relevant", now, class_name=examples[image]) for image in images]
+        self._add_labels(search_id, 0, labels)
 
     def apply(
         self,
@@ -100,22 +120,46 @@ class Labels:
         key: str | None = None,
         source: Source = "batch",
     ) -> Applied:
-        """Store all of the labels, as one round, or none."""
-        wanted = _one_each(labels)
-        self._catalog.rows_of(list(wanted))
+        """Store all of the labels, as one round, or none. An import adds the classes it names."""
+        self._catalog.rows_of([given.image for given in labels])
 
         def apply() -> dict[str, Any]:
+            before = classes = self._store.get(search_id).classes
+            if classes and source == "import":
+                classes = classes.including(filter(None, (each.class_name for each in labels)))
+            wanted = _one_each([_with_known_class(given, classes) for given in labels])
             changes, superseded = self._changes(search_id, wanted)
             round_id = None
             if changes or source == "import":
-                round_id = self._store.touch(search_id)
-                self._set_empty_round(search_id, None if changes else round_id)
-                if changes:
-                    self._db.execute("DELETE FROM undone_rounds WHERE search = ?", [search_id])
-                    self._add_round(search_id, round_id, source, changes)
+                new = None if classes == before else classes
+                round_id = self._new_round(search_id, source, changes, new)
             return asdict(Applied(round_id, len(changes), superseded))
 
         return Applied(**self._store.once(search_id, key, apply))
+
+    def change_classes(self, search_id: str, change: ClassChange, key: str | None) -> Applied:
+        """Change the classes of a search that sorts, and their labels with them, as one round."""
+
+        def apply() -> dict[str, Any]:
+            before = self._store.get(search_id).classes or Classes()
+            classes, moves = before.changed(change)
+            if classes is before:
+                return {}
+            query = f"""
+                SELECT {_COLUMNS} FROM latest_labels
+                WHERE search = ? AND class IN (SELECT value FROM json_each(?))
+            """
+            changes = [
+                old._replace(class_name=name)
+                if (name := moves[old.class_name or ""])
+                else _Stored(old.image, None, old.made_at)
+                for old in map(
+                    _Stored._make, self._db.execute(query, [search_id, json.dumps([*moves])])
+                )
+            ]
+            return asdict(Applied(self._new_round(search_id, "classes", changes, classes)))
+
+        return Applied(**self._store.once(search_id, key, apply, "classes"))
 
     def undo(
         self,
@@ -178,7 +222,7 @@ class Labels:
         `known` is what this returned after `known_round`, if that round has stood ever since.
         """
         query = """
-            SELECT row, label, round, confirmed, boxes FROM label_log
+            SELECT row, label, round, confirmed, boxes, class FROM label_log
             WHERE search = ? AND round > ? ORDER BY round, image DESC
         """
         latest: dict[int, Any] = {}
@@ -186,8 +230,8 @@ class Labels:
             latest.pop(entry[0], None)
             latest[entry[0]] = entry
         newer = [
-            Labelled(row, label, number, confirmed, boxes_from_json(boxes))
-            for row, label, number, confirmed, boxes in reversed(latest.values())
+            Labelled(row, label, number, confirmed, boxes_from_json(boxes), name)
+            for row, label, number, confirmed, boxes, name in reversed(latest.values())
             if label
         ]
         return newer + [entry for entry in known if entry.row not in latest]
@@ -244,19 +288,22 @@ class Labels:
             # A stored time in the future means that the clock was set back, and decides nothing.
             is_older = made_at < old.made_at <= now
             confirms = given.confirm and given.label is not None
+            is_same = (given.label, given.class_name) == (old.label, old.class_name)
             if given.if_unmarked:
                 if given.label and not (old.label or is_older):
-                    changes.append(_Stored(image, given.label, boxes=_boxes_given(given)))
+                    boxes, name = _boxes_given(given), given.class_name
+                    changes.append(_Stored(image, given.label, boxes=boxes, class_name=name))
                 continue
-            if is_older and given.label != old.label:
+            if is_older and not is_same:
                 superseded.append(image)
                 continue
             new = _with_boxes(old, given, made_at, now)
             if given.boxes is not None and new.boxes != _boxes_given(given):
                 superseded.append(image)
             if not is_older:
-                confirmed = confirms or (old.confirmed and given.label == old.label)
+                confirmed = confirms or (old.confirmed and is_same)
                 new = new._replace(label=given.label, made_at=made_at, confirmed=confirmed)
+                new = new._replace(class_name=given.class_name)
             if new._replace(made_at=old.made_at, boxed_at=old.boxed_at) != old:
                 changes.append(new)
             elif image in stored:
@@ -268,6 +315,18 @@ class Labels:
             renewed,
         )
         return changes, superseded
+
+    def _new_round(
+        self, search_id: str, source: Source, changes: list[_Stored], classes: Classes | None
+    ) -> int:
+        round_id = self._store.touch(search_id)
+        self._set_empty_round(search_id, None if changes or classes else round_id)
+        if changes or classes:
+            self._db.execute("DELETE FROM undone_rounds WHERE search = ?", [search_id])
+            self._add_round(search_id, round_id, source, changes)
+        if classes:
+            self._store.add_classes(search_id, round_id, classes)
+        return round_id
 
     def _add_round(
         self, search_id: str, round_id: int, source: Source, labels: list[_Stored]
@@ -287,11 +346,11 @@ class Labels:
 
     def _standing(self, search_id: str, round_id: int) -> tuple[Source, list[_Stored]] | None:
         query = f"""
-            SELECT source, {_COLUMNS} FROM rounds CROSS JOIN labels INDEXED BY labels_by_round
+            SELECT source, {_COLUMNS} FROM rounds LEFT JOIN labels INDEXED BY labels_by_round
             USING (search, round) WHERE search = ? AND id = ?
         """
         rows = self._db.execute(query, [search_id, round_id]).fetchall()
-        return (rows[0][0], [_Stored(*row[1:]) for row in rows]) if rows else None
+        return (rows[0][0], [_Stored(*row[1:]) for row in rows if row[1]]) if rows else None
 
     def _undone(self, search_id: str, round_id: int) -> tuple[Source, list[_Stored]] | None:
         query = "SELECT source, labels FROM undone_rounds WHERE search = ? AND id = ?"
@@ -302,7 +361,22 @@ class Labels:
         found = self._undone(search_id, round_id) or self._standing(search_id, round_id)
         source, labels = found or ("import", [])
         boxes = {each.image: boxes_from_json(each.boxes) for each in labels}
-        return LoggedRound(source, {each.image: each.label for each in labels}, boxes)
+        names = {each.image: each.class_name for each in labels}
+        classes = self._store.classes_of_round(search_id, round_id)
+        return LoggedRound(source, {e.image: e.label for e in labels}, boxes, names, classes)
+
+
+def _with_known_class(given: NewLabel, classes: Classes | None) -> NewLabel:
+    if given.class_name is None:
+        if classes and given.label == "relevant":
+            raise InvalidError("This search sorts, so give each image its class.")
+        return given
+    if classes is None:
+        raise InvalidError(
+            "This search finds matches, and has no classes. Give each image a label."
+        )
+    name = classes.require(given.class_name)
+    return given if name == given.class_name else given.model_copy(update={"class_name": name})
 
 
 def _boxes_given(given: NewLabel) -> str | None:
@@ -323,6 +397,6 @@ def _one_each(labels: Sequence[NewLabel]) -> dict[str, NewLabel]:
     by_image: dict[str, NewLabel] = {}
     for given in labels:
         first = by_image.setdefault(given.image, given)
-        if (first.label, first.boxes) != (given.label, given.boxes):
+        if any(getattr(first, f) != getattr(given, f) for f in ("label", "class_name", "boxes")):
             raise InvalidError(f"The image {given.image!r} is given two different labels.")
     return by_image

@@ -16,6 +16,7 @@ from ..settings import MAX_PAGE_SIZE
 from ..vectors.snapshots import Snapshot
 from .boxes import Box, Boxes
 from .labels import Labelled
+from .learner import Learner
 from .lines import Line
 from .proposals import as_boxes
 from .queries import Query
@@ -59,6 +60,15 @@ class Search:
     def boxes(self) -> dict[int, Boxes]:
         """The boxes of the relevant rows that have any."""
         return {entry.row: entry.boxes for entry in self.labelled if entry.boxes}
+
+    @property
+    def classes(self) -> tuple[str, ...] | None:
+        """None for a search that finds. One that sorts is a `Sorting`."""
+        return None
+
+    @property
+    def learner(self) -> Learner:
+        return self.round
 
     @property
     def round(self) -> Round:
@@ -208,12 +218,15 @@ class Search:
                 shots = shots[members]
                 _, first = np.unique(leaders[members], return_index=True)
                 askable[np.delete(shots, first)] = False
-                self._batch = self.round.batch(askable)
+                self._batch = self._choose(askable)
             return self._batch
+
+    def _choose(self, askable: Mask) -> Rows:
+        return self.learner.batch(askable)
 
     def doubts(self) -> tuple[Rows, Floats]:
         """Return the labels that the others speak against, less those that were confirmed."""
-        rows, doubts = self.round.doubts()
+        rows, doubts = self.learner.doubts()
         kept = ~np.isin(rows, [entry.row for entry in self.labelled if entry.confirmed])
         return rows[kept], doubts[kept]
 

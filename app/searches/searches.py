@@ -7,6 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from ..catalog.triggers import trigger_of
 from ..errors import ConflictError
 from ..indexing.collection import Collection
 from ..vectors.snapshots import Snapshot
@@ -19,6 +20,8 @@ from .results import Listing
 from .scopes import Scopes
 from .search import Search
 from .settings import Scope, SearchSettings
+from .sorting import Sorting, check_settings
+from .sorting_start import ClassSources, first_labels
 from .store import SearchRecord, SearchStore, new_id
 from .uploads import Region, Uploads
 
@@ -54,8 +57,23 @@ class Searches:
         with self.collection.database.transaction():
             if not self.store.exists(search_id):
                 self.store.create(settings, kept, search_id)
-                self.labels.start_with(search_id, examples)
+                self.labels.start_with(search_id, dict.fromkeys(examples))
         return self.open(search_id)
+
+    def create_sorting(
+        self, settings: SearchSettings, sources: ClassSources, key: str | None = None
+    ) -> str:
+        """Start a search that sorts, and return its id."""
+        check_settings(settings)
+        settings = settings.model_copy(update={"scope": self._scopes.checked(settings.scope)})
+        search_id, scope = new_id(key), self._scopes.resolve(settings.scope)
+        with self.collection.database.transaction():
+            if not self.store.exists(search_id):
+                classes, labels = first_labels(sources, self.collection, scope)
+                self.store.create(settings, (), search_id)
+                self.store.add_classes(search_id, 0, classes)
+                self.labels.start_with(search_id, labels)
+        return search_id
 
     def update(self, search_id: str, changes: dict[str, object]) -> Search:
         self._change(search_id, self._checked(search_id, changes))
@@ -135,6 +153,8 @@ class Searches:
         return search
 
     def _checked(self, search_id: str, changes: dict[str, object]) -> dict[str, object]:
+        if self.store.get(search_id).classes:
+            check_settings(SearchSettings.model_validate(changes))
         if changes.get("text") not in (None, self.store.get(search_id).settings.text):
             self._check_phrase(str(changes["text"]))
         if changes.get("scope") is not None:
@@ -162,7 +182,7 @@ class Searches:
         return Search(record, search.snapshot, labelled, query, catalog, search.scope, line)
 
     def _snapshot_for(self, record: SearchRecord) -> Snapshot:
-        return self._early.snapshot_for(record.id, record.settings.text)
+        return self._early.snapshot_for(record.id, bool(record.settings.text or record.classes))
 
     def _load(self, search_id: str, before: Search | None) -> Search:
         with self.collection.database.reading():
@@ -178,7 +198,13 @@ class Searches:
         else:
             resolved = self._scopes.resolve(scope)
         query = cache(partial(self.queries.of, record, snapshot))
-        return Search(record, snapshot, labelled, query, self.collection.catalog, resolved, line)
+        search = record, snapshot, labelled, query, self.collection.catalog, resolved, line
+        if record.classes is None:
+            return Search(*search)
+        phrase = partial(self.queries.phrase, record, snapshot)
+        return Sorting(
+            *search, phrase=phrase, trigger=partial(trigger_of, self.collection.database)
+        )
 
     def _check_phrase(self, text: str | None) -> None:
         if text:

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from ..catalog.database import Database, damaged
 from ..errors import NotFoundError
+from .classes import Classes
 from .settings import Label, SearchSettings
 
 
@@ -28,6 +29,7 @@ class SearchRecord:
     round_id: int | None = None  # what an undo would take back
     redo_id: int | None = None
     rewritten: int = 0  # the revision of the last undo, redo or change of settings
+    classes: Classes | None = None  # None for a search that finds
 
     def only_adds_to(self, earlier: "SearchRecord") -> bool:
         """Whether all of that record's rounds still stand. A key can make a deleted id again."""
@@ -67,17 +69,30 @@ class SearchStore:
                 (SELECT max(round) FROM rounds WHERE search = ?1),
                 (SELECT count(*) FROM query_pictures WHERE search = ?1), settings,
                 coalesce(empty_round, (SELECT max(id) FROM rounds WHERE search = ?1 AND round)),
-                (SELECT min(id) FROM undone_rounds WHERE search = ?1), rewritten
+                (SELECT min(id) FROM undone_rounds WHERE search = ?1), rewritten,
+                (SELECT classes FROM class_lists WHERE search = ?1
+                 AND round_id IN (SELECT id FROM rounds WHERE search = ?1) ORDER BY round_id DESC)
             FROM searches WHERE id = ?1
         """
         row = self._db.execute(query, [search_id]).fetchone()
         if row is None:
             raise _not_found(search_id)
         try:
-            fields: list[Any] = [*row[:6], SearchSettings.model_validate_json(row[6]), *row[7:]]
+            fields: list[Any] = [*row[:6], SearchSettings.model_validate_json(row[6]), *row[7:-1]]
+            fields.append(row[-1] and Classes.model_validate_json(row[-1]))
         except ValidationError as error:
             raise damaged(self._db.path.parent, "a search's settings make no sense") from error
         return SearchRecord(*fields)
+
+    def add_classes(self, search_id: str, round_id: int, classes: Classes) -> None:
+        """They are in force while that round stands. Round 0 makes a new search sort."""
+        query = "INSERT INTO class_lists VALUES (?, ?, ?)"
+        self._db.execute(query, [search_id, round_id, classes.model_dump_json()])
+
+    def classes_of_round(self, search_id: str, round_id: int) -> Classes | None:
+        query = "SELECT classes FROM class_lists WHERE search = ? AND round_id = ?"
+        stored = self._db.value(query, [search_id, round_id])
+        return Classes.model_validate_json(stored) if stored else None
 
     def exists(self, search_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM searches WHERE id = ?", [search_id]))
@@ -155,7 +170,8 @@ class SearchStore:
             self._db.execute(query, [record.revision, copy_id])
             for table, columns in (
                 ("rounds", "round, top, id, source"),
-                ("labels", "image, round, label, made_at, confirmed, boxes, boxed_at"),
+                ("labels", "image, round, label, made_at, confirmed, boxes, boxed_at, class"),
+                ("class_lists", "round_id, classes"),
                 ("lines", "revision, images, sides"),
                 ("audits", "number, strata, drawn, imagined"),
                 ("query_pictures", "number, png"),

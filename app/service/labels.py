@@ -9,11 +9,16 @@ from ..searches.boxes import Box, Boxes, LabelBox
 from ..searches.label_import import Unmatched, read_labels
 from ..searches.labels import LoggedRound, NewLabel, Source, clock
 from ..searches.settings import Input, Key, Label, SearchSettings
+from ..searches.sorting import Sorting
 from ..settings import MAX_LABELS_PER_REQUEST, MAX_PAGE_SIZE
-from .searches import SearchState
-from .shapes import Image, Limit, Offset, Page, Proposed, UseCases
+from .searches import SearchState, Start
+from .shapes import ClassOf, Image, Limit, Offset, Page, Proposed, UseCases
+from .sorted_items import DoubtedClasses, SortingBatch, batch_of, doubts_of
+from .sorting import as_sorting
 
 __all__ = ["Box", "Imported", "Label", "LabelBox", "Labelling", "NewLabel", "NewLabels", "clock"]
+
+_MESSAGE = Field(description="What it did to the classes, if anything.")
 
 
 class BatchImage(Image):
@@ -42,6 +47,7 @@ class Labelled(SearchState):
 class CurrentLabel(BaseModel):
     image: str
     label: Label
+    class_name: ClassOf
     boxes: Boxes
     round: int
     made_at: float = Field(description="0 if it was only passed over.")
@@ -64,6 +70,7 @@ class Undo(Redo):
 class RoundLabel(BaseModel):
     image: Image
     label: Label | None
+    class_name: ClassOf
     boxes: Boxes
 
 
@@ -71,18 +78,24 @@ class Undone(BaseModel):
     session: SearchState
     source: Source
     undone: list[RoundLabel]
+    message: str | None = _MESSAGE
 
 
 class Redone(BaseModel):
     session: SearchState
     source: Source
     redone: list[RoundLabel]
+    message: str | None = _MESSAGE
 
 
 class Doubted(Image):
     label: Label
     boxes: Boxes
     doubt: float
+
+
+class Doubts(Page[Doubted]):
+    pass
 
 
 class Imported(BaseModel):
@@ -96,9 +109,11 @@ class Imported(BaseModel):
 
 
 class Labelling(UseCases):
-    def get_batch(self, search_id: str) -> Batch:
+    def get_batch(self, search_id: str) -> Batch | SortingBatch:
         """The images to label next. Unchanged until the labels, settings or collection change."""
         search, items = self._searches.open(search_id), []
+        if isinstance(search, Sorting):
+            return batch_of(search)
         rows = search.batch()
         for image, box in zip(search.images(rows), search.proposed(rows), strict=True):
             shots = [row for row in search.other_shots(image.row) if row not in search.labels]
@@ -122,9 +137,15 @@ class Labelling(UseCases):
         offset: Offset = 0,
         label: Label | None = None,
         image: list[str] | None = None,
+        class_name: str | None = None,
+        taken_for: str | None = None,
     ) -> Page[CurrentLabel]:
         """The current label of each labelled image, the newest first."""
-        labelled = [e for e in self._searches.open(search_id).labelled if label in (None, e.label)]
+        search = self._searches.open(search_id)
+        labelled = [entry for entry in search.labelled if label in (None, entry.label)]
+        if class_name is not None or taken_for is not None:
+            wanted = as_sorting(search).rows_given(class_name, taken_for)
+            labelled = [entry for entry in labelled if entry.row in wanted]
         if image:
             rows = set(self._catalog.rows_of(image).values())
             labelled = [entry for entry in labelled if entry.row in rows]
@@ -136,6 +157,7 @@ class Labelling(UseCases):
                 **vars(i),
                 image=i.id,
                 label=e.label,
+                class_name=e.class_name,
                 boxes=e.boxes,
                 round=e.round,
                 made_at=times.get(i.id, 0),
@@ -157,8 +179,10 @@ class Labelling(UseCases):
         """
         store = self._searches.store
         if isinstance(target, str):
-            store.revision(target)  # raises if there is no such search
-        table = read_labels(self._collection, data)
+            sorts = store.get(target).classes is not None
+        else:
+            sorts = isinstance(target, Start) and target.sorts
+        table = read_labels(self._collection, data, sorts)
         if strict and table.unmatched and not table.labels:
             first = table.unmatched[0]
             raise InvalidError(
@@ -166,6 +190,8 @@ class Labelling(UseCases):
                 f"Line {first.line}, {first.value[:200]}: {first.reason}"
             )
         with self._collection.database.transaction():
+            if isinstance(target, Start) and sorts:
+                target = self._searches.create_sorting(target, target)
             search_id = target if isinstance(target, str) else store.create(target)
             applied = self._searches.labels.apply(search_id, table.labels, key, "import")
         return Imported(
@@ -183,18 +209,24 @@ class Labelling(UseCases):
         body = body or Undo()
         undone = self._searches.labels.undo(search_id, body.round_id, body.round, body.key)
         state = SearchState.of(self._searches, self._searches.open(search_id))
-        return Undone(session=state, source=undone.source, undone=self._labels_in(undone))
+        labels, message = self._labels_in(undone), _about_classes("Took back", undone)
+        return Undone(session=state, source=undone.source, undone=labels, message=message)
 
     def redo_round(self, search_id: str, body: Redo | None = None) -> Redone:
         """Bring back the round that was undone last, unless a new one has been made since."""
         body = body or Redo()
         redone = self._searches.labels.redo(search_id, body.round_id, body.key)
         state = SearchState.of(self._searches, self._searches.open(search_id))
-        return Redone(session=state, source=redone.source, redone=self._labels_in(redone))
+        labels, message = self._labels_in(redone), _about_classes("Brought back", redone)
+        return Redone(session=state, source=redone.source, redone=labels, message=message)
 
-    def list_doubts(self, search_id: str, limit: Limit = 100, offset: Offset = 0) -> Page[Doubted]:
+    def list_doubts(
+        self, search_id: str, limit: Limit = 100, offset: Offset = 0
+    ) -> Doubts | DoubtedClasses:
         """The labels that the other labels speak against, the most doubtful first."""
         search, page = self._searches.open(search_id), slice(offset, offset + limit)
+        if isinstance(search, Sorting):
+            return doubts_of(search, limit, offset)
         rows, doubts = search.doubts()
         items = [
             Doubted.of(
@@ -207,12 +239,23 @@ class Labelling(UseCases):
                 self._catalog.images(rows[page]), doubts[page].tolist(), strict=True
             )
         ]
-        return Page(items=items, total=len(rows))
+        return Doubts(items=items, total=len(rows))
 
     def _labels_in(self, logged: LoggedRound) -> list[RoundLabel]:
+        if logged.source == "classes":
+            return []
         rows = self._catalog.rows_of(list(logged.labels))
         images = self._catalog.images(rows[image_id] for image_id in logged.labels)
         return [
-            RoundLabel(image=Image.of(i), label=logged.labels[i.id], boxes=logged.boxes[i.id])
+            RoundLabel(
+                image=Image.of(i),
+                label=logged.labels[i.id],
+                class_name=logged.class_names[i.id],
+                boxes=logged.boxes[i.id],
+            )
             for i in images
         ]
+
+
+def _about_classes(done: str, logged: LoggedRound) -> str | None:
+    return f"{done} {logged.classes.change}." if logged.classes else None

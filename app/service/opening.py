@@ -26,6 +26,7 @@ from .images import Browsing
 from .labels import Labelling
 from .results import Ranking
 from .searches import Searching
+from .sorting import Classifying
 from .status import Indexing
 
 __all__ = ["Service", "damaged", "import_collection", "is_damage", "naming_damage", "unsaved"]
@@ -39,7 +40,7 @@ class Service:
         self.indexing, self.images = Indexing(searches), Browsing(searches)
         self.searches, self.labels = Searching(searches), Labelling(searches)
         self.results, self.audits = Ranking(searches), Auditing(searches)
-        self.exports = Exporting(searches)
+        self.exports, self.classes = Exporting(searches), Classifying(searches)
 
     def require_text(self) -> None:
         self.collection.status.model.require_text()

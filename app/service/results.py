@@ -6,11 +6,16 @@ from ..errors import InvalidError
 from ..searches.boxes import Boxes
 from ..searches.results import Listing
 from ..searches.settings import ImageId, Input, Key, Label
+from ..searches.sorting import Sorting
+from ..searches.sorting_progress import SortingTrends, sorting_trends
+from ..searches.sorting_results import By, Order, SortedListing
 from ..searches.trends import Trends, trends_of
 from .searches import SearchState
 from .shapes import Image, Limit, Offset, Page, Proposed, UseCases
+from .sorted_items import SortedResults, results_of
+from .sorting import Exact, as_sorting
 
-__all__ = ["Ranking", "Result", "Trends"]
+__all__ = ["By", "Exact", "Order", "Ranking", "Result", "Results", "SortingTrends", "Trends"]
 
 
 class Shot(Image):
@@ -48,9 +53,11 @@ class NewLine(Input):
 class Ranking(UseCases):
     def list_results(
         self, search_id: str, limit: Limit = 100, offset: Offset = 0, one_per_burst: bool = False
-    ) -> Results:
+    ) -> Results | SortedResults:
         """Every image that is not marked irrelevant, best first, on past the boundary."""
         search = self._searches.open(search_id)
+        if isinstance(search, Sorting):
+            return results_of(SortedListing(search), limit, offset)
         page, labels = Listing(search, one_per_burst).page(offset, limit), search.labels
         rows = [tile.row for tile in page.tiles]
         items = [
@@ -80,6 +87,21 @@ class Ranking(UseCases):
             revision=search.record.revision,
         )
 
+    def list_sorted(
+        self,
+        search_id: str,
+        limit: Limit = 100,
+        offset: Offset = 0,
+        class_name: str | None = None,
+        by: By | None = None,
+        order: Order = "surest",
+        exact: Exact = False,
+    ) -> SortedResults:
+        """The images of a search that sorts, or of one class. "" is none of these."""
+        search = as_sorting(self._searches.open(search_id))
+        place = None if class_name is None else search.place_of(class_name)
+        return results_of(SortedListing(search, place, by, order, exact), limit, offset)
+
     def draw_line(self, search_id: str, body: NewLine) -> SearchState:
         """Set the cut, and keep the images above it there until the next batch or import."""
         searches, place = self._searches, body.after if body.cut is None else body.cut
@@ -88,6 +110,9 @@ class Ranking(UseCases):
         search = searches.draw_line(search_id, place, body.one_per_burst, body.revision, body.key)
         return SearchState.of(searches, search)
 
-    def get_progress(self, search_id: str) -> Trends:
+    def get_progress(self, search_id: str) -> Trends | SortingTrends:
         """Matches against labels, how much the top still changes, the scores, and the weights."""
-        return trends_of(self._searches, self._searches.open(search_id))
+        search = self._searches.open(search_id)
+        if isinstance(search, Sorting):
+            return sorting_trends(self._searches.audits, search)
+        return trends_of(self._searches, search)

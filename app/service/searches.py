@@ -5,21 +5,22 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field
 
-from ..errors import DamagedError, NotFoundError
+from ..errors import DamagedError, InvalidError, NotFoundError
 from ..searches.search import Search
 from ..searches.searches import Searches
 from ..searches.settings import ImageId, Key, SearchSettings
+from ..searches.sorting_start import ClassSources
 from ..searches.uploads import Region
 from ..settings import MAX_EXAMPLES, MAX_QUERY_PICTURES
 from .shapes import EVERY, Limit, Offset, Page, UseCases
 
 __all__ = ["ImageId", "Key", "SearchSettings", "SearchState", "Searching", "Start"]
 
-_COVERS = 4
+COVERS = 4
 _UNMATCHED_SHOWN = 20
 
 
-class Start(SearchSettings):
+class Start(SearchSettings, ClassSources):
     """What to start from: any of these, or nothing."""
 
     examples: list[ImageId] = Field(
@@ -79,12 +80,14 @@ class SearchState(SearchSettings):
     line: Line | None
     covers: list[str] = Field(description="The ids of a few images marked relevant.")
     pictures: int = Field(description="How many uploads and boxes it started from.")
+    classes: list[str] | None = Field(description="Null for a search that finds.")
+    renamed: dict[str, str] = Field(description="The class that each former name now means.")
     notice: str | None = None
 
     @classmethod
     def of(cls, searches: Searches, search: Search, **more: Any) -> Self:
         record, line = search.record, search.line
-        covers = searches.collection.catalog.images(search.rows_labelled("relevant")[-_COVERS:])
+        covers = searches.collection.catalog.images(search.rows_labelled("relevant")[-COVERS:])
         return cls(
             **dict(record.settings.model_copy(update={"cut": search.known_cut or 0})),
             cut_moved=record.settings.cut is not None,
@@ -102,6 +105,8 @@ class SearchState(SearchSettings):
             line=Line(held=line.held, images=line.images) if line else None,
             covers=[image.id for image in reversed(covers)],
             pictures=record.pictures,
+            classes=list(record.classes.names) if record.classes else None,
+            renamed=record.classes.renamed if record.classes else {},
             notice=searches.queries.notice(record, search.snapshot),
         )
 
@@ -129,6 +134,10 @@ class Searching(UseCases):
         """Start a search."""
         start = start or Start()
         pictures: list[str | Region] = [*start.uploads, *start.boxes]
+        if start.sorts:
+            if pictures or start.examples:
+                raise InvalidError("In a search that sorts, give examples as class_examples.")
+            return self.get_search(self._searches.create_sorting(start, start, start.key))
         search = self._searches.create(start, start.examples, pictures, start.key)
         return self._state(search)
 
@@ -161,6 +170,11 @@ class Searching(UseCases):
             f"This folder has {how_many}{which_ones}. "
             "Name one by its id, as `morelike searches` lists them."
         )
+
+    def sorts(self, search_id: str) -> bool:
+        """False for a search that finds, or that is not there."""
+        store = self._searches.store
+        return store.exists(search_id) and store.get(search_id).classes is not None
 
     def get_search(self, search_id: str) -> SearchState:
         """A search's settings, round and pool sizes."""

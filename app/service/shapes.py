@@ -11,12 +11,23 @@ from ..searches.boxes import Box
 from ..searches.searches import Searches
 from ..settings import MAX_PAGE_SIZE
 
-__all__ = ["EVERY", "Image", "Limit", "Offset", "Page", "Proposed", "UseCases", "on_disk"]
+__all__ = [
+    "EVERY",
+    "ClassOf",
+    "Image",
+    "Limit",
+    "Offset",
+    "Page",
+    "Proposed",
+    "UseCases",
+    "on_disk",
+]
 
 EVERY = 10**12  # as a limit, for a caller in this process
 Limit = Annotated[int, Field(ge=0, le=MAX_PAGE_SIZE)]
 Offset = Annotated[int, Field(ge=0, le=EVERY)]
 Proposed = Annotated[Box | None, Field(description="The region that matched; null for the whole.")]
+ClassOf = Annotated[str | None, Field(serialization_alias="class")]
 _Item = TypeVar("_Item")
 
 

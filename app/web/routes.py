@@ -14,9 +14,11 @@ from ..errors import InvalidError
 from ..service.exports import Format, HowMany, Select
 from ..service.labels import CurrentLabel, Imported, Label
 from ..service.opening import Service
+from ..service.results import By, Exact, Order, Results
 from ..service.searches import ImageId, Key, Upload
 from ..service.shapes import Limit, Offset, Page
-from ..settings import MAX_BATCH_SIZE, MAX_PAGE_SIZE
+from ..service.sorted_items import SortedResults
+from ..settings import MAX_BATCH_SIZE, MAX_PAGE_SIZE, MAX_TEXT_LENGTH
 
 _SEARCH = "/sessions/{search_id}"
 _Download = Literal["csv", "json", "paths", "paths0", "zip", "labels", "training"]
@@ -30,6 +32,10 @@ _FILES = {
     "training": ("-training.zip", "application/zip"),
     "concept": (".concept", "application/json"),
 }
+_Class = Annotated[
+    str | None,
+    Query(alias="class", max_length=MAX_TEXT_LENGTH, description="Empty: none of these."),
+]
 _NAME_LENGTH = 50
 _BYTES = {"schema": {"type": "string", "format": "binary"}}
 _FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": _BYTES}}}
@@ -92,9 +98,14 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             f"GET {_SEARCH}/doubts": (labels.list_doubts,),
         },
         "Results": {
-            f"GET {_SEARCH}/results": (results.list_results,),
+            f"GET {_SEARCH}/results": (own.list_results,),
             f"POST {_SEARCH}/line": (results.draw_line,),
             f"GET {_SEARCH}/progress": (results.get_progress,),
+        },
+        "Classes": {
+            f"GET {_SEARCH}/classes": (service.classes.list_classes,),
+            f"POST {_SEARCH}/classes": (service.classes.change_classes,),
+            f"GET {_SEARCH}/confusion": (service.classes.get_confusion,),
         },
         "Audits": {
             f"POST {_SEARCH}/audit": (audits.start_audit,),
@@ -143,9 +154,36 @@ class _Adapters:
         offset: Offset = 0,
         label: Label | None = None,
         image: Annotated[list[ImageId] | None, Query(max_length=MAX_BATCH_SIZE)] = None,
+        class_name: _Class = None,
+        taken_for: Annotated[str | None, Query(max_length=MAX_TEXT_LENGTH)] = None,
     ) -> Page[CurrentLabel]:
         """The current label of each labelled image, or of each `image`, the newest first."""
-        return self._service.labels.list_labels(search_id, limit, offset, label, image)
+        labels = self._service.labels
+        return labels.list_labels(search_id, limit, offset, label, image, class_name, taken_for)
+
+    def list_results(
+        self,
+        search_id: str,
+        limit: Limit = 100,
+        offset: Offset = 0,
+        one_per_burst: bool = False,
+        class_name: _Class = None,
+        none: Annotated[bool, Query(description="Only those in none of the classes.")] = False,
+        by: By | None = None,
+        order: Order | None = None,
+        exact: Exact = False,
+    ) -> Results | SortedResults:
+        """Every image that is not marked irrelevant, best first, on past the boundary.
+
+        A search that sorts lists every image, and takes the parameters from `class` on.
+        """
+        results = self._service.results
+        if none and class_name:
+            raise InvalidError("Ask for a class or for none, not both.")
+        if class_name is None and not (none or by or order or exact):
+            return results.list_results(search_id, limit, offset, one_per_burst)
+        class_name, order = "" if none else class_name, order or "surest"
+        return results.list_sorted(search_id, limit, offset, class_name, by, order, exact)
 
     def import_labels(self, search_id: str, data: _FileBody, key: Key = None) -> Imported:
         """Take a CSV file with the columns `path` and `label` as the body. It is one round."""

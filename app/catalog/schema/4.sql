@@ -61,6 +61,17 @@ CREATE TABLE further_regions (
 
 -- Sorting into classes.
 
+-- With the label 'relevant', in a search that sorts. There 'irrelevant' is "none of these".
+ALTER TABLE labels ADD class TEXT;
+
+-- A search that sorts has one from its start. The latest whose round stands is in force.
+CREATE TABLE class_lists (
+    search TEXT NOT NULL REFERENCES searches ON DELETE CASCADE,
+    round_id INTEGER NOT NULL,
+    classes TEXT NOT NULL,                  -- JSON
+    PRIMARY KEY (search, round_id)
+);
+
 -- Splits of training sets.
 
 -- Duplicates, and the overview.

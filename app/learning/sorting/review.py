@@ -1,0 +1,34 @@
+"""Each label against what the other labels say of its image."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Rows
+from ..parallel import in_chunks
+from .calibration import chances_of
+from .learner import ClassEvidence, Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    rows: Rows
+    given: Rows
+    taken_for: Rows  # the sorter's class, had the image no label
+    doubts: Floats  # the chance that the label is wrong
+
+
+def review(fit: Fit, evidence: ClassEvidence) -> Review:
+    sorter, given, labelled = fit.sorter, evidence.classes, evidence.labelled
+    slip = fit.slip_rate / max(int(np.count_nonzero(labelled)) - 1, 1)
+
+    def judge(chunk: slice) -> Floats:
+        places = np.arange(len(given))[chunk]
+        scores = fit.held_out(places)
+        right = chances_of(scores, sorter.sharpness)[np.arange(len(places)), given[places]]
+        wrong = slip * (1 - right)
+        doubts = wrong / (wrong + (1 - fit.slip_rate) * right)
+        return np.stack([sorter.best(scores), doubts], axis=1, dtype=np.float32)
+
+    taken_for, doubts = in_chunks(judge, len(given), 2).T
+    return Review(evidence.rows, given, taken_for.astype(np.int64), doubts)

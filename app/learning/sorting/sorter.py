@@ -1,0 +1,57 @@
+"""What a search that sorts has learnt, as a function of vectors alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Mask, Rows
+from ..concept import Concept
+from ..parallel import in_chunks
+from ..space import Points
+from .calibration import chances_of
+from .names import Names
+from .verdicts import NONE, UNSORTED, Sorted
+
+
+@dataclass(frozen=True, eq=False)
+class Sorter:
+    """scores(x) = kernel(x, support)·coefficients + trust·the names' shares."""
+
+    basis: Concept  # its space, kernel and support; it scores nothing itself
+    coefficients: Floats  # (support, classes + 1)
+    names: Names | None
+    trust: float
+    sharpness: float
+    known: Mask  # (classes + 1,): those that a label or a name speaks for
+
+    @property
+    def trained(self) -> bool:
+        return bool(self.known.any())
+
+    def scores(self, points: Points) -> Floats:
+        """(points, classes + 1). Holds a kernel value for each support: give many `in_chunks`."""
+        scores = self.basis.kernel(points, self.basis.support) @ self.coefficients
+        if self.names:
+            scores += self.trust * self.names.shares(points)
+        return scores
+
+    def best(self, scores: Floats) -> Rows:
+        if not self.trained:
+            return np.full(len(scores), UNSORTED)
+        best: Rows = np.where(self.known, scores, -np.inf).argmax(axis=1)
+        return np.where(best == len(self.known) - 1, NONE, best)
+
+    def confidence(self, scores: Floats, classes: Rows) -> Floats:
+        if not self.trained:
+            return np.zeros(len(scores), np.float32)
+        return chances_of(scores, self.sharpness)[np.arange(len(scores)), classes]
+
+    def sort(self, rows: Rows, points: Callable[[Rows], Points]) -> Sorted:
+        def judge(chunk: slice) -> Floats:
+            scores = self.scores(points(rows[chunk]))
+            best = self.best(scores)
+            return np.stack([best, self.confidence(scores, best)], axis=1, dtype=np.float32)
+
+        classes, confidence = in_chunks(judge, len(rows), 2).T
+        return Sorted(rows, classes.astype(np.int64), confidence, np.zeros(len(rows), bool))

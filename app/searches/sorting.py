@@ -1,0 +1,160 @@
+"""A search that sorts, at one moment: its classes, and each image's."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Mask, Rows
+from ..errors import ConflictError, DamagedError, InvalidError
+from ..learning.cut import Cut
+from ..learning.round import Round
+from ..learning.sorting.learner import ClassEvidence
+from ..learning.sorting.round import SortingRound
+from ..learning.sorting.verdicts import NONE, Sorted
+from .boxes import Box
+from .classes import Classes
+from .search import Search
+from .settings import Label, SearchSettings
+
+_NAMES_NEEDED_UNTIL = 10  # labels a class. Past that they add nothing, and take time to embed
+_FINDING_SETTINGS = ("text", "mode", "prefer", "cut", "diversity", "candidates", "C")
+_STRATEGIES = ("informative", "random")
+
+
+class Sorting(Search):
+    """A class is the label `relevant` with the class's name. "None of these" is `irrelevant`."""
+
+    def __init__(
+        self,
+        *search: Any,
+        phrase: Callable[[str], Floats | None],
+        trigger: Callable[[int], list[int]],
+    ) -> None:
+        super().__init__(*search)
+        self._phrase, self._trigger = phrase, trigger
+        self._learner: SortingRound | None = None
+        self._frames: dict[int, list[int]] = {}
+
+    @property
+    def class_list(self) -> Classes:
+        assert self.record.classes is not None
+        return self.record.classes
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.class_list.names
+
+    def name_of(self, place: int) -> str | None:
+        return self.classes[place] if place >= 0 else None
+
+    def place_of(self, name: str) -> int:
+        classes, name = self.class_list, " ".join(name.split())
+        return classes.places[classes.require(name)] if name else NONE
+
+    @property
+    def learner(self) -> SortingRound:
+        with self._lock:
+            if self._learner is None:
+                if self.snapshot.damage:
+                    raise DamagedError(self.snapshot.damage)
+                options, index = self.settings.options(), self.snapshot.index
+                self._learner = SortingRound(index, self._evidence(), options, self.allowed)
+            return self._learner
+
+    def round_with(self, labels: Mapping[int, Label | None]) -> Round:
+        raise ConflictError(
+            "This search sorts into classes, and that is only for a search that finds matches."
+        )
+
+    @cached_property
+    def cut(self) -> Cut:
+        return Cut(0)
+
+    def proposed(self, rows: Iterable[int]) -> list[Box | None]:
+        return [None for _ in rows]
+
+    def frames(self, row: int) -> list[int]:
+        """Return a batch image's trigger in time order, or nothing if it is alone."""
+        self.batch()
+        return self._frames[row] if len(self._frames[row]) > 1 else []
+
+    def _choose(self, askable: Mask) -> Rows:
+        """One image stands for its trigger, so a second of those makes way for another."""
+        askable, shown, size = askable.copy(), set[int](), self.settings.batch_size
+        while len(self._frames) < size and askable.any():
+            for row in self.learner.batch(askable).tolist():
+                if askable[row] and len(self._frames) < size:
+                    frames = self._trigger(row) if self.settings.bursts else [row]
+                    frames = [r for r in frames if r < len(askable) and self.allowed[r]]
+                    self._frames[row] = [r for r in frames if r not in shown]
+                    shown.update(frames)
+                    askable[frames] = False
+        return np.fromiter(self._frames, np.int64)
+
+    @cached_property
+    def class_names(self) -> dict[int, str]:
+        return {entry.row: entry.class_name for entry in self.labelled if entry.class_name}
+
+    @cached_property
+    def given(self) -> Sorted:
+        """What a person said, in the scope or not, by ascending row."""
+        places = self.class_list.places
+        said = [
+            (e.row, places.get(e.class_name or "", NONE))
+            for e in self.labelled
+            if e.label != "skip"
+        ]
+        rows, classes = np.array(said, np.int64).reshape(-1, 2).T
+        return Sorted.given(rows, classes)[np.argsort(rows)]
+
+    @cached_property
+    def given_in_results(self) -> Sorted:
+        given = self.given[self.given.rows < len(self.allowed)]
+        return given[self.allowed[given.rows]]
+
+    def rows_given(self, name: str | None, taken_for: str | None) -> set[int]:
+        """The rows labelled with a class, that the model takes for one. "" is none of these."""
+        rows, given = self.given.rows, self.given.classes
+        if taken_for is not None:
+            review = self.learner.review
+            fits = review.taken_for == self.place_of(taken_for)
+            rows, given = review.rows[fits], review.given[fits]
+        return set((rows if name is None else rows[given == self.place_of(name)]).tolist())
+
+    def sorted(self) -> Sorted:
+        """Every image in scope by row, even labelled ones that lack a file or vectors."""
+        return self._sorted
+
+    @cached_property
+    def _sorted(self) -> Sorted:
+        given = self.given[self.scope.covers(self.given.rows)]
+        every = Sorted.joined([given, *self.learner.samples()])
+        return every[np.argsort(every.rows)]
+
+    def _evidence(self) -> ClassEvidence:
+        described = self.snapshot.described
+        given = self.given[self.given.rows < len(described)]
+        given, count = given[described[given.rows]], len(self.classes)
+        named: Rows = given.classes[given.classes != NONE]
+        needs_names = len(np.unique(named)) < count or len(named) < _NAMES_NEEDED_UNTIL * count
+        phrases = self._phrases() if needs_names and count > 1 else None
+        return ClassEvidence(given.rows, given.classes, count, phrases)
+
+    def _phrases(self) -> Floats | None:
+        phrases = []
+        for name in self.classes:
+            if (phrase := self._phrase(name.replace("_", " "))) is None:
+                return None
+            phrases.append(phrase)
+        return np.stack(phrases)
+
+
+def check_settings(settings: SearchSettings) -> None:
+    """Refuse those that would do nothing in a search that sorts."""
+    for name in (*_FINDING_SETTINGS, "presumed_negatives"):
+        if getattr(settings, name) not in ("", SearchSettings.model_fields[name].default):
+            raise InvalidError(f"{name} is a setting of a search that finds, and this one sorts.")
+    if settings.strategy not in _STRATEGIES:
+        raise InvalidError(f"A search that sorts has the strategies {' and '.join(_STRATEGIES)}.")
