@@ -31,6 +31,7 @@ class Blocks:
     xmp: bytes = b""
     iptc: bytes = b""
     picture_info: bytes = b""  # what cameras wrote before EXIF
+    ciff: bytes = b""  # a whole Canon CRW
 
 
 def find_blocks(file: BinaryIO) -> Blocks:
@@ -108,7 +109,9 @@ def _in_tiff(file: BinaryIO) -> Blocks:
 
 def _in_raw(file: BinaryIO) -> Blocks:
     head = file.read(16)
-    if head[:2] in (b"II", b"MM") and b"HEAPCCDR" not in head:
+    if b"HEAPCCDR" in head:
+        return replace(_around(Directory.of(None)), ciff=head + file.read())
+    if head[:2] in (b"II", b"MM"):
         main = Directory(file)
         if preview := head.startswith(b"IIU") and main.data(0x2E):  # Panasonic's holds them all
             return _in_jpeg(io.BytesIO(preview))

@@ -139,9 +139,10 @@ class Walk:
                     problem = f"The file cannot be read: {error.strerror}."
                     listing.files.append(File(path, 0, 0, problem))
         if beside:
-            names = SidecarNames(beside)
-            for file in listing.files:
-                if found := names.of(file.path.removeprefix(prefix)):
+            pictures = [file.path.removeprefix(prefix) for file in listing.files]
+            names = SidecarNames(beside, pictures)
+            for picture in pictures:
+                if found := names.of(picture):
                     fingerprint = sum(beside[name] for name in found) % 2**63
-                    listing.sidecars[file.path] = Sidecars("/".join(found), fingerprint)
+                    listing.sidecars[prefix + picture] = Sidecars("/".join(found), fingerprint)
         return listing, subfolders
