@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from .commands.backup import backup
+from .commands.duplicates import duplicates
 from .commands.evaluate import evaluate
 from .commands.flags import Command, Group
 from .commands.import_vectors import import_vectors
@@ -36,6 +37,7 @@ for command in (
     export,
     import_labels,
     apply,
+    duplicates,
     evaluate,
     reproduce,
     backup,

@@ -17,6 +17,9 @@ Stage = Literal[
     "listing",
     "copying",
     "optimising",
+    "signing",
+    "pairing",
+    "verifying",
 ]
 _TITLES: dict[Stage, str] = {
     "scanning": "Looking for pictures",
@@ -27,6 +30,9 @@ _TITLES: dict[Stage, str] = {
     "model": "Running the model",
     "listing": "Reading the paths",
     "copying": "Copying the vectors",
+    "signing": "Reading pictures for duplicates",
+    "pairing": "Looking for likely pairs",
+    "verifying": "Comparing likely pairs",
     "optimising": "Preparing the index",
 }
 

@@ -31,6 +31,7 @@ MAX_TEXT_LENGTH = 500
 MAX_PATH_LENGTH = 4096
 MAX_UPLOADS_KEPT = 50  # a search keeps its own copy, so these need only last until it starts
 MAX_BURST = 12  # each shot is compared with every other, which is 5.5 comparisons a shot
+MAX_GROUP_SHOWN = 100  # files of one group of duplicates; the CSV has them all
 THUMBNAIL_SIDE, PREVIEW_SIDE = 480, 2048
 MAX_VECTOR_SIZE = 16_384
 MAX_SPOOL_BYTES = 8 * 2**30  # decoded pixels that wait on disk for the model

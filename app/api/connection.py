@@ -8,7 +8,7 @@ from functools import partial
 
 from ..environment import environment_kept
 from ..errors import ConflictError
-from ..progress import now_and_then
+from ..progress import Report, now_and_then
 from ..service.opening import Service, naming_damage, up_to_date
 from ..settings import Settings
 
@@ -23,14 +23,16 @@ class Connection:
 
     def reopen(self) -> None:
         """If this fails, what was open stays so."""
-        write = partial(print, file=sys.stderr) if self._progress else lambda _: None
         with environment_kept(), ExitStack() as opened:
-            report = now_and_then(write)
+            report = self.reporter()
             opening = up_to_date(self._settings, lambda: nullcontext(report), "always")
             service = opened.enter_context(opening)
             self.close()
             self._held.push(opened.pop_all())
         self._service, self.root = service, service.root
+
+    def reporter(self) -> Report:
+        return now_and_then(partial(print, file=sys.stderr) if self._progress else lambda _: None)
 
     def close(self) -> None:
         self._service = None

@@ -14,7 +14,7 @@ from ..service.searches import Start
 from ..service.shapes import EVERY
 from ..settings import Settings
 from .connection import Connection
-from .items import Gallery, Image
+from .items import Duplicate, Gallery, Image
 from .labels import Named, find_ids, require_ids
 from .search import Search
 from .sorting import Sorting
@@ -103,6 +103,19 @@ class Images:
         """
         with self._connection() as service:
             return service.images.get_vectors(name)
+
+    def duplicates(self, across: Sequence[str] = ()) -> list[Gallery[Duplicate]]:
+        """The groups of identical files and edited copies, each with its best file first.
+
+        With two subfolders as `across`, only the groups that have files in both.
+        """
+        with self._connection() as service:
+            typed = [across] if isinstance(across, str) else map(os.fspath, across)
+            folders = service.duplicates.folders(*typed)
+            service.duplicates.finish(self._connection.reporter())
+            service.duplicates.require_complete()
+            groups = service.duplicates.list_duplicates(EVERY, 0, *folders).items
+        return [Gallery(Duplicate.wrap(self._connection, f) for f in g.items) for g in groups]
 
     def skipped(self) -> dict[str, str]:
         """The files that look like pictures but could not be read, each with the reason."""

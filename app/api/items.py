@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel, PrivateAttr
 
 from ..errors import MorelikeError
-from ..service import labels, results, shapes
+from ..service import duplicates, labels, results, shapes
 from ..service.exports import Match as MatchShape
 from .connection import Connection
 
@@ -47,7 +47,7 @@ class Image(shapes.Image):
         return hash(self.id)
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
-        shown: tuple[str, ...] = ("path", "score", "chance", "label")
+        shown: tuple[str, ...] = ("path", "score", "chance", "label", "kind")
         if {"confidence", "class_name"} & vars(self).keys():
             shown = ("path", "class_name", "suggestion", "confidence")
         return [(name, vars(self)[name]) for name in shown if vars(self).get(name) is not None]
@@ -70,6 +70,10 @@ class Match(Image, MatchShape):
 
 class Doubted(Image, labels.Doubted):
     """An image whose `label` the other labels speak against."""
+
+
+class Duplicate(Image, duplicates.Duplicate):
+    """One file of a group. Its `kind` is "best", "identical" to that, or "edited"."""
 
 
 _Image = TypeVar("_Image", bound=Image)

@@ -79,6 +79,10 @@ class Destination:
             else:
                 self._write(stream_taught(search, self.form, collection, left_out))
 
+    def write_file(self, pieces: Iterable[bytes]) -> None:
+        with self._writing():
+            self._write(pieces)
+
     @property
     def _fills_folder(self) -> bool:
         if self.form is Format.TRAINING:

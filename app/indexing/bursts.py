@@ -56,7 +56,7 @@ def _compare(context: Context, workers: Workers, pairs: list[_Pair], deadline: f
     if unknown and time.monotonic() < deadline:
         progress = Progress("comparing", len(pairs), len(pairs) - len(unknown))
         context.task.report(progress)
-        jobs = ((_shot(context, first), _shot(context, second)) for first, second in unknown)
+        jobs = ((shot_of(context, first), shot_of(context, second)) for first, second in unknown)
         for group in in_commits(workers.map(compare, jobs), context.task):
             # A file that is out of reach gets no verdict, so that it is tried again.
             verdicts = [
@@ -71,7 +71,7 @@ def _compare(context: Context, workers: Workers, pairs: list[_Pair], deadline: f
     return all(verdict_on(database, pair) is not None for pair in unknown)
 
 
-def _shot(context: Context, row: int) -> Shot:
+def shot_of(context: Context, row: int) -> Shot:
     catalog = Catalog(context.database)
     path = on_disk(context.root, catalog.path_of(row))
     return Shot(path, catalog.contents_of(row) or b"", context.settings.max_pixels)

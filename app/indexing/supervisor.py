@@ -18,6 +18,7 @@ from ..scanning.watcher import watch
 from ..settings import Settings
 from ..vectors.snapshots import Snapshots
 from .context import Context
+from .duplicates import DuplicateFinder
 from .embedder import Embedder
 from .indexer import Indexer, OfflineError
 from .model_state import Keep, ModelState, ModelStatus
@@ -60,6 +61,7 @@ class Supervisor:
         context = partial(Context, *shared, self.model, self._publish)
         self._indexer = Indexer(context(self._scanning))
         self._embedder = Embedder(context(self._embedding), self._model.vectors_for)
+        self.duplicates = DuplicateFinder(context(Task(self._lock, self._stop)))
         self._has_files = self.snapshots.first_set.recomputable
         self._threads: list[threading.Thread] = []
         self._wants_model = True
@@ -98,6 +100,9 @@ class Supervisor:
         }
         if keep_watching and self._settings.watch and self._has_files:
             jobs["watching"] = self._watch
+        if keep_watching:
+            self.duplicates.has_thread = True
+            jobs["duplicates"] = partial(self.duplicates.keep_finding)
         for name, job in jobs.items():
             self._threads.append(threading.Thread(target=job, name=name, daemon=True))
             self._threads[-1].start()
@@ -131,6 +136,7 @@ class Supervisor:
         self._stop.set()
         self._scanning.ask(awaited=False)
         self._embedding.ask(awaited=False)
+        self.duplicates.task.ask(awaited=False)
         for thread in self._threads:
             thread.join(3)
             # The model ends its batch. A download cannot be stopped, and stores nothing after it.

@@ -21,6 +21,7 @@ from ..searches.store import SearchStore, Summary
 from ..settings import Settings
 from ..wording import notes
 from .audits import Auditing
+from .duplicates import Deduplicating
 from .exports import Exporting
 from .images import Browsing
 from .labels import Labelling
@@ -41,6 +42,7 @@ class Service:
         self.searches, self.labels = Searching(searches), Labelling(searches)
         self.results, self.audits = Ranking(searches), Auditing(searches)
         self.exports, self.classes = Exporting(searches), Classifying(searches)
+        self.duplicates = Deduplicating(searches)
 
     def require_text(self) -> None:
         self.collection.status.model.require_text()

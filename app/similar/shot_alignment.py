@@ -3,6 +3,9 @@
 Each is one small model of the whole frame, so neither can explain a local change away.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -39,7 +42,7 @@ def find_shake(first: Image.Image, second: Image.Image) -> Shake:
     for _ in range(_STEPS):
         moved = steady(moving, shake)
         seen = ~np.isnan(moved) & (taper > 0.1)
-        right, lower, turn, zoom, _ = _robust_fit(terms[:, seen].T, (fixed - moved)[seen], 2)
+        right, lower, turn, zoom, _ = robust_fit(terms[:, seen].T, (fixed - moved)[seen], 2)
         step = np.array([[1 + zoom, -turn, right], [turn, 1 + zoom, lower], [0, 0, 1]])
         shake = shake @ step
         if reach(step, fixed.shape[::-1]) < _SETTLED_PIXELS:
@@ -61,9 +64,11 @@ def reach(shake: Shake, size: tuple[int, ...]) -> float:
     return float(np.abs(shake @ corners - corners).max())
 
 
-def steady(plane: Floats, shake: Shake) -> Floats:
+def steady(plane: Floats, shake: Shake, shape: tuple[int, ...] | None = None) -> Floats:
     """Lay a plane of the second shot over the first. What it did not see is NaN."""
-    moved: Floats = warp(plane, shake, order=1, cval=np.nan, clip=False, preserve_range=True)
+    moved: Floats = warp(
+        plane, shake, output_shape=shape, order=1, cval=np.nan, clip=False, preserve_range=True
+    )
     return moved
 
 
@@ -81,7 +86,7 @@ def match_exposure(darker: Image.Image, brighter: Image.Image, shake: Shake) -> 
     trust = np.where(telling, 1, _TRUST_IF_CLIPPED) / (1 + slopes / _GENTLE_SLOPE)
     terms, rises = _tone_terms(levels, sample % 3) * trust[:, None], (wanted - levels) * trust
     for _ in range(2):
-        curve = _robust_fit(terms[telling], rises[telling], 3)
+        curve = robust_fit(terms[telling], rises[telling], 3)
         telling |= terms @ curve < rises  # a clipped highlight says only "at least this bright"
     curve[3:] = curve[3:].clip(-_MAX_TINT, _MAX_TINT)
     most = _MAX_GAIN * _LEVELS + _MAX_LIFT
@@ -109,8 +114,11 @@ def _detail(shot: Image.Image, factor: int) -> Floats:
     return detail / np.float32(detail.std() + 1e-3)
 
 
-def _robust_fit(
-    terms: NDArray[np.floating], values: NDArray[np.floating], rounds: int
+def robust_fit(
+    terms: NDArray[np.floating],
+    values: NDArray[np.floating],
+    rounds: int,
+    usual: Callable[[NDArray[np.float64]], Any] = lambda errors: np.sqrt(np.square(errors).mean()),
 ) -> NDArray[np.float64]:
     """Least squares that gives less and less weight to what fits badly, such as an animal."""
     design, weights = terms.astype(np.float64), np.ones(len(values))
@@ -119,5 +127,5 @@ def _robust_fit(
         weighted = design.T * weights
         fitted = np.linalg.lstsq(weighted @ design, weighted @ values, rcond=1e-12)[0].astype(float)
         errors = np.abs(values - design @ fitted)
-        weights = 1 / (1 + np.square(errors / (2 * np.sqrt(np.square(errors).mean()) + 1e-6)))
+        weights = 1 / (1 + np.square(errors / (2 * usual(errors) + 1e-6)))
     return fitted

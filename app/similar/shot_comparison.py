@@ -68,7 +68,7 @@ def _worst_spot(fixed: Floats, moved: Floats, view: _View) -> float:
     if not seen.any():
         return 0.0
     # Only an edge that both have may slip: a newcomer's outline earns no allowance.
-    slopes = np.fmin(_slopes(fixed), _slopes(np.where(seen, moved, fixed)))
+    slopes = np.fmin(slopes_of(fixed), slopes_of(np.where(seen, moved, fixed)))
     levels, difference = fixed[seen], difference[seen]
     noise = np.minimum(_noise(levels, difference), view.max_noise)
     allowed = view.unseen + _NOISE_SIGMAS * noise + view.slip * slopes[seen]
@@ -81,7 +81,7 @@ def _smooth(plane: Image.Image, reduction: int) -> Floats:
     return smooth
 
 
-def _slopes(plane: Floats) -> Floats:
+def slopes_of(plane: Floats) -> Floats:
     """The steepest change from one pixel to the next, near each pixel."""
     down, across = np.gradient(plane)
     slopes = np.sqrt(np.fmax(down * down + across * across, 0))

@@ -18,7 +18,7 @@ _KEPT_DECODED = 12  # each shot of a burst meets all the others
 
 class Shot(NamedTuple):
     path: Path
-    content: bytes  # the hash that the file had when it was indexed
+    content: bytes  # the hash that the file had when it was indexed; empty if it was imported
     max_pixels: int
 
 
@@ -26,13 +26,13 @@ def compare(pair: tuple[Shot, Shot]) -> bool:
     """Raises UnreadableError."""
     from .shot_comparison import same_scene  # here, to spare the server scikit-image
 
-    return same_scene(*map(_decoded, pair))
+    return same_scene(*map(decoded, pair))
 
 
 @lru_cache(_KEPT_DECODED)
-def _decoded(shot: Shot) -> Image.Image:
+def decoded(shot: Shot) -> Image.Image:
     with open_file(shot.path) as file:
-        if hash_contents(file) != shot.content:
+        if shot.content and hash_contents(file) != shot.content:
             raise InaccessibleError("The file has changed since it was indexed.")
         image = decode(file, Request(shot.max_pixels, _LEAST_SIDE, _mean_side)).image
     scale = _MOST_SIDE / _mean_side(*image.size)

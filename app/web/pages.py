@@ -35,6 +35,11 @@ def skipped(request: Request) -> Response:
     return _render(request, "skipped")
 
 
+@router.get("/duplicates")
+def duplicates(request: Request) -> Response:
+    return _render(request, "duplicates")
+
+
 @router.get("/searches/{search_id}")
 def label(request: Request, search_id: str) -> Response:
     return _render(request, "label", search=quote(search_id, safe=""))

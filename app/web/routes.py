@@ -11,6 +11,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
+from ..service.duplicates import Across
 from ..service.exports import Format, HowMany, Select
 from ..service.labels import CurrentLabel, Imported, Label
 from ..service.opening import Service
@@ -76,6 +77,12 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             "GET /images/{image_id}/thumbnail": _picture(images.get_thumbnail, "image/jpeg"),
             "GET /images/{image_id}/preview": _picture(images.get_preview, "image/jpeg"),
             "GET /images/{image_id}/original": (own.get_original, _gives("*/*")),
+        },
+        "Duplicates": {
+            "POST /duplicates": (service.duplicates.find_duplicates, {"status_code": 202}),
+            "GET /duplicates/status": (service.duplicates.get_duplicates_status,),
+            "GET /duplicates": (service.duplicates.list_duplicates,),
+            "GET /duplicates/export": (own.export_duplicates, _gives("text/csv")),
         },
         "Searches": {
             "POST /uploads": (own.upload_picture, created | takes_a_file),
@@ -204,6 +211,10 @@ class _Adapters:
         `labels` and `training` hold what was marked instead, and take no selection.
         """
         return _download(form, *self._service.exports.stream(search_id, Format(form), select, k))
+
+    def export_duplicates(self, across: Across = None, to: Across = None) -> Response:
+        """Every group as CSV. It first waits until all images have been compared."""
+        return _download("csv", "duplicates", self._service.duplicates.stream(across, to))
 
     def export_concept(self, search_id: str) -> Response:
         """What the search has learnt, as a file for `morelike apply`."""

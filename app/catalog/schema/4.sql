@@ -75,6 +75,26 @@ CREATE TABLE class_lists (
 -- Splits of training sets.
 
 -- Duplicates, and the overview.
+ALTER TABLE images ADD compared BLOB;       -- the content that was compared with all the others
+
+CREATE TABLE signatures (
+    row INTEGER PRIMARY KEY,
+    content BLOB NOT NULL,                  -- that they were made from; if imported, the image's id
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    taken_at TEXT,                          -- the file's own, whatever a sidecar says
+    signature BLOB NOT NULL                 -- see similar/landmarks.py
+);
+
+CREATE TABLE duplicate_verdicts (
+    first INTEGER NOT NULL,                 -- the lesser row
+    second INTEGER NOT NULL,
+    likeness INTEGER NOT NULL,              -- see similar/duplicate_verdicts.py
+    first_flaws INTEGER NOT NULL,
+    second_flaws INTEGER NOT NULL,
+    UNIQUE (first, second)
+);
 
 -- Metadata.
 ALTER TABLE images ADD camera TEXT;
