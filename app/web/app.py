@@ -39,6 +39,7 @@ def create_app(service: Service, tokens: Tokens) -> ASGIApp:
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
+    app.state.service = service
     app.include_router(api_routes(service))
     app.include_router(pages.router)
     for extension, media_type in _STATIC_TYPES.items():

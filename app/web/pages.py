@@ -9,15 +9,20 @@ from fastapi.templating import Jinja2Templates
 from .. import settings
 from ..assets import TEMPLATES
 
+_View = Literal["results", "progress", "audit", "history", "review", "examples"]
+# Only a search that sorts has these. One that was deleted must still say so.
+_WHEN_FINDING = {"review": "history", "examples": "label"}
+
 router = APIRouter(include_in_schema=False)
 _templates = Jinja2Templates(directory=TEMPLATES)
 _templates.env.globals["limits"] = settings
 
 
-def _render(request: Request, page: str, status: int = 200, **context: str) -> Response:
+def _render(request: Request, page: str, status: int = 200, **context: object) -> Response:
     root = request.scope.get("root_path", "")
+    template = f"sorting/{page}.html" if context.get("sorts") else f"{page}.html"
     return _templates.TemplateResponse(
-        request, f"{page}.html", {"root": root, "page": page, **context}, status_code=status
+        request, template, {"root": root, "page": page, **context}, status_code=status
     )
 
 
@@ -42,11 +47,16 @@ def duplicates(request: Request) -> Response:
 
 @router.get("/searches/{search_id}")
 def label(request: Request, search_id: str) -> Response:
-    return _render(request, "label", search=quote(search_id, safe=""))
+    return _search_page(request, search_id, "label")
 
 
 @router.get("/searches/{search_id}/{view}")
-def search_view(
-    request: Request, search_id: str, view: Literal["results", "progress", "audit", "history"]
-) -> Response:
-    return _render(request, view, search=quote(search_id, safe=""))
+def search_view(request: Request, search_id: str, view: _View) -> Response:
+    return _search_page(request, search_id, view)
+
+
+def _search_page(request: Request, search_id: str, page: str) -> Response:
+    sorts = request.app.state.service.searches.sorts(search_id)
+    if not sorts:
+        page = _WHEN_FINDING.get(page, page)
+    return _render(request, page, search=quote(search_id, safe=""), sorts=sorts)

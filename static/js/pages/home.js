@@ -14,6 +14,7 @@ import { Grid } from "../pictures/grid.js";
 import { fetchAhead } from "../pictures/tile.js";
 import { openViewer } from "../pictures/viewer.js";
 import { flushAll } from "../search/outbox.js";
+import "../sorting/start.js";
 import { onCollectionChange, rescan, status, statusKnown } from "../status.js";
 import { count } from "../words.js";
 

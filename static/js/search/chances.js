@@ -10,7 +10,7 @@ export const PREFERENCES = { few_wrong: "few wrong", balanced: "balanced", few_m
 export const isBalanced = () => !search.cut_moved && search.prefer === "balanced";
 
 /** Only a mark is certain. */
-const figure = (chance) => (chance >= 0.995 ? ">99%" : chance < 0.005 ? "<1%" : percent(chance));
+export const figure = (chance) => (chance >= 0.995 ? ">99%" : chance < 0.005 ? "<1%" : percent(chance));
 
 /** A result's chance, for its tile and in full. Null if it was listed as a marked match. */
 export function chanceOf({ chance, label }) {

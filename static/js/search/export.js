@@ -5,6 +5,7 @@ import { $, $$, el, showText } from "../dom.js";
 import { onCollectionChange } from "../status.js";
 import { count, number } from "../words.js";
 import { auditWords, expected, roughly, showFigures } from "./chances.js";
+import { drawDownloads } from "./downloads.js";
 import { limitWords } from "./limit.js";
 import { lineWords } from "./line.js";
 import { flush } from "./outbox.js";
@@ -102,15 +103,7 @@ function drawTaught() {
     labels: [count(labels, "mark"), !labels && "Nothing is marked yet."],
     concept: ["", !trained && UNTRAINED],
   };
-  for (const [name, [size, reason]] of Object.entries(offers)) {
-    const link = $(`#export-${name} a`);
-    link.setAttribute("aria-disabled", Boolean(reason));
-    if (reason) link.removeAttribute("href");
-    else link.href = link.dataset.href;
-    $(".size", link).textContent = reason ? "" : size;
-    $(".does", link).hidden = Boolean(reason);
-    showText($(".why-not", link), reason);
-  }
+  drawDownloads(offers);
 }
 
 async function fetchCounts() {

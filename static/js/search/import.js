@@ -35,14 +35,20 @@ async function upload(file) {
   }
 }
 
-async function importLabels(file) {
-  const { imported, changed, blank, unmatched, unmatched_total, made_round } = await upload(file).finally(() => notify("import", null));
-  madeRound(made_round);
+function describe({ imported, changed, blank, unmatched, unmatched_total }, name) {
   const listed = unmatched.length < unmatched_total ? ` The first ${number(unmatched.length)}:` : "";
   const rest = unmatched_total ? ` ${count(unmatched_total, "row")} matched nothing.${listed}` : "";
   const blanks = blank ? ` ${count(blank, "row")} had no label.` : "";
   const same = imported > changed ? ` ${count(imported - changed, "was", "were")} there already.` : "";
-  return { message: `Imported ${count(imported, "label")} from ${file.name}.${same}${blanks}${rest}`, unmatched };
+  return { message: `Imported ${count(imported, "label")} from ${name}.${same}${blanks}${rest}`, unmatched };
+}
+
+export const reportImport = (answer, name) => report(describe(answer, name));
+
+async function importLabels(file) {
+  const answer = await upload(file).finally(() => notify("import", null));
+  madeRound(answer.made_round);
+  return describe(answer, file.name);
 }
 
 export function offerImport(onImported) {

@@ -1,0 +1,93 @@
+// A batch to sort. A picture that was seen and left alone takes the class suggested for it.
+
+import { $, showText } from "../dom.js";
+import { toast } from "../notices.js";
+import { shots } from "../pictures/marks.js";
+import { Batch, idsOf } from "../search/batch.js";
+import { classLabel, fromApi } from "../search/class-labels.js";
+import { storedLabels } from "../search/search.js";
+import { count, number } from "../words.js";
+import { NONE, SKIP, classesAdded, current, onClassesChange } from "./classes.js";
+import { fitGroups } from "./fit.js";
+import { SortingGrid } from "./grid.js";
+
+const suggestedFor = ({ suggestion, suggests_none }) => (suggestion ? classLabel(suggestion) : suggests_none ? NONE : null);
+
+/** One tile: the frames of a trigger in their order, then any shots that look the same. */
+function asTile({ frames = [], burst = [], alternatives = [], ...item }) {
+  const all = new Map([...frames, item, ...burst].map((shot) => [shot.id, shot]));
+  const [first, ...others] = [...all.values()].map((shot) => ({ ...shot, suggested: suggestedFor(shot) ?? suggestedFor(item) }));
+  return { ...first, burst: others, likely: alternatives.map(classLabel) };
+}
+
+export class SortingBatch extends Batch {
+  constructor(name, source) {
+    super(name, { ...source, fetchBatch: async () => (await source.fetchBatch()).map(asTile) });
+    this.grid.root.addEventListener("rearranged", () => this.fit());
+    onClassesChange(() => this.followClasses());
+  }
+
+  makeGrid(root, options) {
+    return new SortingGrid(root, { ...options, seen: this.seen, grouped: true });
+  }
+
+  restLabel(image) {
+    return super.restLabel() === SKIP ? SKIP : current(image.suggested);
+  }
+
+  /** A picture with no suggestion cannot be passed over. It is `open`, and stays unmarked like those unseen. */
+  get sorted() {
+    const { marked, passed, unseen } = super.sorted;
+    const open = this.grid.images.flatMap(shots).filter((shot) => !current(shot.suggested) && !this.draft.labelOf(shot));
+    return { marked, passed: passed.filter((shot) => current(shot.suggested)), unseen: [...new Set([...unseen, ...open])], open };
+  }
+
+  /** Some frames of a trigger may have their labels already. */
+  async gather(undone) {
+    const { batch, labels } = await super.gather(undone);
+    const labelled = batch.flatMap(shots).filter(({ label }) => label).map(({ id }) => id);
+    return { batch, labels: [...labels, ...(await storedLabels(labelled))] };
+  }
+
+  /** Marks that are not yet submitted go along with a class that is renamed or merged. */
+  followClasses() {
+    const stale = [...this.draft.entries.values()].filter(({ label }) => current(label) !== label);
+    const lost = stale.filter(({ label }) => !current(label));
+    this.draft.add(stale.map((entry) => ({ ...entry, label: current(entry.label) })));
+    this.draft.drop(idsOf(lost.map(({ image }) => image)));
+    if (lost.length) toast(`${count(lost.length, "mark was", "marks were")} of a class that is gone, and came off.`);
+  }
+
+  fit() {
+    fitGroups(this.grid.root, $("#submit-bar"));
+  }
+
+  draw() {
+    const { marked, passed, unseen, open } = this.sorted;
+    $("#tally").hidden = !this.grid.images.length;
+    $("#tally-marked").textContent = marked.length ? `${number(marked.length)} marked.` : passed.length ? "No corrections." : "Nothing marked yet.";
+    $("#tally-rest").hidden = !passed.length;
+    $("#rest-count").textContent = number(passed.length);
+    $("#rest-kind").textContent = " left alone";
+    const kind = open.length ? "" : "unseen ";
+    showText($("#tally-unseen"), unseen.length && `${count(unseen.length, `${kind}stays`, `${kind}stay`)} unmarked.`);
+    $("#submit").disabled = !this.hasWork;
+  }
+
+  whyNotYet() {
+    return !this.hasWork && this.sorted.open.length ? "Give a picture a class first." : super.whyNotYet();
+  }
+
+  async submit() {
+    await classesAdded();
+    return super.submit();
+  }
+
+  afterUndo({ undone = [], redone = [], source }) {
+    if (source === "classes") return;
+    // What was only confirmed comes back as a suggestion.
+    const wasConfirmed = ({ image, label }) => label !== SKIP && this.submitted.has(image.id) && !this.submitted.get(image.id);
+    const suggestedAgain = (each) => (wasConfirmed(each) ? { ...each, image: { ...each.image, suggested: each.label } } : each);
+    return super.afterUndo({ undone: undone.map(fromApi).map(suggestedAgain), redone: redone.map(fromApi), source });
+  }
+}
