@@ -15,6 +15,7 @@ from .commands.evaluate import evaluate
 from .commands.flags import Command, Group
 from .commands.import_vectors import import_vectors
 from .commands.index import index
+from .commands.regions import export_boxes, import_boxes, imported_boxes, tile
 from .commands.reproduce import reproduce
 from .commands.saved import export, import_labels, searches
 from .commands.search import apply, search
@@ -36,6 +37,10 @@ for command in (
     searches,
     export,
     import_labels,
+    import_boxes,
+    imported_boxes,
+    export_boxes,
+    tile,
     apply,
     duplicates,
     evaluate,

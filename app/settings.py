@@ -14,6 +14,11 @@ MAX_AUDIT_SIZE = 1000
 MAX_LABELS_PER_REQUEST = 10_000
 MAX_IMPORTED_LABELS = 100_000
 MAX_BOXES = 500  # on one label
+MAX_BOX_SEARCHES = 200  # in one export of boxes
+MAX_ENCODED_BOXES = 300  # of one image's imported boxes, the surest
+MIN_CONFIDENCE = 0.2  # of an imported box, unless its file or a person says otherwise
+TILE_SIDE, MIN_TILE_SIDE, MAX_TILE_SIDE = 1024, 128, 16_384
+MAX_TILES = 100  # of one image. They grow instead
 MAX_XMP_MB = 16
 MAX_TAKEOUT_BYTES = 1_000_000
 MAX_KEYWORDS = 1000  # of one image
@@ -102,6 +107,7 @@ class Settings(BaseSettings):
         default=300, gt=0, description="Larger pictures are refused from their header."
     )
     max_upload_mb: float = Field(default=100, gt=0, description="The largest upload, in MB.")
+    max_boxes_mb: float = Field(default=1000, gt=0, description="The largest detector's file.")
     max_body_mb: float = Field(default=16, gt=0, description="The largest JSON body, in MB.")
     stall_seconds: float = Field(
         default=10, gt=0, description="Seconds that a request's body may stall."

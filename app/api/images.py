@@ -16,6 +16,7 @@ from ..settings import Settings
 from .connection import Connection
 from .items import Duplicate, Gallery, Image
 from .labels import Named, find_ids, require_ids
+from .regions import BoxesAndTiles
 from .search import Search
 from .sorting import Sorting
 
@@ -39,7 +40,7 @@ def open(
     return Images(Connection(chosen, progress))
 
 
-class Images:
+class Images(BoxesAndTiles):
     """A collection as it was when last indexed. Close it, or use it in a `with` block."""
 
     def __init__(self, connection: Connection) -> None:

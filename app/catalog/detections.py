@@ -55,7 +55,7 @@ def add_import(
     categories: Collection[str],
     rows: Iterable[int],
     detections: Collection[Detection],
-) -> int:
+) -> None:
     """It takes the place of an earlier import of the same file. Call inside a transaction.
 
     `rows` are all the images that the detector looked at, also those in which it found nothing.
@@ -83,7 +83,6 @@ def add_import(
         ),
     )
     database.execute(_REPLACE)
-    return number
 
 
 def remove_import(database: Database, number: int) -> bool:

@@ -113,6 +113,11 @@ def find_folders(database: Database, root: Path, typed: str) -> list[str]:
     return [path for (path,) in folders if _loose_spellings(path, set())[0] == wanted]
 
 
+def path_like(database: Database, name: str) -> str | None:
+    """Return the path of some image whose file has this name."""
+    return min(_fitting(database, {_folded(name)}).get(_folded(name), {}).values(), default=None)
+
+
 def _places(database: Database, root: Path) -> list[str]:
     """Every spelling of the collection's own folder, past and present."""
     return [escape(place) for place in [*database.fact("places", []), *spellings_of(root)]]

@@ -92,11 +92,11 @@ def _finish(stored: Stored, request: Request) -> Image.Image:
         image = image.resize(squared(image.size, stored.pixel_shape), Image.Resampling.BICUBIC)
     image = metadata.upright(image)
     if request.box:
-        image = _crop(image, request.box)
+        image = crop(image, request.box)
     return to_srgb(image, stored.profile, backdrop)
 
 
-def _crop(image: Image.Image, box: Box) -> Image.Image:
+def crop(image: Image.Image, box: Box) -> Image.Image:
     x, y, width, height = box
     left = min(max(math.floor(x * image.width + 0.5), 0), image.width - 1)
     top = min(max(math.floor(y * image.height + 0.5), 0), image.height - 1)

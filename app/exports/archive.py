@@ -23,7 +23,7 @@ _WINDOWS_ESCAPE = re.compile(r"^\\|(?<=^[A-Za-z]):|(?<=\.\.)\\|\\(?=\.\.)")
 
 def as_zip(bundle: Bundle, pictures: Pictures, left_out: LeftOut | None = None) -> Iterator[bytes]:
     """Files that cannot be read are named in the archive, since a download has no other voice."""
-    return _gathered(_entries(bundle, pictures, left_out))
+    return gathered(_entries(bundle, pictures, left_out))
 
 
 def _entries(bundle: Bundle, pictures: Pictures, left_out: LeftOut | None) -> Iterator[bytes]:
@@ -55,7 +55,7 @@ def _entries(bundle: Bundle, pictures: Pictures, left_out: LeftOut | None) -> It
         yield from archive.finish()
 
 
-def _gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Each piece of a response costs a trip between threads, so small ones are joined."""
     held = bytearray()
     for piece in pieces:

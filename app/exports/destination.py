@@ -44,7 +44,7 @@ class Destination:
             if form in PLACINGS or not self.stream:
                 raise InvalidError(f"--format {form} needs --output.")
         elif self._fills_folder:
-            with self._writing():
+            with writing(self.output):
                 require_unused(output)
         elif os.path.lexists(output):
             raise ConflictError(f"{output} exists already. Nothing is ever overwritten.")
@@ -56,7 +56,7 @@ class Destination:
             notes.warning("No image matches.")
         elif self.form in (*PLACINGS, Format.XMP, Format.ZIP):
             _say_whose(selection, backed)
-        with self._writing() as left_out:
+        with writing(self.output) as left_out:
             if not (self._fills_folder or self.form is Format.ZIP):  # those name them themselves
                 name_missing(selection.missing, left_out)
             if self.keyword is not None:
@@ -73,7 +73,7 @@ class Destination:
     def write_taught(self, search: Search, collection: Collection) -> None:
         if self.form is Format.TRAINING:
             notes.info("A training set holds only images that you marked, and none of the model's.")
-        with self._writing() as left_out:
+        with writing(self.output) as left_out:
             if self._fills_folder:
                 self._fill(training_bundle(search, collection), Format.COPIES, collection, left_out)
             else:
@@ -103,22 +103,23 @@ class Destination:
         elif self.stream:
             self.stream(pieces)
 
-    @contextmanager
-    def _writing(self) -> Iterator[LeftOut]:
-        lacking = 0
 
-        def left_out(path: str, reason: str) -> None:
-            nonlocal lacking
-            lacking += 1
-            notes.warning(f"Left out {path}: {reason}.")
+@contextmanager
+def writing(output: Path | None) -> Iterator[LeftOut]:
+    lacking = 0
 
-        try:
-            yield left_out
-        except OSError as error:
-            place = self.output or "the output"
-            raise StorageError(f"Cannot write {place}: {error.strerror}.") from error
-        if lacking:
-            raise IncompleteError(f"Files left out: {lacking:,}. The rest is complete.")
+    def left_out(path: str, reason: str) -> None:
+        nonlocal lacking
+        lacking += 1
+        notes.warning(f"Left out {path}: {reason}.")
+
+    try:
+        yield left_out
+    except OSError as error:
+        place = output or "the output"
+        raise StorageError(f"Cannot write {place}: {error.strerror}.") from error
+    if lacking:
+        raise IncompleteError(f"Files left out: {lacking:,}. The rest is complete.")
 
 
 def _say_whose(selection: Selection, backed: bool) -> None:

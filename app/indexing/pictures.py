@@ -1,8 +1,10 @@
 """An image's thumbnail, preview and original."""
 
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 import xxhash
 
@@ -16,12 +18,15 @@ from ..decoding.rendering import Rendered, RenderJob, render
 from ..decoding.workers import Workers
 from ..encoders.extraction import Extract, Job, extract, hash_file
 from ..encoders.pretrained import ModelInput
-from ..errors import MorelikeError, NotFoundError
+from ..errors import MorelikeError, NotFoundError, UnreadableError
 from ..paths import on_disk, thumbnail_file
 from ..scanning.exclusions import Exclusions
 from ..scanning.walk import fingerprint_of
 from ..scratch import replacing
 from ..settings import PREVIEW_SIDE, THUMBNAIL_SIDE, Settings
+
+_Job = TypeVar("_Job")
+_Made = TypeVar("_Made")
 
 
 class Pictures:
@@ -82,6 +87,14 @@ class Pictures:
 
     def extract(self, picture: Path | bytes, model_input: ModelInput | None) -> Extract:
         return self._workers.call(extract, Job(picture, self._settings.max_pixels, model_input))
+
+    def call(self, function: Callable[[_Job], _Made], job: _Job) -> _Made:
+        return self._workers.call(function, job)
+
+    def map(
+        self, function: Callable[[_Job], _Made], jobs: Iterable[_Job]
+    ) -> Iterator[tuple[_Job, _Made | UnreadableError]]:
+        return self._workers.map(function, jobs)
 
     def update_exclusions(self) -> None:
         """Follow the settings' exclusions, and erase the thumbnails of what they take out."""

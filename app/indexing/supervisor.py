@@ -16,10 +16,12 @@ from ..errors import DamagedError, ModelError, MorelikeError
 from ..progress import Progress
 from ..scanning.watcher import watch
 from ..settings import Settings
+from ..vectors.further_regions import REVISION
 from ..vectors.snapshots import Snapshots
 from .context import Context
 from .duplicates import DuplicateFinder
 from .embedder import Embedder
+from .further import FurtherEmbedder
 from .indexer import Indexer, OfflineError
 from .model_state import Keep, ModelState, ModelStatus
 from .spool import Spool
@@ -30,6 +32,7 @@ State = Literal["indexing", "ready", "offline"]
 _RETRY_SECONDS = 15
 _CLOSING_SECONDS = 60
 _PAUSE_IN_WALKS = 30
+_FOLLOWING_SECONDS = 2
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +51,7 @@ class Status:
 
 
 class Supervisor:
-    """One thread scans and reads files, one gets and runs the model, and one watches."""
+    """One thread scans and reads files, one gets and runs the model, and two watch."""
 
     def __init__(self, root: Path, settings: Settings, database: Database, keep: Keep) -> None:
         self._root, self._settings, self._db = root, settings, database
@@ -62,6 +65,8 @@ class Supervisor:
         self._indexer = Indexer(context(self._scanning))
         self._embedder = Embedder(context(self._embedding), self._model.vectors_for)
         self.duplicates = DuplicateFinder(context(Task(self._lock, self._stop)))
+        self._further = FurtherEmbedder(context(self._embedding))
+        self._followed = database.fact(REVISION)
         self._has_files = self.snapshots.first_set.recomputable
         self._threads: list[threading.Thread] = []
         self._wants_model = True
@@ -103,6 +108,7 @@ class Supervisor:
         if keep_watching:
             self.duplicates.has_thread = True
             jobs["duplicates"] = partial(self.duplicates.keep_finding)
+            jobs["following"] = self._follow_commands
         for name, job in jobs.items():
             self._threads.append(threading.Thread(target=job, name=name, daemon=True))
             self._threads[-1].start()
@@ -114,6 +120,14 @@ class Supervisor:
         if self._model.status.failure:
             self._wants_model = True
             self._embedding.ask()
+
+    def follow_further(self) -> None:
+        """Take up a change to the imported boxes or to the tiling."""
+        self._followed = self._db.fact(REVISION)
+        if self._threads and not self._stop.is_set():
+            self._embedding.ask()
+        if self.snapshots.latest:
+            self._publish()
 
     @property
     def is_embedding(self) -> bool:
@@ -157,6 +171,15 @@ class Supervisor:
         while not self._stop.wait(max(2, _PAUSE_IN_WALKS * self._indexer.walk_seconds)):
             scan_quietly()
 
+    def _follow_commands(self) -> None:
+        """A command beside this server may import boxes, or change the tiling."""
+        while not self._stop.wait(_FOLLOWING_SECONDS):
+            try:
+                if self._db.fact(REVISION) != self._followed:
+                    self.follow_further()
+            except Exception as error:
+                self._report(error)
+
     def _scan(self) -> float:
         try:
             with naming_damage(self._db.path.parent):
@@ -199,7 +222,9 @@ class Supervisor:
     def _ask_for_embeddings(self) -> None:
         self._has_read, model = True, self._model.status
         unfinished = not model.encoder or (model.vectors and not model.was_complete)
-        if model.is_usable and (unfinished or len(self._embedder.waiting())):
+        if model.is_usable and (
+            unfinished or len(self._embedder.waiting()) or self._further.has_work()
+        ):
             self._embedding.ask()
 
     def _embed(self) -> float | None:
@@ -247,6 +272,9 @@ class Supervisor:
             self._publish()
         if needs_scan:
             self._scanning.ask()
+        vectors = self._model.status.vectors
+        if vectors and not self._further.run(model.encoder, vectors):
+            self._embedding.ask()
 
     def _report(self, error: Exception) -> None:
         if not isinstance(error, InterruptedError):

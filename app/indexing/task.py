@@ -24,6 +24,11 @@ class Task:
     def is_awaited(self) -> bool:
         return self._found_work or self._asked > self._finished
 
+    @property
+    def is_asked(self) -> bool:
+        """Whether it was asked for again, since the run that is under way began."""
+        return self._wake.is_set()
+
     def ask(self, awaited: bool = True) -> None:
         with self._lock:
             self._asked += awaited

@@ -6,8 +6,8 @@ from ..errors import InvalidError, TooLargeError
 from ..settings import Settings
 
 
-def read_file(path: Path, settings: Settings) -> bytes:
-    megabytes = settings.max_upload_mb
+def read_file(path: Path, settings: Settings, setting: str = "max_upload_mb") -> bytes:
+    megabytes = getattr(settings, setting)
     limit = int(megabytes * 1e6)
     try:
         with path.open("rb") as file:
@@ -16,6 +16,6 @@ def read_file(path: Path, settings: Settings) -> bytes:
         raise InvalidError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > limit:
         raise TooLargeError(
-            f"{path} is over the limit of {megabytes:g} MB (MORELIKE_MAX_UPLOAD_MB)."
+            f"{path} is over the limit of {megabytes:g} MB (MORELIKE_{setting.upper()})."
         )
     return data

@@ -3,7 +3,7 @@
 import gc
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -21,10 +21,12 @@ from ..searches.store import SearchStore, Summary
 from ..settings import Settings
 from ..wording import notes
 from .audits import Auditing
+from .box_exports import BoxExporting
 from .duplicates import Deduplicating
 from .exports import Exporting
 from .images import Browsing
 from .labels import Labelling
+from .regions import Refining
 from .results import Ranking
 from .searches import Searching
 from .sorting import Classifying
@@ -43,6 +45,7 @@ class Service:
         self.results, self.audits = Ranking(searches), Auditing(searches)
         self.exports, self.classes = Exporting(searches), Classifying(searches)
         self.duplicates = Deduplicating(searches)
+        self.regions, self.box_exports = Refining(searches), BoxExporting(searches)
 
     def require_text(self) -> None:
         self.collection.status.model.require_text()
@@ -114,6 +117,13 @@ def up_to_date(
             if shortfall := collection.shortfall(snapshot):
                 notes.warning(shortfall)
         yield service
+
+
+def catch_up(settings: Settings, display: Display) -> bool:
+    """Do the work that a visitor left. Return False if a server is there to do it."""
+    with suppress(InUseError), indexed(settings.model_copy(update={"model": None}), display):
+        return True
+    return False
 
 
 @contextmanager

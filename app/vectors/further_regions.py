@@ -1,10 +1,11 @@
 """Regions that only some images have, in any number: a detector's boxes, and those of tiles."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,10 @@ from .vector_set import VectorSet
 
 DETECTED, TILES = "detected", "tiles"  # the kinds, with which a file's name begins
 TILE_SIDE = "tile_side"  # the fact that holds a collection's choice
+REVISION = "further_revision"  # the fact that grows when other regions are wanted
 
 _EDGE = 2**16 - 1
+_CHECKED_AT_ONCE = 64
 _PLACE = np.dtype([(name, np.int64) for name in ("row", "start", "count", "checksum")])
 
 
@@ -92,6 +95,18 @@ class FurtherFile:
                     pieces.append(piece)
         return sound, np.frombuffer(b"".join(pieces), self._region)
 
+    def disown_damaged(self, check_stop: Callable[[], None]) -> bool:
+        """Return whether any were damaged, or lost as after a restore. Those are made again."""
+        places, damaged = self.places(), []
+        for start in range(0, len(places), _CHECKED_AT_ONCE):
+            check_stop()
+            some = places[start : start + _CHECKED_AT_ONCE]
+            damaged += some["row"][~self.read(some)[0]].tolist()
+        if damaged:
+            with self._db.transaction():
+                _delete(self._db, [self.key], damaged)
+        return bool(damaged)
+
     def _encoded(self, vectors: Floats, boxes: Floats) -> NDArray[Any]:
         regions = np.zeros(len(vectors), self._region)
         regions["box"] = np.rint(_EDGE * boxes).clip((0, 0, 1, 1), _EDGE)
@@ -102,7 +117,27 @@ class FurtherFile:
 
 def disown(database: Database, kind: str, rows: Iterable[int]) -> None:
     """Have these images' regions of a kind made again, for every model. Inside a transaction."""
-    stores = [path.stem for path in database.path.parent.glob(f"{VECTORS}/{kind}-*.bin")]
+    _delete(database, [path.stem for path in _files(database, kind)], rows)
+
+
+def remove_files(database: Database, kind: str) -> None:
+    """Delete all regions of a kind, inside a transaction."""
+    for table in ("checksums", "further_regions"):
+        database.execute(f"DELETE FROM {table} WHERE store GLOB ?", [f"{kind}-*"])
+    for path in _files(database, kind):
+        with suppress(OSError):  # Windows refuses while a search reads it
+            path.unlink()
+
+
+def note_change(database: Database) -> None:
+    database.set_fact(REVISION, database.fact(REVISION, 0) + 1)
+
+
+def _files(database: Database, kind: str) -> list[Path]:
+    return list(database.path.parent.glob(f"{VECTORS}/{kind}-*.bin"))
+
+
+def _delete(database: Database, stores: list[str], rows: Iterable[int]) -> None:
     pairs = [(store, row) for row in rows for store in stores]
     for table in ("checksums", "further_regions"):
         database.execute_many(f"DELETE FROM {table} WHERE store = ? AND row = ?", pairs)

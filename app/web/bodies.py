@@ -20,7 +20,8 @@ from ..errors import MorelikeError, TooLargeError
 from ..service.opening import unsaved
 from ..settings import MAX_JSON_KEYS, MAX_JSON_VALUES, MAX_LARGE_BODIES, Settings
 
-_FILE_ROUTES = ("/api/uploads", "/labels/import")
+_DETECTOR_ROUTE = "/api/detections"
+_FILE_ROUTES = ("/api/uploads", "/labels/import", _DETECTOR_ROUTE)
 _SMALL_BYTES = 2**18
 _PROGRESS_BYTES = 1000  # fewer than this in `stall_seconds` is a stall
 _DRAIN_SECONDS = 5
@@ -73,6 +74,7 @@ class BodyGuard:
     async def _take_in(self, scope: Scope, receive: Receive, held: ExitStack) -> bytes:
         is_file = scope["path"].endswith(_FILE_ROUTES)
         setting = "max_upload_mb" if is_file else "max_body_mb"
+        setting = "max_boxes_mb" if scope["path"].endswith(_DETECTOR_ROUTE) else setting
         self._check_size(int(Headers(scope=scope).get("content-length", 0)), setting)
         try:
             with SpooledTemporaryFile(_SMALL_BYTES, dir=str(self._folder)) as spool:

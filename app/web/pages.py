@@ -45,6 +45,11 @@ def duplicates(request: Request) -> Response:
     return _render(request, "duplicates")
 
 
+@router.get("/regions")
+def regions(request: Request) -> Response:
+    return _render(request, "regions")
+
+
 @router.get("/searches/{search_id}")
 def label(request: Request, search_id: str) -> Response:
     return _search_page(request, search_id, "label")

@@ -11,10 +11,12 @@ from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
+from ..service.box_exports import BoxChoice, BoxCounts, BoxFormat
 from ..service.duplicates import Across
 from ..service.exports import Format, HowMany, Select
 from ..service.labels import CurrentLabel, Imported, Label
 from ..service.opening import Service
+from ..service.regions import ImportedDetections, NewDetections
 from ..service.results import By, Exact, Order, Results
 from ..service.searches import ImageId, Key, Upload
 from ..service.shapes import Limit, Offset, Page
@@ -31,6 +33,7 @@ _FILES = {
     "zip": (".zip", "application/zip"),
     "labels": ("-labels.csv", "text/csv"),
     "training": ("-training.zip", "application/zip"),
+    **{form: (f"-{form}.zip", "application/zip") for form in ("coco", "yolo", "crops")},
     "concept": (".concept", "application/json"),
 }
 _Class = Annotated[
@@ -40,6 +43,10 @@ _Class = Annotated[
 _NAME_LENGTH = 50
 _BYTES = {"schema": {"type": "string", "format": "binary"}}
 _FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": _BYTES}}}
+
+
+class _BoxDownload(BoxChoice):
+    format: BoxFormat = "coco"
 
 
 class Problem(BaseModel):
@@ -84,6 +91,18 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             "GET /duplicates": (service.duplicates.list_duplicates,),
             "GET /duplicates/export": (own.export_duplicates, _gives("text/csv")),
         },
+        "Regions": {
+            "GET /detections": (service.regions.list_detections,),
+            "POST /detections": (own.import_detections, created | takes_a_file),
+            "DELETE /detections/{import_id}": (
+                service.regions.remove_detections,
+                {"status_code": 204},
+            ),
+            "GET /tiling": (service.regions.get_tiling,),
+            "GET /tiling/plan": (service.regions.plan_tiling,),
+            "PUT /tiling": (service.regions.start_tiling,),
+            "DELETE /tiling": (service.regions.stop_tiling,),
+        },
         "Searches": {
             "POST /uploads": (own.upload_picture, created | takes_a_file),
             "GET /uploads/{upload_id}": _picture(searches.get_upload, "image/png"),
@@ -124,6 +143,8 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
         "Exports": {
             f"GET {_SEARCH}/counts": (service.exports.get_counts,),
             f"GET {_SEARCH}/export": (own.export, _gives(*(kind for _, kind in _FILES.values()))),
+            "GET /boxes/counts": (own.count_boxes,),
+            "GET /boxes/export": (own.export_boxes, _gives("application/zip")),
             f"GET {_SEARCH}/concept": (own.export_concept, _gives("application/json")),
         },
     }
@@ -215,6 +236,20 @@ class _Adapters:
     def export_duplicates(self, across: Across = None, to: Across = None) -> Response:
         """Every group as CSV. It first waits until all images have been compared."""
         return _download("csv", "duplicates", self._service.duplicates.stream(across, to))
+
+    def import_detections(
+        self, data: _FileBody, new: Annotated[NewDetections, Query()]
+    ) -> ImportedDetections:
+        """Take a COCO or MegaDetector JSON file as the body. Sent again, it replaces itself."""
+        return self._service.regions.import_detections(data, new)
+
+    def count_boxes(self, choice: Annotated[BoxChoice, Query()]) -> BoxCounts:
+        """Exactly what an export of boxes would hold now."""
+        return self._service.box_exports.count_boxes(choice)
+
+    def export_boxes(self, choice: Annotated[_BoxDownload, Query()]) -> Response:
+        """The boxes on these searches' matches, with their pictures or as crops, in a ZIP file."""
+        return _download(choice.format, *self._service.box_exports.stream(choice, choice.format))
 
     def export_concept(self, search_id: str) -> Response:
         """What the search has learnt, as a file for `morelike apply`."""

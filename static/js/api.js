@@ -59,6 +59,7 @@ async function request(method, url, body, signal) {
 export const get = (path, query) => request("GET", apiUrl(path, query));
 export const post = (path, body, signal) => request("POST", apiUrl(path), body, signal);
 export const patch = (path, body) => request("PATCH", apiUrl(path), body);
+export const put = (path, body) => request("PUT", apiUrl(path), body);
 export const remove = (path) => request("DELETE", apiUrl(path));
 
 export async function startSearch(from) {

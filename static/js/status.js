@@ -12,6 +12,8 @@ const STAGES = {
   comparing: "Comparing shots for bursts",
   downloading: "Downloading the model",
   model: "The model is studying the pictures",
+  boxes: "The model is studying the detector’s boxes",
+  tiles: "Tiling the large pictures",
   optimising: "Building the fast index",
 };
 const BUSY_POLL_MS = 1000;
@@ -56,7 +58,7 @@ function showTrouble({ state, message, model }) {
   if ($("#trouble p").textContent !== words) $("#trouble p").textContent = words;
 }
 
-async function poll() {
+export async function poll() {
   try {
     status = await get("/status");
   } catch (error) {

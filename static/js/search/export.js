@@ -6,6 +6,7 @@ import { onCollectionChange } from "../status.js";
 import { count, number } from "../words.js";
 import { auditWords, expected, roughly, showFigures } from "./chances.js";
 import { drawDownloads } from "./downloads.js";
+import "./export-boxes.js";
 import { limitWords } from "./limit.js";
 import { lineWords } from "./line.js";
 import { flush } from "./outbox.js";

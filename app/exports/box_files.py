@@ -1,0 +1,164 @@
+"""A set of boxes as files: COCO, YOLO, or a crop for each."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+from os.path import splitext
+from typing import Literal
+
+import numpy as np
+
+from ..catalog.images import Image
+from ..decoding.for_training import Loadable, TrainingJob, loadable
+from ..errors import UnreadableError
+from ..indexing.collection import Collection
+from ..paths import folded
+from ..spelling import as_cell
+from .box_sets import BoxSet, ClassBox
+from .failures import LeftOut, name_missing, unless_it_fails
+from .listings import as_csv
+
+BoxFormat = Literal["coco", "yolo", "crops"]
+
+_AT_ONCE = 8  # full-size pictures in memory
+_NAME_BYTES = 150
+_UNSAFE = re.compile(r"[^\w .,()&+-]|^[ .+-]|[ .]$")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+_File = tuple[str, bytes]
+
+
+@dataclass(frozen=True)
+class _Picture:
+    image: Image
+    stem: str
+    boxes: list[ClassBox]
+    files: list[tuple[Loadable, bytes]]  # itself, or a crop for each box
+
+
+def box_files(
+    found: BoxSet, form: BoxFormat, collection: Collection, left_out: LeftOut
+) -> Iterator[_File]:
+    """The tables come last, and list only what was written."""
+    name_missing(sorted(found.missing.values()), left_out)
+    pictures = _pictures(found, collection, form == "crops", left_out)
+    return {"coco": _coco, "yolo": _yolo, "crops": _crops}[form](pictures, list(found.categories))
+
+
+def _coco(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
+    images: list[dict[str, object]] = []
+    annotations: list[dict[str, object]] = []
+    for number, picture in enumerate(pictures, 1):
+        [(file, data)] = picture.files
+        name, size = picture.stem + file.ending, (file.width, file.height)
+        yield f"images/{name}", data
+        images.append(
+            {"id": number, "file_name": name, "width": file.width, "height": file.height}
+            | {"path": picture.image.path}
+        )
+        for each in picture.boxes:
+            box = _in_pixels(each, size)
+            annotations.append(
+                {
+                    "id": len(annotations) + 1,
+                    "image_id": number,
+                    "category_id": classes.index(each.name) + 1,
+                    "bbox": box,
+                    "area": round(box[2] * box[3], 2),
+                    "iscrowd": 0,
+                    "segmentation": [],
+                    "source": each.source,
+                    "marked": each.marked,
+                }
+                | ({} if each.confidence is None else {"score": each.confidence})
+            )
+    document = {
+        "info": {"description": "Exported by morelike"},
+        "licenses": [],
+        "categories": [{"id": n, "name": c, "supercategory": c} for n, c in enumerate(classes, 1)],
+        "images": images,
+        "annotations": annotations,
+    }
+    yield "annotations.json", json.dumps(document).encode()
+
+
+def _yolo(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
+    for picture in pictures:
+        [(file, data)] = picture.files
+        yield f"images/{picture.stem}{file.ending}", data
+        lines = (
+            f"{classes.index(name)} {x + w / 2:.6f} {y + h / 2:.6f} {w:.6f} {h:.6f}\n"
+            for name, (x, y, w, h) in ((each.name, each.box) for each in picture.boxes)
+        )
+        yield f"labels/{picture.stem}.txt", "".join(lines).encode()
+    names = "".join(f"  {number}: {_yaml_text(name)}\n" for number, name in enumerate(classes))
+    yield "data.yaml", f"train: images\nval: images\nnames:\n{names}".encode()
+
+
+def _crops(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
+    names = _Names()
+    folders, rows = {name: names.new(name.replace(".", "_")) for name in classes}, []
+    for picture in pictures:
+        for number, (each, (file, data)) in enumerate(
+            zip(picture.boxes, picture.files, strict=True), 1
+        ):
+            name = f"{folders[each.name]}/{picture.stem}_{number}{file.ending}"
+            yield name, data
+            about = (as_cell(picture.image.path), as_cell(name), folders[each.name])
+            fractions = (f"{value:.6f}" for value in each.box)
+            rows.append((each.source, *about, each.marked, each.confidence, *fractions))
+    header = "source,path,stored_as,class,marked,confidence,x,y,width,height"
+    yield "crops.csv", b"".join(as_csv(header, rows))
+
+
+def _pictures(
+    found: BoxSet, collection: Collection, as_crops: bool, left_out: LeftOut
+) -> Iterator[_Picture]:
+    pictures, names, rows = collection.pictures, _Names(), iter(sorted(found.boxes))
+    while group := list(islice(rows, _AT_ONCE)):
+        images, jobs = [], []
+        for row in group:
+            [image] = found.files[row].images(np.array([row]))
+            boxes = [each.box for each in found.boxes[row]] if as_crops else None
+            size, max_pixels = (image.width, image.height), collection.settings.max_pixels
+            with unless_it_fails(image.path, left_out):
+                jobs.append(TrainingJob(pictures.location(image), max_pixels, size, boxes))
+                images.append(image)
+        for image, (job, made) in zip(images, pictures.map(loadable, jobs), strict=True):
+            if isinstance(made, UnreadableError):
+                left_out(image.path, str(made).rstrip("."))
+                continue
+            with unless_it_fails(image.path, left_out):
+                files = [(file, file.data or job.source.read_bytes()) for file in made]
+                stem = names.new(splitext(image.path.rpartition("/")[2])[0])
+                yield _Picture(image, stem, found.boxes[image.row], files)
+
+
+class _Names:
+    """For files in one folder, on any system."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+        self._repeats: dict[str, Iterator[int]] = {}
+
+    def new(self, wanted: str) -> str:
+        stem = _UNSAFE.sub("_", wanted.encode()[:_NAME_BYTES].decode(errors="ignore"))
+        name = stem = f"_{stem}" if not stem or _WINDOWS_DEVICE.fullmatch(stem) else stem
+        while folded(name) in self._taken:
+            name = f"{stem}-{next(self._repeats.setdefault(folded(stem), count(2)))}"
+        self._taken.add(folded(name))
+        return name
+
+
+def _in_pixels(each: ClassBox, size: tuple[int, int]) -> list[float]:
+    x, y, width, height = each.box
+    left, top = round(x * size[0], 2), round(y * size[1], 2)
+    right, bottom = round((x + width) * size[0], 2), round((y + height) * size[1], 2)
+    return [left, top, max(round(right - left, 2), 0.01), max(round(bottom - top, 2), 0.01)]
+
+
+def _yaml_text(text: str) -> str:
+    safe = (c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in text)
+    return f'"{"".join(safe)}"'

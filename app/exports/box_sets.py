@@ -1,0 +1,153 @@
+"""Which boxes an export holds: those of one or more searches, a class each."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Rows
+from ..catalog import detections
+from ..catalog.detections import ANY, Detection
+from ..decoding.picture import Box
+from ..indexing.collection import Collection
+from ..paths import folded
+from ..searches.search import Search
+from .presence import Presence
+from .selection import select_from
+
+BoxSource = Literal["drawn", "confirmed", "imported", "proposed"]
+
+_SAME_THING = 0.5  # of overlap, as detectors are judged
+_OUTLINES_CONSULTED = 60
+
+
+@dataclass(frozen=True, slots=True)
+class ClassBox:
+    name: str
+    box: Box
+    source: BoxSource
+    marked: bool  # a person marked its image as a match
+    confidence: float | None = None  # the detector's
+
+
+@dataclass
+class BoxSet:
+    """Fixed when it is made, so that labels given during a download do not change it."""
+
+    categories: dict[str, str | None] = field(default_factory=dict)  # each class's detector's
+    searches: dict[str, list[str]] = field(default_factory=dict)  # each class's, by id
+    boxes: dict[int, list[ClassBox]] = field(default_factory=dict)  # by row
+    files: dict[int, Presence] = field(default_factory=dict)
+    unboxed: int = 0  # matches without a box, once for each search
+    disputed: int = 0  # imported or proposed boxes that two classes claim
+    missing: dict[int, str] = field(default_factory=dict)
+    reachable: bool = True
+
+
+def box_set(
+    searches: Sequence[Search], collection: Collection, marked: bool, imported: bool, proposed: bool
+) -> BoxSet:
+    """An image's boxes are a person's if it has any, else the detector's, else the learner's.
+
+    Searches of the same name are one class.
+    """
+    found, shared = BoxSet(), set()
+    for search in searches:
+        selection = select_from(search, collection, "marked" if marked else "matches")
+        name, rows = search.settings.title or f"search {search.record.id}", selection.rows
+        detected = detections.detections_of(collection.database, rows) if imported else []
+        category = _category(search, rows, detected, collection)
+        found.categories[name] = category or found.categories.get(name)
+        found.searches.setdefault(name, []).append(search.record.id)
+        wanted = [each for each in detected if category in (each.category, ANY)]
+        boxes = _boxes_of(search, name, rows, wanted, proposed)
+        shared |= boxes.keys() & found.boxes.keys()
+        for row, some in boxes.items():
+            found.boxes.setdefault(row, []).extend(some)
+            found.files.setdefault(row, selection.files)
+        found.unboxed += len(rows) - len(boxes)
+        found.missing |= selection.files.missing
+        found.reachable = selection.files.reachable
+    _settle(found, shared)
+    return found
+
+
+def _boxes_of(
+    search: Search, name: str, rows: Rows, detected: list[Detection], proposed: bool
+) -> dict[int, list[ClassBox]]:
+    boxes: dict[int, list[ClassBox]] = {}
+    for row, _, confidence, box in detected:
+        is_marked = search.labels.get(row) == "relevant"
+        boxes.setdefault(row, []).append(ClassBox(name, box, "imported", is_marked, confidence))
+    for row in np.intersect1d(rows, list(search.boxes)).astype(int).tolist():
+        boxes[row] = [ClassBox(name, b.fractions, b.source, True) for b in search.boxes[row]]
+    if proposed:
+        for row, box in _outlines(search, [row for row in rows.tolist() if row not in boxes]):
+            boxes[row] = [ClassBox(name, box, "proposed", search.labels.get(row) == "relevant")]
+    return boxes
+
+
+def _outlines(search: Search, rows: list[int]) -> Iterator[tuple[int, Box]]:
+    described = search.snapshot.described
+    rows = [row for row in rows if row < len(described) and described[row]]
+    for row, box in zip(rows, search.proposed(rows), strict=True):
+        if box:
+            yield row, box.fractions
+
+
+def _category(
+    search: Search, rows: Rows, detected: list[Detection], collection: Collection
+) -> str | None:
+    """Which of the detector's categories this search is about. A dog's owner is no dog."""
+    if search.settings.scope and search.settings.scope.detected:
+        return search.settings.scope.detected
+    among = Counter(name for _, name in {each[:2] for each in detected})
+    if named := [name for name in among if folded(name) == folded(search.settings.title)]:
+        return min(named)
+    everywhere = detections.categories(collection.database) if among else {}
+    usual = sorted(name for name in among if 2 * among[name] >= len(rows) and name in everywhere)
+    # The one whose images are most nearly the matches, provided that the outlines agree.
+    usual.sort(key=lambda name: -among[name] / (len(rows) + everywhere[name][0] - among[name]))
+    outlines = dict(_outlines(search, rows[:_OUTLINES_CONSULTED].tolist())) if usual else {}
+    for name in usual:
+        boxes = (each for each in detected if each.category == name and each.row in outlines)
+        agreeing = {each.row for each in boxes if _holds_middle(each.box, outlines[each.row])}
+        if 3 * len(agreeing) >= len(outlines):
+            return name
+    return None
+
+
+def _settle(found: BoxSet, rows: set[int]) -> None:
+    """A person's box outranks the others. A box that two classes claim goes to neither."""
+
+    def is_own(box: ClassBox) -> bool:
+        return box.source in ("drawn", "confirmed")
+
+    for row in rows:
+        boxes = found.boxes[row]
+        kept: list[ClassBox] = []
+        disputed = set()
+        for box in sorted(boxes, key=lambda each: (not is_own(each), not each.marked)):
+            others = [each for each in boxes if each.name != box.name or is_own(each)]
+            rivals = [] if is_own(box) else [e for e in others if _is_same_thing(e.box, box.box)]
+            if rivals and not any(map(is_own, rivals)):
+                disputed.add(box.box)
+            if not rivals and (box.name, box.box) not in ((e.name, e.box) for e in kept):
+                kept.append(box)
+        found.disputed += len(disputed)
+        found.boxes[row] = kept
+        if not kept:
+            del found.boxes[row]
+
+
+def _is_same_thing(a: Box, b: Box) -> bool:
+    across = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
+    down = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
+    shared = max(across, 0) * max(down, 0)
+    return shared >= _SAME_THING * (a[2] * a[3] + b[2] * b[3] - shared)
+
+
+def _holds_middle(box: Box, other: Box) -> bool:
+    return all(0 <= other[n] + other[n + 2] / 2 - box[n] <= box[n + 2] for n in (0, 1))

@@ -1,0 +1,84 @@
+// Tiling the large pictures. Nothing starts before its cost is on the page.
+
+import { get, newestOnly, put, remove } from "../api.js";
+import { $, $$, showText } from "../dom.js";
+import { onCollectionChange, poll, status, statusKnown } from "../status.js";
+import { count, number, timeLeft } from "../words.js";
+
+const BUSY_POLL_MS = 2000;
+
+const form = $("#tiling-form");
+const choices = $$("[name=side]", form);
+const costs = new Map();
+let tiling, timer, costed;
+
+const size = (bytes) => (bytes < 1e9 ? `${number(Math.max(1, bytes / 1e6))} MB` : `${(bytes / 1e9).toFixed(1)} GB`);
+const chosen = () => Number(form.elements.side.value);
+
+function drawButton() {
+  const button = $("button", form);
+  button.disabled = !costs.get(chosen())?.images || chosen() === tiling.side;
+  button.textContent = tiling.side ? "Tile anew at this size" : "Start tiling";
+}
+
+async function showCosts() {
+  for (const choice of choices) {
+    const words = $(".note", choice.parentNode);
+    try {
+      const cost = await get("/tiling/plan", { side: choice.value });
+      const time = timeLeft(cost.seconds).replace(" left", "");
+      costs.set(cost.side, cost);
+      choice.disabled = !cost.images;
+      words.textContent = cost.images ? `${count(cost.images, "picture")}, about ${time} and ${size(cost.bytes)}` : "No picture is large enough";
+    } catch (error) {
+      costed = null;
+      words.textContent = error.message;
+    }
+    drawButton();
+  }
+}
+
+function draw(now) {
+  const { side, images, done, bytes, obstacle } = now;
+  if (side !== tiling?.side) for (const choice of choices) choice.checked = Number(choice.value) === side;
+  tiling = now;
+  const isBusy = side && done < images && status.state === "indexing";
+  const howFar = done < images ? `${number(done)} of ${count(images, "large picture")}` : count(images, "large picture");
+  const rest = done < images && !isBusy ? "The others are tried again at the next start." : "New pictures get theirs as they come.";
+  $("#tiling-now").hidden = !side;
+  if (side) showText($("#tiling-now p"), `Tiles of ${number(side)} pixels cover ${howFar}, and take ${size(bytes)}. ${isBusy ? "" : rest}`);
+  $("#tiling-stop").textContent = isBusy ? "Stop, and delete the tiles" : "Delete the tiles";
+  showText($("#tiling-obstacle"), obstacle);
+  form.hidden = Boolean(obstacle);
+  drawButton();
+  clearTimeout(timer);
+  if (isBusy) timer = setTimeout(showTiling, BUSY_POLL_MS);
+  const collection = JSON.stringify([status.images, status.model.state]);
+  if (!obstacle && costed !== collection) {
+    costed = collection;
+    showCosts();
+  }
+}
+
+const showTiling = newestOnly(() => statusKnown.then(() => get("/tiling")), draw);
+
+async function change(request, thenFocus) {
+  $("#tiling-error").textContent = "";
+  await request.catch((error) => ($("#tiling-error").textContent = error.message));
+  await poll();
+  await showTiling();
+  thenFocus?.focus();
+}
+
+form.addEventListener("change", drawButton);
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  change(put("/tiling", { side: chosen() }), $(":checked", form));
+});
+$("#tiling-stop").addEventListener("click", () => {
+  const isLoss = tiling.done > 0;
+  if (isLoss && !confirm(`Delete the tiles of ${count(tiling.done, "picture")}? Making them again takes as long as it did.`)) return;
+  change(remove("/tiling"), $("input:enabled", form));
+});
+onCollectionChange(showTiling);
+showTiling();

@@ -1,0 +1,105 @@
+// The dialog that exports boxes. Every number in it is the server's count of what the download holds.
+
+import { apiUrl, get, newestOnly } from "../api.js";
+import { $, $$, el, showText } from "../dom.js";
+import { onCollectionChange } from "../status.js";
+import { count, number, searchName } from "../words.js";
+import { showFigures } from "./chances.js";
+import { flush } from "./outbox.js";
+import { onSearch, search } from "./search.js";
+
+const SEARCHES_LISTED = 200;
+const CHANGED = "The numbers have changed. Check them, and download again.";
+
+const dialog = $("#export-boxes");
+const form = $("#box-form");
+const { imported, proposed, marked, format } = form.elements;
+/** Null while they are unknown. */
+let counts = null;
+
+const chosen = () => $$("#box-classes :checked").map((box) => box.value);
+const choice = () => ({ search: chosen(), imported: imported.checked, proposed: proposed.checked, marked: marked.checked });
+
+function obstacle() {
+  if (!counts.reachable) return "The folder is out of reach.";
+  if (counts.boxes) return null;
+  if (!counts.unboxed) return "There are no matches yet.";
+  return `No match has a box. Draw some in the viewer${proposed.checked ? "" : ", or take the coarse outlines"}.`;
+}
+
+function notes() {
+  const { predicted, disputed, missing, classes } = counts;
+  const taken = classes.filter((each) => each.category && each.category !== "*" && each.category !== each.name);
+  return [
+    ...taken.map(({ name, category }) => `“${name}” takes the detector’s “${category}”.`),
+    predicted && `${count(predicted, "box is", "boxes are")} on matches that you have not marked.`,
+    disputed && `${count(disputed, "box is", "boxes are")} left out, because two classes claim ${disputed === 1 ? "it" : "them"}.`,
+    missing && `${count(missing, "match is", "matches are")} left out, because of missing files.`,
+  ];
+}
+
+function draw({ known = null, reason }) {
+  counts = known;
+  const shown = (value) => (counts ? number(value) : "–");
+  $("#box-own").textContent = shown(counts?.drawn + counts?.confirmed);
+  $("#box-imported").textContent = imported.checked ? shown(counts?.imported) : "";
+  $("#box-proposed").textContent = proposed.checked ? shown(counts?.proposed) : "";
+  for (const row of $$("#box-classes label")) {
+    const own = counts?.classes.filter((each) => each.searches.includes($("input", row).value)) ?? [];
+    $(".amount", row).textContent = own.length ? number(own.reduce((sum, each) => sum + each.boxes, 0)) : "";
+  }
+  showFigures($("#box-summary dl"), [
+    ["Boxes", shown(counts?.boxes)],
+    ["Pictures", shown(counts?.images)],
+    ["Matches with no box", shown(counts?.unboxed)],
+  ]);
+  showText($("#box-summary p"), counts && notes().filter(Boolean).join(" "));
+  $("#box-reason").textContent = (counts ? obstacle() : reason) ?? "";
+  $("#box-download").disabled = !counts || Boolean(obstacle());
+}
+
+async function fetchCounts() {
+  if (!chosen().length) return { reason: "Choose a search." };
+  try {
+    await flush();
+    return { known: await get("/boxes/counts", choice()) };
+  } catch (error) {
+    return { reason: `The boxes could not be counted. ${error.message}` };
+  }
+}
+
+const recount = newestOnly(fetchCounts, draw);
+
+function classChoice(each) {
+  const box = el("input", { type: "checkbox", value: each.id, checked: each.id === search.id ? "" : null });
+  return el("label", { class: "check" }, box, el("span", {}, searchName(each)), el("span", { class: "amount" }));
+}
+
+async function open() {
+  const [{ items }, { imports }] = await Promise.all([get("/sessions", { limit: SEARCHES_LISTED }), get("/detections")]);
+  $("#box-classes").replaceChildren(...[search, ...items.filter(({ id }) => id !== search.id)].map(classChoice));
+  $("#box-imported-choice").hidden = !imports.length;
+  draw({});
+  $("#export").close();
+  dialog.showModal();
+  $("#box-classes input").focus();
+  await recount();
+}
+
+$("#open-export-boxes").addEventListener("click", open);
+onSearch("data", () => dialog.open && recount());
+onCollectionChange(() => dialog.open && recount());
+form.addEventListener("change", ({ target }) => {
+  if (target === format) return;
+  draw({});
+  recount();
+});
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const [seen, query] = [JSON.stringify(counts), { ...choice(), format: format.value }];
+  draw(await fetchCounts());
+  if (!counts || obstacle()) return;
+  // Nothing is downloaded but what the dialog has described.
+  if (JSON.stringify(counts) !== seen) return void ($("#box-reason").textContent = CHANGED);
+  el("a", { href: apiUrl("/boxes/export", query), download: "" }).click();
+});
