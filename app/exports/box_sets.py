@@ -1,8 +1,9 @@
 """Which boxes an export holds: those of one or more searches, a class each."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..decoding.picture import Box
 from ..indexing.collection import Collection
 from ..paths import folded
 from ..searches.search import Search
+from ..searches.sorting import Sorting
 from .presence import Presence
 from .selection import select_from
 
@@ -51,27 +53,41 @@ def box_set(
 ) -> BoxSet:
     """An image's boxes are a person's if it has any, else the detector's, else the learner's.
 
-    Searches of the same name are one class.
+    Classes of the same name are one.
     """
-    found, shared = BoxSet(), set()
+    found, shared, database = BoxSet(), set(), collection.database
+    everywhere = cache(partial(detections.categories, database))
     for search in searches:
-        selection = select_from(search, collection, "marked" if marked else "matches")
-        name, rows = search.settings.title or f"search {search.record.id}", selection.rows
-        detected = detections.detections_of(collection.database, rows) if imported else []
-        category = _category(search, rows, detected, collection)
-        found.categories[name] = category or found.categories.get(name)
-        found.searches.setdefault(name, []).append(search.record.id)
-        wanted = [each for each in detected if category in (each.category, ANY)]
-        boxes = _boxes_of(search, name, rows, wanted, proposed)
-        shared |= boxes.keys() & found.boxes.keys()
-        for row, some in boxes.items():
-            found.boxes.setdefault(row, []).extend(some)
-            found.files.setdefault(row, selection.files)
-        found.unboxed += len(rows) - len(boxes)
-        found.missing |= selection.files.missing
-        found.reachable = selection.files.reachable
+        for name, rows, files in _classes(search, collection, marked):
+            detected = detections.detections_of(database, rows) if imported else []
+            category = _category(search, name, rows, detected, everywhere) if detected else None
+            found.categories[name] = category or found.categories.get(name)
+            found.searches.setdefault(name, []).append(search.record.id)
+            wanted = [each for each in detected if category in (each.category, ANY)]
+            boxes = _boxes_of(search, name, rows, wanted, proposed)
+            shared |= boxes.keys() & found.boxes.keys()
+            for row, some in boxes.items():
+                found.boxes.setdefault(row, []).extend(some)
+                found.files.setdefault(row, files)
+            found.unboxed += len(rows) - len(boxes)
+            found.missing |= files.missing
+            found.reachable = files.reachable
     _settle(found, shared)
     return found
+
+
+def _classes(
+    search: Search, collection: Collection, marked: bool
+) -> Iterator[tuple[str, Rows, Presence]]:
+    """Each name, with its images that have files. A search that sorts has several."""
+    if not isinstance(search, Sorting):
+        selection = select_from(search, collection, "marked" if marked else "matches")
+        yield search.settings.title or f"search {search.record.id}", selection.rows, selection.files
+        return
+    every = search.given[search.scope.covers(search.given.rows)] if marked else search.sorted()
+    for place, name in enumerate(search.classes):
+        rows, files = every.rows[every.classes == place], Presence(collection, search.scope)
+        yield name, rows[files.keep(rows)], files
 
 
 def _boxes_of(
@@ -98,20 +114,25 @@ def _outlines(search: Search, rows: list[int]) -> Iterator[tuple[int, Box]]:
 
 
 def _category(
-    search: Search, rows: Rows, detected: list[Detection], collection: Collection
+    search: Search,
+    title: str,
+    rows: Rows,
+    detected: list[Detection],
+    everywhere: Callable[[], dict[str, tuple[int, int]]],
 ) -> str | None:
-    """Which of the detector's categories this search is about. A dog's owner is no dog."""
-    if search.settings.scope and search.settings.scope.detected:
-        return search.settings.scope.detected
+    """Which of the detector's categories a class is about. A dog's owner is no dog."""
     among = Counter(name for _, name in {each[:2] for each in detected})
-    if named := [name for name in among if folded(name) == folded(search.settings.title)]:
+    if named := [name for name in among if folded(name) == folded(title)]:
         return min(named)
-    everywhere = detections.categories(collection.database) if among else {}
-    usual = sorted(name for name in among if 2 * among[name] >= len(rows) and name in everywhere)
-    # The one whose images are most nearly the matches, provided that the outlines agree.
-    usual.sort(key=lambda name: -among[name] / (len(rows) + everywhere[name][0] - among[name]))
+
+    def likeness(name: str) -> float:
+        images, _ = everywhere().get(name, (among[name], 0))
+        return among[name] / (len(rows) + images - among[name])
+
+    # The one whose images are most nearly the class's, provided that the outlines agree.
+    usual = sorted(name for name in among if 2 * among[name] >= len(rows))
     outlines = dict(_outlines(search, rows[:_OUTLINES_CONSULTED].tolist())) if usual else {}
-    for name in usual:
+    for name in sorted(usual, key=likeness, reverse=True):
         boxes = (each for each in detected if each.category == name and each.row in outlines)
         agreeing = {each.row for each in boxes if _holds_middle(each.box, outlines[each.row])}
         if 3 * len(agreeing) >= len(outlines):
