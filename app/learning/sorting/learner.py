@@ -11,19 +11,19 @@ from ..index import Index
 from ..options import Options
 from ..parallel import in_chunks
 from ..space import Points
-from ..weights import FIRST_MODEL_SHARE, with_model_share
 from .calibration import calibrate
 from .names import Names
 from .ridge import Ridge
 from .sorter import Sorter
 from .verdicts import NONE
+from .weights import usual_weights, weigh
 
 _GAMMA, _NOISE = 1.0, 0.1
 _MOST_SUPPORT = 1024  # every label teaches, but past this only some are compared with each image
 _MOST_CALIBRATING = 1024
 # Before any label, names are trusted this far, and that belief weighs as much as a few labels.
 _TRUST, _TRUST_WEIGHT, _LEAST_TRUST = 0.7, 1.0, 0.1
-_NAMES_SHARPNESS, _SHARPNESS = 1.2, 3.0
+_MOST_WEIGHING = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,13 +80,15 @@ def learn(index: Index, evidence: ClassEvidence, options: Options, rng: np.rando
     names = None if evidence.phrases is None else Names.of(space, evidence.phrases)
     lesson, known = _Lesson(index, evidence, names), evidence.labelled > 0
     by_name = known | (np.arange(columns) != NONE % columns) if names else known
-    weights = with_model_share(space.blocks, FIRST_MODEL_SHARE)
-    basis = replace(Concept.blank(space, weights), gamma=_GAMMA / (options.kernel_width or 1) ** 2)
+    weights, gamma = usual_weights(space.blocks), _GAMMA / (options.kernel_width or 1) ** 2
+    if options.learn_weights and len(space.blocks) > 1 and np.count_nonzero(known) > 1:
+        some = _evenly(evidence.classes, _MOST_WEIGHING, rng)
+        points = index.points(evidence.rows[some])
+        weights = weigh(space, points, evidence.classes[some], gamma, _NOISE)
+    basis = replace(Concept.blank(space, weights), gamma=gamma)
     if not count:
         nothing = np.zeros((0, columns), np.float32)
-        return Fit(
-            Sorter(basis, nothing, names, _TRUST, _NAMES_SHARPNESS, by_name), 0, None, lesson
-        )
+        return Fit(Sorter(basis, nothing, names, _TRUST, 1, by_name), 0, None, lesson)
 
     support = index.points(evidence.rows[_evenly(evidence.classes, _MOST_SUPPORT, rng)])
     basis = replace(basis, support=support, coefficients=np.zeros(len(support), np.float32))
@@ -97,7 +99,9 @@ def learn(index: Index, evidence: ClassEvidence, options: Options, rng: np.rando
     surprise, unexplained = lesson.split(targets - held_out)
     trust = _trust(surprise, unexplained) if names else 0.0
     scores = lesson.split(held_out)[0] + trust * unexplained
-    sharpness, slip_rate = calibrate(scores, evidence.classes[some], _SHARPNESS)
+    # Held out, a class's only label is bound to be missed, and says nothing of the other images.
+    telling = evidence.labelled[evidence.classes[some]] > 1
+    sharpness, slip_rate = calibrate(scores[telling], evidence.classes[some][telling])
     by_labels, by_names = lesson.split(ridge.coefficients)
     known = by_name if trust > _LEAST_TRUST else known
     sorter = Sorter(basis, by_labels - trust * by_names, names, trust, sharpness, known)

@@ -18,7 +18,7 @@ from .verdicts import Sorted
 
 _SORTED_WHOLE, _SAMPLE = 20_000, 6144
 _GROWTH = 3
-_LEAST_DOUBT = 0.5
+_LEAST_DOUBT = 0.25  # a look at a right label costs less than a wrong one left in
 
 
 class SortingRound:

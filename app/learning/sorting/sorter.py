@@ -45,7 +45,10 @@ class Sorter:
     def confidence(self, scores: Floats, classes: Rows) -> Floats:
         if not self.trained:
             return np.zeros(len(scores), np.float32)
-        return chances_of(scores, self.sharpness)[np.arange(len(scores)), classes]
+        if len(self.coefficients):
+            return chances_of(scores, self.sharpness)[np.arange(len(scores)), classes]
+        shares = scores[np.arange(len(scores)), classes] / self.trust  # of the names alone
+        return np.minimum(shares + 1 / (len(self.known) - 1), 1, dtype=np.float32)
 
     def sort(self, rows: Rows, points: Callable[[Rows], Points]) -> Sorted:
         def judge(chunk: slice) -> Floats:
