@@ -109,7 +109,9 @@ def detector(scenes: Scenes, work: Path) -> Iterator[tuple[str, morelike.Images,
         for name in some:
             shutil.copyfile(scenes.folder / name, photos / name)
     random, truth = np.random.default_rng(0), truth_of({n: [each] for n, each in some.items()})
-    found = [{"file": name, "detections": list(detect(each, random))} for name, each in some.items()]
+    found = [
+        {"file": name, "detections": list(detect(each, random))} for name, each in some.items()
+    ]
     file = work / "detector.json"
     file.write_text(json.dumps({"images": found, "detection_categories": {"1": "thing"}}))
     for title, images in conditions(photos, {"Boxes": lambda each: each.import_boxes(file)}):

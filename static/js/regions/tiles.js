@@ -12,7 +12,7 @@ const choices = $$("[name=side]", form);
 const costs = new Map();
 let tiling, timer, costed;
 
-const size = (bytes) => (bytes < 1e9 ? `${number(Math.max(1, bytes / 1e6))} MB` : `${(bytes / 1e9).toFixed(1)} GB`);
+const size = (bytes) => (bytes < 1e6 ? "under 1 MB" : bytes < 1e9 ? `${number(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`);
 const chosen = () => Number(form.elements.side.value);
 
 function drawButton() {

@@ -29,9 +29,10 @@ function obstacle() {
 
 function notes() {
   const { predicted, disputed, missing, classes } = counts;
-  const taken = classes.filter((each) => each.category && each.category !== "*" && each.category !== each.name);
+  const renamed = classes.filter(({ name, category }) => category && category !== "*" && category !== name);
+  const quoted = (some) => new Intl.ListFormat("en-GB").format(some.map(({ name }) => `“${name}”`));
   return [
-    ...taken.map(({ name, category }) => `“${name}” takes the detector’s “${category}”.`),
+    ...[...Map.groupBy(renamed, (each) => each.category)].map(([category, some]) => `The detector’s “${category}” goes out as ${quoted(some)}.`),
     predicted && `${count(predicted, "box is", "boxes are")} on matches that you have not marked.`,
     disputed && `${count(disputed, "box is", "boxes are")} left out, because two classes claim ${disputed === 1 ? "it" : "them"}.`,
     missing && `${count(missing, "match is", "matches are")} left out, because of missing files.`,
@@ -51,7 +52,7 @@ function draw({ known = null, reason }) {
   showFigures($("#box-summary dl"), [
     ["Boxes", shown(counts?.boxes)],
     ["Pictures", shown(counts?.images)],
-    ["Matches with no box", shown(counts?.unboxed)],
+    ["With no box", shown(counts?.unboxed)],
   ]);
   showText($("#box-summary p"), counts && notes().filter(Boolean).join(" "));
   $("#box-reason").textContent = (counts ? obstacle() : reason) ?? "";
