@@ -32,7 +32,7 @@ def weigh(space: Space, points: Points, classes: Rows, gamma: float, noise: floa
         gram = np.exp(-gamma * np.tensordot(weights, distances, 1))
         inverse = np.linalg.inv(gram + noise * np.eye(len(gram), dtype=np.float32))
         held_out = targets - inverse @ targets / inverse.diagonal()[:, None]
-        right = np.vecdot(chances_of(held_out, SHARPNESS), targets)
+        right = np.vecdot(chances_of(held_out.astype(np.float32), SHARPNESS), targets)
         losses.append(-np.log(right[telling] + _SLIP).sum())
     losses[0] -= _LEAD + _SHARE * abs(losses[0])
     return np.asarray(scipy.special.softmax(-np.array(losses)) @ mixtures, np.float32)
