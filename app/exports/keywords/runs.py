@@ -1,0 +1,220 @@
+"""A run of keywords over a collection's sidecars, and its undoing."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+import xxhash
+from filelock import FileLock, Timeout
+
+from ...arrays import Rows
+from ...catalog.database import unsaved
+from ...catalog.images import Image
+from ...data_files import KEYWORDS_LOCK
+from ...errors import ConflictError
+from ...indexing.collection import Collection
+from ...paths import on_disk
+from ..failures import name_missing
+from .edits import Edit, Editor, unless_left_alone
+from .files import replace_sidecar
+from .merging import Traces
+from .names import Program
+from .records import Claim, Record, Records, Run
+from .report import KeywordReport
+from .tagging import Tagging
+
+_T = TypeVar("_T")
+_AT_ONCE = 100
+
+
+class KeywordRuns:
+    def __init__(self, collection: Collection) -> None:
+        self._collection, self._db = collection, collection.database
+        self.records = Records(collection.database)
+
+    def write(
+        self, tagging: Tagging, program: Program, dry_run: bool = False, plan: str | None = None
+    ) -> KeywordReport:
+        """With the `plan` of a dry run, refuse if other images would now gain or lose it."""
+        with nullcontext() if dry_run else self._alone():
+            wanted = np.fromiter(tagging.keywords, np.int64)
+            claimed = self.records.claimed_by(tagging.search, tagging.asked)
+            lapsed = np.setdiff1d(claimed, wanted) if tagging.search else claimed[:0]
+            rows = np.union1d(wanted, tagging.lapsed(lapsed) if len(lapsed) else lapsed)
+            report = KeywordReport(dry_run=dry_run, plan=_plan(tagging, program))
+            if plan not in (None, report.plan):
+                raise ConflictError("The pictures have changed since the preview. Look again.")
+            name_missing(sorted(tagging.files.missing.values()), report.leave_alone)
+            editor = Editor(self._collection, program, report.leave_alone, dry_run)
+            edits = self._edits(rows, tagging, editor, report)
+            if dry_run:
+                for edit, image in edits:
+                    report.count(edit, image.id)
+            else:
+                self._carry_out(edits, self._run_for(tagging), report)
+            return report
+
+    def undo(self, run_id: str | None = None, dry_run: bool = False) -> KeywordReport:
+        """What cannot be undone now stays on record, for another try."""
+        with nullcontext() if dry_run else self._alone():
+            run, report = self.records.last_run, KeywordReport(dry_run=dry_run)
+            if run is None:
+                raise ConflictError("There is no run of keywords to undo.")
+            if run_id not in (None, run.id):
+                raise ConflictError("Other keywords were written since. Only the last run undoes.")
+            editor = Editor(self._collection, "any", report.leave_alone, dry_run)
+            for some in _groups(self.records.before(run)):
+                edits = list(self._undoings(some, run, editor))
+                if dry_run:
+                    for edit, image, _ in edits:
+                        report.count(edit, image.id)
+                    continue
+                done = self._apply([(edit, image) for edit, image, _ in edits], None, report)
+                with self._db.transaction():
+                    for (_, _, noted), is_done in zip(edits, done, strict=True):
+                        if is_done:
+                            self.records.forget_change(run, noted)
+            return report
+
+    def _edits(
+        self, rows: Rows, tagging: Tagging, editor: Editor, report: KeywordReport
+    ) -> Iterator[tuple[Edit, Image]]:
+        saved = self.records.saved_searches()
+        for start in range(0, len(rows), _AT_ONCE):
+            some = rows[start : start + _AT_ONCE]
+            records, images = self.records.of(some.tolist()), self._collection.catalog.images(some)
+            for image, shown in zip(images, tagging.files.images(some), strict=True):
+                keyword, stored = tagging.keywords.get(image.row), records[image.row]
+                claims = [Claim(tagging.search, tagging.asked, keyword)] if keyword else []
+                paths = [shown.path, *shown.companions, *shown.copies]
+                targets = editor.targets(image, paths) if keyword else {}
+                report.not_read += targets is None
+                known = {} if image.missing else editor.followed(image, stored)
+                for path in sorted({*(targets or ()), *known}):
+                    record, picture = known.get(path) or (None, (targets or {})[path])
+                    had = record.claims if record else []
+                    own = [c for c in had if c[:2] == (tagging.search, tagging.asked)]
+                    if path not in (targets or ()) and own in ([], claims):
+                        continue
+                    # This search takes over from one that is gone, and could take nothing back.
+                    taken = [c for c in had if c.keyword == keyword and c.search not in saved]
+                    others = [claim for claim in had if claim not in (*own, *taken)]
+                    wanted = Record(image.row, path, picture, [*others, *claims])
+                    if edit := editor.edit(wanted, claims, record, stored):
+                        yield edit, image
+
+    def _undoings(
+        self, noted: list[Record], run: Run, editor: Editor
+    ) -> Iterator[tuple[Edit, Image, Record]]:
+        rows = [each.image for each in noted]
+        records = self.records.of(rows)
+        for before, image in zip(noted, self._collection.catalog.images(rows), strict=True):
+            stored = records[image.row]
+            place = editor.followed(image, [before]).items()
+            path, (_, picture) = next(iter(place), (before.path, (before, before.picture)))
+            record = next((each for each in stored if each.path in (before.path, path)), None)
+            own = [claim for claim in before.claims if claim[:2] == (run.search, run.asked)]
+            had = record.claims if record else []
+            later = [c for c in had if c[:2] != (run.search, run.asked) and c not in before.claims]
+            wanted = Record(image.row, path, picture, [*before.claims, *later])
+            if edit := editor.edit(wanted, own, record, stored):
+                yield edit, image, before
+
+    def _run_for(self, tagging: Tagging) -> Run:
+        """An interrupted run goes on as the same, so that one undo takes back all of it."""
+        last = self.records.last_run
+        if last and not last.finished and (last.search, last.asked) == (tagging.search, tagging.asked):
+            return last
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        return Run(secrets.token_hex(6), tagging.search, tagging.asked, now)
+
+    def _carry_out(
+        self, edits: Iterable[tuple[Edit, Image]], run: Run, report: KeywordReport
+    ) -> None:
+        """A run that changes no file leaves the one before it to be undone."""
+        last = self.records.last_run
+        for some in _groups(edits):
+            self._apply(some, run, report)
+        with self._db.transaction():
+            last = replace(run, finished=True) if self.records.changed_by(run.id) else last
+            self.records.forget_other_runs(last)
+            if last:
+                self.records.set_last_run(last)
+
+    def _apply(
+        self, edits: list[tuple[Edit, Image]], run: Run | None, report: KeywordReport
+    ) -> list[bool]:
+        """Return which were made. After a crash the records cover the old and the new alike."""
+        due = [edit for edit, _ in edits if edit.changes_file or edit.new != edit.stored_as]
+        with self._db.transaction():
+            for edit in due:
+                if edit.stored_as:
+                    self.records.forget(edit.stored_as.image, edit.stored_as.path)
+                self.records.save(_covering(edit))
+                if run:
+                    self.records.note_change(run, edit.old, edit.changes_file)
+            if run and any(edit.changes_file for edit in due):
+                self.records.set_last_run(run)
+        done = [self._replace(edit, image, report) for edit, image in edits]
+        with self._db.transaction():
+            for (edit, _), is_done in zip(edits, done, strict=True):
+                if is_done and edit.new != _covering(edit):
+                    self.records.save(edit.new)
+                elif not is_done:
+                    self.records.forget(edit.new.image, edit.new.path)
+                    if edit.stored_as:
+                        self.records.save(edit.stored_as)
+                    if run:
+                        self.records.forget_change(run, edit.old)
+        return done
+
+    def _replace(self, edit: Edit, image: Image, report: KeywordReport) -> bool:
+        root, record = self._collection.root, edit.new
+        with unless_left_alone(record.path, report.leave_alone):
+            if edit.changes_file:
+                path, picture = on_disk(root, record.path), on_disk(root, record.picture)
+                replace_sidecar(path, edit.before, edit.after, picture, self._collection.directory)
+            report.count(edit, image.id)
+            return True
+        return False
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        with self._db.transaction():  # nothing is written that could not be recorded
+            pass
+        lock = FileLock(self._collection.directory / KEYWORDS_LOCK, blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ConflictError("Keywords are being written. Wait for that to end.") from None
+        except OSError as error:
+            raise unsaved(error) from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _covering(edit: Edit) -> Record:
+    old, new = edit.stored_as, edit.new
+    if old is None or edit.before is None:
+        return new
+    items = {**old.traces.added, **new.traces.added}
+    added = {i: sorted({*old.traces.added.get(i, ()), *lists}) for i, lists in items.items()}
+    traces = replace(new.traces, added=added)
+    return replace(new, claims=list(dict.fromkeys([*new.claims, *old.claims])), traces=traces)
+
+
+def _plan(tagging: Tagging, program: Program) -> str:
+    return xxhash.xxh3_64_hexdigest(ascii([program, sorted(tagging.keywords.items())]))
+
+
+def _groups(items: Iterable[_T]) -> Iterator[list[_T]]:
+    each = iter(items)
+    while group := list(islice(each, _AT_ONCE)):
+        yield group

@@ -1,0 +1,52 @@
+"""Which images a run gives which keyword, and from which it may take one back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Rows
+from ...errors import InvalidError
+from ...searches.search import Search
+from ...settings import MAX_TEXT_LENGTH
+from ..presence import Presence
+from ..selection import Selection
+from .merging import levels_of
+
+
+@dataclass(frozen=True)
+class Tagging:
+    search: str
+    asked: str
+    keywords: Mapping[int, str]  # by row
+    files: Presence
+    lapsed: Callable[[Rows], Rows]  # of rows that have the keyword: those that no longer match
+
+    @classmethod
+    def once(cls, selection: Selection, keyword: str) -> "Tagging":
+        """For a search that is not saved, and so takes nothing back."""
+        keyword = checked_keyword(keyword)
+        rows = dict.fromkeys(selection.rows.tolist(), keyword)
+        return cls("", keyword, rows, selection.files, lambda rows: rows[:0])
+
+    @classmethod
+    def of(cls, search: Search, selection: Selection, keyword: str, is_whole: bool) -> "Tagging":
+        """Unless the search `is_whole`, with all its vectors, only a person's no takes it back."""
+
+        def lapsed(rows: Rows) -> Rows:
+            refused = [row for row, label in search.labels.items() if label == "irrelevant"]
+            judged = np.flatnonzero(search.allowed & is_whole)
+            unmatched = np.setdiff1d(rows[np.isin(rows, judged)], search.matches[0])
+            return np.union1d(unmatched, rows[np.isin(rows, refused)])
+
+        once = cls.once(selection, keyword)
+        return cls(search.record.id, once.asked, once.keywords, once.files, lapsed)
+
+
+def checked_keyword(keyword: str) -> str:
+    """Return it without the spaces around its levels."""
+    if not (keyword.strip() and keyword.isprintable() and len(keyword) <= MAX_TEXT_LENGTH):
+        raise InvalidError(f"A keyword is one line of up to {MAX_TEXT_LENGTH} characters.")
+    if not all(levels_of(keyword)):
+        raise InvalidError("A | goes between a keyword and its parent, as in Animals|dog.")
+    return "|".join(levels_of(keyword))
