@@ -1,143 +1,109 @@
-"""What a new sidecar says: the keyword, and whatever the picture says of itself.
+"""What a new sidecar starts from: whatever the picture says of itself.
 
 digiKam reads a sidecar instead of the picture's own XMP, captions and credits, so one that held
-the keyword alone would hide the ratings and keywords that are there.
+a keyword alone would hide the ratings and keywords that are there.
 """
 
-import mmap
+import re
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
-from xml.dom.minidom import Document, Element
+from xml.dom.minidom import Element
 
-from PIL import ExifTags, Image
-from PIL.IptcImagePlugin import getiptcinfo
-from PIL.JpegImagePlugin import JpegImageFile
-from PIL.TiffImagePlugin import TiffImageFile
+from PIL.ExifTags import Base
 
-from ..decoding.formats import webp
-from ..decoding.xmp import NOT_IN_XML, parse_xmp, text_of
-from ..settings import MAX_XMP_MB
-from ..tables import as_text
+from ...decoding.blocks import Blocks, find_blocks
+from ...decoding.details import Details, line_of
+from ...decoding.own_details import iptc_fields, read_details
+from ...decoding.xmp import parse_xmp
+from ...settings import MAX_XMP_MB
+from .merging import DC, LISTS, Levels
+from .packet import RDF, Packet, PacketError, Property
 
-_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-_DC = "http://purl.org/dc/elements/1.1/"
-_START, _END = b"<x:xmpmeta", b"</x:xmpmeta>"
-_BLANK = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{_RDF}"/></x:xmpmeta>'
-_PACKET = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n{}\n<?xpacket end="w"?>\n'
-
-# Readers prefer these to dc:subject. So one that exists needs the keyword, and none is started.
-_KEYWORD_TREES = (
-    ("http://www.digikam.org/ns/1.0/", "TagsList"),
-    ("http://ns.adobe.com/lightroom/1.0/", "hierarchicalSubject"),
-    ("http://ns.microsoft.com/photo/1.0/", "LastKeywordXMP"),
-    ("http://ns.microsoft.com/photo/1.0", "LastKeywordXMP"),
-    ("http://ns.iview-multimedia.com/mediapro/1.0/", "CatalogSets"),
+_WRAPPER = (
+    '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n'
+    '<x:xmpmeta xmlns:x="adobe:ns:meta/">\n {}\n</x:xmpmeta>\n<?xpacket end="w"?>\n'
 )
-# Dublin Core field: its kind of list, its IPTC dataset and its Exif tag.
-_OLDER_FIELDS = {
-    "subject": ("Bag", 25, None),
-    "title": ("Alt", 5, None),
-    "description": ("Alt", 120, ExifTags.Base.ImageDescription),
-    "creator": ("Seq", 80, ExifTags.Base.Artist),
-    "rights": ("Alt", 116, ExifTags.Base.Copyright),
+_BLANK = _WRAPPER.format(f'<rdf:RDF xmlns:rdf="{RDF}">\n </rdf:RDF>').encode()
+_RATING = Property("http://ns.adobe.com/xap/1.0/", "xmp", "Rating", "")
+_CAPTION = Property(DC, "dc", "description", "Alt")
+# Each with its IPTC dataset and its EXIF tag.
+_CREDITS = {
+    Property(DC, "dc", "title", "Alt"): (5, None),
+    Property(DC, "dc", "creator", "Seq"): (80, Base.Artist),
+    Property(DC, "dc", "rights", "Alt"): (116, Base.Copyright),
 }
+# An exported picture holds the edits that made it. From a sidecar they would be applied again.
+_EDITS = re.compile(r"http://(darktable\.sf\.net|ns\.adobe\.com/camera-raw-settings)/")
 
 
-def sidecar_for(picture: Path, keyword: str) -> bytes:
-    document = parse_xmp(_embedded(picture))
-    if not document.getElementsByTagNameNS(_RDF, "RDF"):
-        document = parse_xmp(_BLANK.encode())
-    for name, values in _older_fields(picture).items():
-        if values and not _has(document, name):
-            _extend(_new_list(document, name), values)
-    for namespace, name in ((_DC, "subject"), *_KEYWORD_TREES):
-        if (keywords := _list(document, namespace, name)) is not None:
-            _extend(keywords, [keyword])
-        elif namespace == _DC:
-            _extend(_new_list(document, name), [keyword])
-    return _PACKET.format(document.getElementsByTagName("x:xmpmeta")[0].toxml()).encode()
+def sidecar_for(picture: Path, hidden: str | None = None) -> bytes:
+    """`hidden` is the text of a sidecar in whose place this one will be read."""
+    blocks, details = _read(picture)
+    packet = _repeated(hidden.encode() if hidden else blocks.xmp)
+    rating = None if details.rating is None else str(details.rating)
+    values = {_RATING: [rating], _CAPTION: [details.caption]}
+    for name, (dataset, tag) in _CREDITS.items():
+        stored = iptc_fields(blocks.iptc)[dataset] or [tag and blocks.main.data(tag)]
+        values[name] = list(map(line_of, stored))
+    for name, texts in values.items():
+        if any(texts) and not packet.has(name):
+            packet.start(name, list(filter(None, texts)))
+    if not (hidden and any(map(packet.has, LISTS))):
+        _repeat_keywords(packet, details)
+    return bytes(packet)
 
 
-def _embedded(picture: Path) -> bytes:
-    """XMP is made to be found by scanning, whatever the format around it."""
-    with (
-        suppress(ValueError),  # an empty file
-        picture.open("rb") as file,
-        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
-    ):
-        start = data.find(_START)
-        if start >= 0 and (end := data.find(_END, start, start + MAX_XMP_MB * 10**6)) >= 0:
-            return data[start : end + len(_END)]
-    return b""
+def own_keywords(picture: Path) -> list[Levels]:
+    details = _read(picture)[1]
+    last = {levels[-1] for levels in details.hierarchies}
+    return [*details.hierarchies, *((k,) for k in details.keywords or () if k not in last)]
 
 
-def _older_fields(picture: Path) -> dict[str, list[str]]:
-    # Pillow's parsers raise all kinds, and know only some RAW formats.
-    with suppress(Exception), warnings.catch_warnings(action="ignore"), picture.open("rb") as file:
-        exif, iptc = _exif_and_iptc(file)
-        fields = {}
-        for name, (_, dataset, tag) in _OLDER_FIELDS.items():
-            stored = iptc.get((2, dataset)) or exif.get(tag or -1, "").encode("latin-1")
-            texts = map(as_text, stored if isinstance(stored, list) else [stored])
-            cleaned = (NOT_IN_XML.sub("", text or "").strip() for text in texts)
-            fields[name] = [text for text in cleaned if text]
-        return fields
-    return {}
+def _read(picture: Path) -> tuple[Blocks, Details]:
+    with warnings.catch_warnings(action="ignore"), picture.open("rb") as file:
+        blocks = find_blocks(file)
+        return replace(blocks, xmp=blocks.xmp[: MAX_XMP_MB * 10**6 // 2]), read_details(file)
 
 
-def _exif_and_iptc(file: BinaryIO) -> tuple[Image.Exif, dict[tuple[int, int], Any]]:
-    """No pixels are decoded, so this goes round `Image.open` and its limit on their number."""
-    head = file.read(12)
-    file.seek(0)
-    if head.endswith(b"WEBP"):
-        exif = Image.Exif()
-        exif.load(bytes(dict(webp.chunks(file.read())).get(b"EXIF", b"")))
-        return exif, {}
-    image = JpegImageFile(file) if head.startswith(b"\xff\xd8") else TiffImageFile(file)
-    return image.getexif(), getiptcinfo(image) or {}
+def _repeated(xmp: bytes) -> Packet:
+    """As much of a packet as can be read, and is safe to repeat."""
+    with suppress(PacketError, RecursionError):
+        for root in parse_xmp(xmp).getElementsByTagNameNS(RDF, "RDF"):
+            _drop_edits(root)
+            _inherit_prefixes(root)
+            packet = Packet(_WRAPPER.format(root.toxml()).encode())
+            for each in LISTS:
+                packet.items(each)  # raises for one that cannot be edited
+            return packet
+    return Packet(_BLANK)
 
 
-def _has(document: Document, name: str) -> bool:
-    descriptions = document.getElementsByTagNameNS(_RDF, "Description")
-    as_attribute = any(each.hasAttributeNS(_DC, name) for each in descriptions)
-    return as_attribute or bool(document.getElementsByTagNameNS(_DC, name))
+def _drop_edits(root: Element) -> None:
+    for description in [node for node in root.childNodes if isinstance(node, Element)]:
+        for (namespace, name), _ in description.attributes.itemsNS():
+            if _EDITS.match(namespace or ""):
+                description.removeAttributeNS(namespace, name)
+        for child in list(description.childNodes):
+            if _EDITS.match(child.namespaceURI or ""):
+                description.removeChild(child)
 
 
-def _list(document: Document, namespace: str, name: str) -> Element | None:
-    for field in document.getElementsByTagNameNS(namespace, name):
-        for found in field.getElementsByTagNameNS(_RDF, "*"):
-            return found
-        # Some programs write a lone keyword as plain text.
-        texts = [text_of(field)] if text_of(field) else []
-        field.childNodes.clear()
-        return _extend(_append(field, "Bag"), texts)
-    return None
+def _inherit_prefixes(root: Element) -> None:
+    outer = root.parentNode
+    for name, value in outer.attributes.items() if isinstance(outer, Element) else ():
+        if name.startswith("xmlns:") and name != "xmlns:x" and not root.hasAttribute(name):
+            root.setAttribute(name, value)
 
 
-def _new_list(document: Document, name: str) -> Element:
-    others = document.getElementsByTagNameNS(_RDF, "Description")
-    about = others[0].getAttributeNS(_RDF, "about") if others else ""
-    description = _append(document.getElementsByTagNameNS(_RDF, "RDF")[0], "Description")
-    description.setAttribute("xmlns:rdf", _RDF)
-    description.setAttribute("xmlns:dc", _DC)
-    description.setAttributeNS(_RDF, "rdf:about", about)
-    field = description.appendChild(document.createElementNS(_DC, f"dc:{name}"))
-    return _append(field, _OLDER_FIELDS[name][0])
-
-
-def _extend(listed: Element, values: list[str]) -> Element:
-    present = {text_of(item) for item in listed.getElementsByTagNameNS(_RDF, "li")}
-    for value in dict.fromkeys(values):
-        if value not in present:
-            item = _append(listed, "li")
-            item.appendChild(Document().createTextNode(value))
-            if listed.localName == "Alt":
-                item.setAttribute("xml:lang", "x-default")
-                break
-    return listed
-
-
-def _append(parent: Element, name: str) -> Element:
-    return parent.appendChild(Document().createElementNS(_RDF, f"rdf:{name}"))
+def _repeat_keywords(packet: Packet, details: Details) -> None:
+    """Those that are only in IPTC or EXIF too."""
+    known = {level for each in LISTS for i in packet.items(each) or () for level in each.levels(i)}
+    lacking = [k for k in details.keywords or () if k not in {line_of(each) for each in known}]
+    if lacking and not packet.has(LISTS[0]):
+        packet.start(LISTS[0], [])
+    for each in filter(packet.has, LISTS):
+        for keyword in lacking:
+            packet.make_list(each)
+            packet.add(each, each.spelt((keyword,)))
