@@ -16,6 +16,7 @@ from .commands.flags import Command, Group
 from .commands.import_vectors import import_vectors
 from .commands.index import index
 from .commands.regions import export_boxes, import_boxes, imported_boxes, tile
+from .commands.keywords import keywords
 from .commands.reproduce import reproduce
 from .commands.saved import export, import_labels, searches
 from .commands.search import apply, search
@@ -36,6 +37,7 @@ for command in (
     search,
     searches,
     export,
+    keywords,
     import_labels,
     import_boxes,
     imported_boxes,

@@ -7,10 +7,11 @@ BEFORE_MIGRATION = "morelike.format-{}.db"
 IDENTITY = "collection.json"
 IMPORTED = "imported.bin"
 OWNERS_LOCK, OPENING_LOCK, WRITING_LOCK = "morelike.lock", "opening.lock", "writing.lock"
+KEYWORDS_LOCK = "keywords.lock"
 VECTORS, INDEX, THUMBNAILS = FOLDERS = ("vectors", "index", "thumbnails")
 
 # With the logs and unfinished copies that lie beside them.
 FILE_PATTERNS = (
     *(f"{name}*" for name in (DATABASE, IDENTITY, BEFORE_MIGRATION.partition("{")[0])),
-    *(COMMITS, IMPORTED, OWNERS_LOCK, OPENING_LOCK, WRITING_LOCK),
+    *(COMMITS, IMPORTED, OWNERS_LOCK, OPENING_LOCK, WRITING_LOCK, KEYWORDS_LOCK),
 )

@@ -23,6 +23,10 @@ class InvalidError(MorelikeError):
     status = 422
 
 
+class ForbiddenError(MorelikeError):
+    status = 403
+
+
 class NotFoundError(MorelikeError):
     status = 404
 

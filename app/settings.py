@@ -83,6 +83,10 @@ class Settings(BaseSettings):
         pattern=r"^[A-Za-z0-9._~+/=-]+$",
         description="An access token that lasts, and that every visitor is asked for.",
     )
+    write_keywords: bool | None = Field(
+        default=None,
+        description="Whether the page and the API may write sidecars. Default: unless it is shared.",
+    )
     access_log: bool = Field(default=False, description="Print a line for each request.")
     workers: int | None = Field(
         default=None, ge=1, le=256, description="Decoding processes. Default: one for each core."

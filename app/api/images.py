@@ -9,6 +9,7 @@ from ..arrays import Floats
 from ..errors import InvalidError, NotFoundError, UnreadableError, parsed
 from ..service.images import SetName
 from ..service.inputs import read_file
+from ..service.keywords import KeywordReport, UndoKeywords
 from ..service.opening import Service
 from ..service.searches import Start
 from ..service.shapes import EVERY
@@ -130,6 +131,11 @@ class Images(BoxesAndTiles):
         if folder and not found:
             raise NotFoundError(f"No image is under {folder!r}.")
         return Gallery(Image.wrap(self._connection, each) for each in found)
+
+    def undo_keywords(self, *, dry_run: bool = False) -> KeywordReport:
+        """Reverse the last run of keywords that changed a sidecar."""
+        with self._connection() as service:
+            return service.keywords.undo_keywords(UndoKeywords(dry_run=dry_run))
 
     def close(self) -> None:
         self._connection.close()

@@ -19,6 +19,7 @@ from ..service.audits import (
 )
 from ..service.exports import Counts, Destination, Format, format_for
 from ..service.inputs import read_file
+from ..service.keywords import KeywordReport, NewKeywords
 from ..service.labels import Imported, Label, LabelBox, NewLabel, NewLabels
 from ..service.opening import Service
 from ..service.results import SortingTrends, Trends
@@ -178,6 +179,16 @@ class Search:
         form = Format(format) if format else format_for(place) if place else Format.CSV
         with self._connection() as service:
             service.exports.write(self.id, Destination(form, place, keyword, relative), top, marked)
+
+    def write_keywords(self, keyword: str = "", **options: Any) -> KeywordReport:
+        """Merge a keyword into the matches' sidecars, and take it back from former matches.
+
+        The options are `program`, `dry_run`, `marked` and `top`. The report names what was
+        `left_alone`.
+        """
+        wanted = parsed(NewKeywords, keyword=keyword, **options)
+        with self._connection() as service:
+            return service.keywords.write_keywords(self.id, wanted)
 
     def state(self) -> SearchState:
         """Its settings, its round and the sizes of its pools."""

@@ -83,6 +83,8 @@ def _destination(
     form: Format | None, output: Path | None, null: bool, keyword: str | None, relative: bool
 ) -> Destination:
     to = destination(form, output, null, keyword, relative, Format.PATHS)
+    if to.form is Format.XMP and keyword is None:
+        raise InvalidError("--format xmp and --keyword go together.")
     if to.form in TAUGHT:
         raise InvalidError(f"--format {to.form} is for a saved search: see `morelike export`.")
     return to

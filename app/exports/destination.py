@@ -15,8 +15,10 @@ from .bundles import Bundle, picture_bundle, training_bundle
 from .failures import LeftOut, name_missing
 from .folders import fill_folder, require_unused, write_new
 from .formats import PLACINGS, Format
-from .selection import Selection
-from .sidecars import check_keyword, write_sidecars
+from .keywords.report import require_complete, say_outcome
+from .keywords.runs import KeywordRuns
+from .keywords.tagging import Tagging, checked_keyword
+from .selection import Selection, say_whose
 from .streams import stream_results, stream_taught
 
 
@@ -34,10 +36,11 @@ class Destination:
         form, output = self.form, self.output
         if output:
             refuse_inside_package(output)
-        if (form is Format.XMP) != (self.keyword is not None):
-            raise InvalidError("--format xmp and --keyword go together.")
         if self.keyword is not None:
-            check_keyword(self.keyword)
+            if form is not Format.XMP:
+                raise InvalidError("--format xmp and --keyword go together.")
+            checked_keyword(self.keyword)
+        if form is Format.XMP:
             if output:
                 raise InvalidError("Sidecars are written beside the pictures. Leave out --output.")
         elif output is None:
@@ -55,14 +58,16 @@ class Destination:
         if not len(selection.rows):
             notes.warning("No image matches.")
         elif self.form in (*PLACINGS, Format.XMP, Format.ZIP):
-            _say_whose(selection, backed)
+            say_whose(selection, backed)
+        if self.form is Format.XMP:  # a saved search's go through `service.keywords`
+            report = KeywordRuns(collection).write(Tagging.once(selection, self.keyword or ""))
+            say_outcome(report)
+            require_complete(report)
+            return
         with writing(self.output) as left_out:
             if not (self._fills_folder or self.form is Format.ZIP):  # those name them themselves
                 name_missing(selection.missing, left_out)
-            if self.keyword is not None:
-                written = write_sidecars(selection, self.keyword, collection, left_out)
-                notes.info(f"Sidecars written: {written:,}.")
-            elif self._fills_folder:
+            if self._fills_folder:
                 self._fill(picture_bundle(selection), self.form, collection, left_out)
             else:
                 root = None if self.relative else collection.root
@@ -120,17 +125,3 @@ def writing(output: Path | None) -> Iterator[LeftOut]:
         raise StorageError(f"Cannot write {place}: {error.strerror}.") from error
     if lacking:
         raise IncompleteError(f"Files left out: {lacking:,}. The rest is complete.")
-
-
-def _say_whose(selection: Selection, backed: bool) -> None:
-    """Before anything is done with images that nobody has looked at."""
-    marked, wrong = selection.marked, selection.expected_wrong
-    predicted = len(selection.rows) - marked
-    whose = f"Marked by you: {marked:,}. Chosen by the model: {predicted:,}."
-    if not predicted:
-        notes.info(whose)
-    elif wrong is None:
-        notes.warning(f"{whose} This concept file cannot tell how many are wrong.")
-    else:
-        basis = "which an audit backs" if backed else "an estimate that no audit backs yet"
-        notes.warning(f"{whose} Expected to be wrong: about {wrong:,.0f}, {basis}.")

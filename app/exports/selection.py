@@ -17,6 +17,7 @@ from ..searches.boxes import Box
 from ..searches.labels import Labelled
 from ..searches.search import Search
 from ..searches.settings import Label
+from ..wording import notes
 from .presence import Presence
 
 Select = Literal["matches", "top", "marked"]
@@ -147,3 +148,17 @@ def labelled_images(search: Search, catalog: Catalog) -> Iterator[tuple[Image, L
         page = entries[start : start + _PAGE]
         for entry, image in zip(page, catalog.images(e.row for e in page), strict=True):
             yield search.scope.shown(image), entry.label, entry.round
+
+
+def say_whose(selection: Selection, backed: bool) -> None:
+    """Before anything is done with images that nobody has looked at."""
+    marked, wrong = selection.marked, selection.expected_wrong
+    predicted = len(selection.rows) - marked
+    whose = f"Marked by you: {marked:,}. Chosen by the model: {predicted:,}."
+    if not predicted:
+        notes.info(whose)
+    elif wrong is None:
+        notes.warning(f"{whose} This concept file cannot tell how many are wrong.")
+    else:
+        basis = "which an audit backs" if backed else "an estimate that no audit backs yet"
+        notes.warning(f"{whose} Expected to be wrong: about {wrong:,.0f}, {basis}.")

@@ -152,6 +152,12 @@ class Searches:
                 self._open.popitem(last=False)
         return search
 
+    def shortfall(self, search: Search) -> str | None:
+        """Say why a search's matches may be lacking: some vectors are, or its phrase's."""
+        search.round  # noqa: B018 - whether the phrase is in use shows only once it was tried
+        notice = self.queries.notice(search.record, search.snapshot)
+        return self.collection.shortfall(search.snapshot) or notice
+
     def _checked(self, search_id: str, changes: dict[str, object]) -> dict[str, object]:
         if self.store.get(search_id).classes:
             check_settings(SearchSettings.model_validate(changes))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..errors import ConflictError, IncompleteError, InvalidError
+from ..errors import ConflictError, IncompleteError, InvalidError, parsed
 from ..exports.concept_file import SavedConcept, read_concept
 from ..exports.counts import Counts, count_exports
 from ..exports.destination import Destination
@@ -17,6 +17,7 @@ from ..searches.one_off import one_off_search
 from ..searches.search import Search
 from ..searches.settings import Label, SearchSettings
 from ..wording import notes
+from .keywords import Keywording, NewKeywords, require_complete, say_outcome
 from .shapes import EVERY, Image, Proposed, UseCases
 
 __all__ = [
@@ -70,10 +71,16 @@ class Exporting(UseCases):
         """Raises IncompleteError after writing, if the export lacks anything."""
         if top and marked:
             raise InvalidError("Choose the top ones or the marked ones, not both.")
+        if to.form is Format.XMP:
+            wanted = parsed(NewKeywords, keyword=to.keyword or "", top=top, marked=marked)
+            report = Keywording(self._searches).write_keywords(search_id, wanted, aloud=True)
+            say_outcome(report)
+            require_complete(report)
+            return
         select = _selection(to.form, "marked" if marked else None, top)
         search, collection = self._searches.open(search_id), self._collection
         only_labels = marked or to.form in (Format.LABELS, Format.TRAINING)
-        shortfall = None if only_labels else self._shortfall(search)
+        shortfall = None if only_labels else self._searches.shortfall(search)
         if shortfall and (to.form is Format.CONCEPT or (top and not search.round.concept.trained)):
             raise ConflictError(shortfall)
         if to.form in TAUGHT:
@@ -102,10 +109,6 @@ class Exporting(UseCases):
     def write_concept_matches(self, saved: SavedConcept, to: Destination, top: int | None) -> None:
         to.write_results(saved.apply(self._collection, top), self._collection)
 
-    def _shortfall(self, search: Search) -> str | None:
-        search.round  # noqa: B018 - whether the phrase is in use shows only once it was tried
-        notice = self._searches.queries.notice(search.record, search.snapshot)
-        return self._collection.shortfall(search.snapshot) or notice
 
 
 def _warn_if_absent(search: Search) -> None:

@@ -4,17 +4,27 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
+from ..errors import ConflictError, InvalidError
 from ..exports.keywords.names import Program
-from ..exports.keywords.report import KeywordReport, say_outcome
+from ..exports.keywords.report import KeywordReport, require_complete, say_outcome
 from ..exports.keywords.runs import KeywordRuns
-from ..exports.keywords.tagging import Tagging
-from ..exports.selection import Select
+from ..exports.keywords.tagging import Tagging, checked_keyword
+from ..exports.selection import Select, say_whose, select_from
 from ..searches.settings import Input
 from ..settings import MAX_TEXT_LENGTH
-from .exports import Exporting, HowMany
-from .shapes import UseCases
+from ..wording import notes
+from .shapes import EVERY, UseCases
 
-__all__ = ["KeywordReport", "Keywording", "NewKeywords", "Program", "say_outcome"]
+__all__ = [
+    "KeywordReport",
+    "Keywording",
+    "LastRun",
+    "NewKeywords",
+    "Program",
+    "UndoKeywords",
+    "require_complete",
+    "say_outcome",
+]
 
 _Id = Annotated[str, StringConstraints(max_length=64)]
 
@@ -30,8 +40,8 @@ class NewKeywords(Input):
         default="any",
         description="Decides the sidecars' names. `any` takes those that exist, or darktable's.",
     )
-    select: Select | None = Field(default=None, description="As in an export.")
-    k: HowMany = None
+    marked: bool = Field(default=False, description="Only the images that a person marked.")
+    top: int | None = Field(default=None, ge=1, le=EVERY, description="The best so many.")
     dry_run: bool = Field(default=False, description="Only say what would change.")
     plan: _Id | None = Field(
         default=None, description="A dry run's. It is refused if the images have changed since."
@@ -53,16 +63,30 @@ class LastRun(BaseModel):
 
 
 class Keywording(UseCases):
-    def write_keywords(self, search_id: str, body: NewKeywords) -> KeywordReport:
-        """Merge a keyword into the matches' sidecars, and take it back from former matches."""
-        tagging: Tagging = Exporting(self._searches).tagging(
-            search_id, body.keyword, body.select, body.k
-        )
-        return KeywordRuns(self._collection).write(tagging, body.program, body.dry_run, body.plan)
+    def write_keywords(
+        self, search_id: str, body: NewKeywords, aloud: bool = False
+    ) -> KeywordReport:
+        """If `aloud`, say first how many of the images nobody has looked at."""
+        if body.top and body.marked:
+            raise InvalidError("Choose the top ones or the marked ones, not both.")
+        search = self._searches.open(search_id)
+        if not body.keyword:
+            raise InvalidError("Name the keyword: --format xmp and --keyword go together.")
+        keyword, shortfall = checked_keyword(body.keyword), self._searches.shortfall(search)
+        if shortfall and body.top and not search.round.concept.trained:
+            raise ConflictError(shortfall)
+        select: Select = "marked" if body.marked else "top" if body.top else "matches"
+        selection = select_from(search, self._collection, select, body.top or 0)
+        if aloud and len(selection.rows):
+            say_whose(selection, select == "matches" and self._searches.audits.backs(search))
+        elif aloud:
+            notes.warning("No image matches.")
+        tagging = Tagging.of(search, selection, keyword, is_whole=not shortfall)
+        report = KeywordRuns(self._collection).write(tagging, body.program, body.dry_run, body.plan)
+        report.notice = None if body.marked else shortfall
+        return report
 
-    def undo_keywords(self, body: UndoKeywords | None = None) -> KeywordReport:
-        """Reverse the last run that changed a sidecar. What others have changed since stays."""
-        body = body or UndoKeywords()
+    def undo_keywords(self, body: UndoKeywords) -> KeywordReport:
         return KeywordRuns(self._collection).undo(body.run, body.dry_run)
 
     def last_run(self) -> LastRun | None:

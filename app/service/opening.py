@@ -25,6 +25,7 @@ from .box_exports import BoxExporting
 from .duplicates import Deduplicating
 from .exports import Exporting
 from .images import Browsing
+from .keywords import Keywording
 from .labels import Labelling
 from .regions import Refining
 from .results import Ranking
@@ -46,6 +47,7 @@ class Service:
         self.exports, self.classes = Exporting(searches), Classifying(searches)
         self.duplicates = Deduplicating(searches)
         self.regions, self.box_exports = Refining(searches), BoxExporting(searches)
+        self.keywords = Keywording(searches)
 
     def require_text(self) -> None:
         self.collection.status.model.require_text()

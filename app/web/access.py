@@ -24,10 +24,13 @@ _HOW_TO_SEND_THE_TOKEN = (
 )
 
 
+def is_shared(settings: Settings) -> bool:
+    return bool(settings.public_host or settings.token or not _is_loopback(settings.host))
+
+
 def trusts_own_account(settings: Settings) -> bool:
     """Not if the server is set up to be shared: a proxy makes every visitor look local."""
-    is_shared = settings.public_host or settings.token or not _is_loopback(settings.host)
-    return not is_shared and can_tell_accounts()
+    return not is_shared(settings) and can_tell_accounts()
 
 
 class AccessGuard:

@@ -22,6 +22,7 @@ from ..service.searches import ImageId, Key, Upload
 from ..service.shapes import Limit, Offset, Page
 from ..service.sorted_items import SortedResults
 from ..settings import MAX_BATCH_SIZE, MAX_PAGE_SIZE, MAX_TEXT_LENGTH
+from .keywords import KeywordRoutes
 
 _SEARCH = "/sessions/{search_id}"
 _Download = Literal["csv", "json", "paths", "paths0", "zip", "labels", "training"]
@@ -67,7 +68,7 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
     indexing, images, searches = service.indexing, service.images, service.searches
     labels, results, audits = service.labels, service.results, service.audits
     own, takes_a_file = _Adapters(service), {"openapi_extra": _FILE_BODY}
-    created = {"status_code": 201}
+    created, keywords = {"status_code": 201}, KeywordRoutes(service)
     return {
         "Collection": {
             "GET /status": (indexing.get_status,),
@@ -139,6 +140,11 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             f"DELETE {_SEARCH}/audit": (audits.cancel_audit, {"status_code": 204}),
             f"GET {_SEARCH}/audit/plan": (audits.plan_audit,),
             f"GET {_SEARCH}/estimate": (audits.get_estimate,),
+        },
+        "Keywords": {
+            "GET /keywords": (keywords.get_keyword_status,),
+            f"POST {_SEARCH}/keywords": (keywords.write_keywords,),
+            "POST /keywords/undo": (keywords.undo_keywords,),
         },
         "Exports": {
             f"GET {_SEARCH}/counts": (service.exports.get_counts,),

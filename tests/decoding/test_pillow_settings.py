@@ -6,7 +6,7 @@ import sys
 import pytest
 from PIL import ExifTags, Image
 
-from morelike.exports.xmp import sidecar_for
+from morelike.exports.keywords.new_sidecar import sidecar_for
 from tests.decoding.cards import read
 from tests.pictures import picture
 
@@ -25,8 +25,8 @@ before = settings()
 import morelike.decoding
 for module in pkgutil.walk_packages(morelike.decoding.__path__, "morelike.decoding."):
     importlib.import_module(module.name)
-import morelike.cli, morelike.encoders.extraction, morelike.exports.xmp, morelike.web.app
-morelike.exports.xmp.sidecar_for(pathlib.Path(sys.argv[1]), "dog")
+import morelike.cli, morelike.encoders.extraction, morelike.web.app
+morelike.exports.keywords.new_sidecar.sidecar_for(pathlib.Path(sys.argv[1]))
 changed = [name for name, value in settings().items() if value != before[name]]
 assert not changed, changed
 """
@@ -48,12 +48,12 @@ def test_importing_and_writing_a_sidecar_change_none(tmp_path):
 def test_the_callers_limit_costs_a_sidecar_nothing(tmp_path, monkeypatch, name):
     photo = credited(tmp_path / name, picture(1))
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
-    assert b"Ansel" in sidecar_for(photo, "dog")
+    assert b"Ansel" in sidecar_for(photo)
 
 
 def test_a_200_megapixel_jpeg_is_read_and_keeps_its_credit(tmp_path):
     limit = Image.MAX_IMAGE_PIXELS
     photo = credited(tmp_path / "a.jpg", Image.new("L", (16_320, 12_240), 90))
     assert read(photo).width == 16_320
-    assert b"Ansel" in sidecar_for(photo, "dog")
+    assert b"Ansel" in sidecar_for(photo)
     assert Image.MAX_IMAGE_PIXELS == limit < 16_320 * 12_240 / 2

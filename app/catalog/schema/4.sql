@@ -96,6 +96,9 @@ CREATE TABLE duplicate_verdicts (
     UNIQUE (first, second)
 );
 
+-- At most one row. It is made again if it is lost.
+CREATE TABLE overview (arrays BLOB NOT NULL, checksum INTEGER NOT NULL);
+
 -- Metadata.
 ALTER TABLE images ADD camera TEXT;
 ALTER TABLE images ADD camera_serial TEXT;
@@ -133,3 +136,33 @@ CREATE TABLE sidecars (
 ) WITHOUT ROWID;
 
 -- New arrivals, and keywords written to sidecars.
+
+-- The images that a search's person has had the chance to see. All others are new to it.
+CREATE TABLE reviews (
+    search TEXT PRIMARY KEY REFERENCES searches ON DELETE CASCADE,
+    reviewed_at TEXT NOT NULL,
+    rows INTEGER NOT NULL,                  -- all before this one,
+    lacking BLOB                            -- but for these: a bit for each, deflated
+);
+INSERT INTO reviews SELECT id, updated_at, (SELECT count(*) FROM images), NULL FROM searches;
+
+-- It outlasts its searches, as the keywords do.
+CREATE TABLE written_sidecars (
+    image INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    picture TEXT NOT NULL,                  -- the path of the file that it lies beside
+    claims TEXT NOT NULL,                   -- JSON: [search, keyword asked for, keyword] for each
+    traces TEXT NOT NULL,                   -- JSON: what was put in, so that it can be taken out
+    PRIMARY KEY (image, path)
+);
+
+-- For undo: the claims that a sidecar had before the last run.
+CREATE TABLE sidecar_changes (
+    run TEXT NOT NULL,
+    image INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    picture TEXT NOT NULL,
+    claims TEXT NOT NULL,
+    in_file INTEGER NOT NULL,               -- 0 if only its claims changed
+    PRIMARY KEY (run, image, path)
+) WITHOUT ROWID;

@@ -31,7 +31,7 @@ class Property:
     namespace: str
     prefix: str
     name: str
-    container: str
+    container: str  # Bag, Seq or Alt; empty for plain text
 
     @property
     def expanded(self) -> str:
@@ -77,6 +77,9 @@ class Packet:
     def __str__(self) -> str:
         return self._data.decode()
 
+    def has(self, wanted: Property) -> bool:
+        return bool(self._places(wanted))
+
     def items(self, wanted: Property) -> list[str] | None:
         """Return None if the packet lacks the property."""
         description, element = self._find(wanted)
@@ -94,18 +97,20 @@ class Packet:
         return self._data[element.start : element.end].decode() if element else ""
 
     def start(self, wanted: Property, items: list[str]) -> None:
-        """Add a list in an `rdf:Description` of its own, which declares what it needs."""
+        """Add a property in an `rdf:Description` of its own, which declares what it needs."""
         root, prefix, line = self._root, wanted.prefix, self._newline
         about = root.children[0].attributes.get(f"{RDF} about", "") if root.children else ""
         declared = "" if self._tag(root) == "rdf:RDF" else f' xmlns:rdf="{RDF}"'
-        listed = "".join(f"{line}     {_item('rdf:li', each)}" for each in items)
+        name, kind = f"{prefix}:{wanted.name}", f"rdf:{wanted.container}"
+        if wanted.container == "Alt":
+            listed = [_item("rdf:li", items[0], ' xml:lang="x-default"')]
+        else:
+            listed = [_item("rdf:li", each) for each in items]
+        body = [f"<{name}>", f" <{kind}>", *(f"  {i}" for i in listed), f" </{kind}>", f"</{name}>"]
         lines = [
             f"  <rdf:Description{declared} rdf:about={quoteattr(about)}",
             f'    xmlns:{prefix}="{wanted.namespace}">',
-            f"   <{prefix}:{wanted.name}>",
-            f"    <rdf:{wanted.container}>{listed}",
-            f"    </rdf:{wanted.container}>",
-            f"   </{prefix}:{wanted.name}>",
+            *(f"   {each}" for each in (body if wanted.container else [_item(name, items[0])])),
             "  </rdf:Description>",
         ]
         self._append(root, "".join(line + each for each in lines))
@@ -160,12 +165,16 @@ class Packet:
         alone = len(description.children) == 1 and description.attributes.keys() <= {f"{RDF} about"}
         self._cut(description if alone else element)
 
-    def _find(self, wanted: Property) -> tuple[_Element | None, _Element | None]:
-        """Return its description, and its element unless it is an attribute."""
-        found: list[tuple[_Element | None, _Element | None]] = []
+    def _places(self, wanted: Property) -> list[tuple[_Element, _Element | None]]:
+        """Each is a description, and an element unless the property is an attribute."""
+        found: list[tuple[_Element, _Element | None]] = []
         for description in self._root.children:
             found += [(description, None)] * (wanted.expanded in description.attributes)
             found += [(description, c) for c in description.children if c.name == wanted.expanded]
+        return found
+
+    def _find(self, wanted: Property) -> tuple[_Element | None, _Element | None]:
+        found = self._places(wanted)
         if len(found) > 1:
             raise PacketError(f"it holds {wanted.prefix}:{wanted.name} more than once")
         element = found[0][1] if found else None
@@ -213,8 +222,8 @@ def _encoding_of(data: bytes) -> str:
     return wide or ("utf-8" if name.startswith("utf") else name)
 
 
-def _item(tag: str, text: str) -> str:
-    return f"<{tag}>{escape(text, _KEPT_AS_TYPED)}</{tag}>"
+def _item(tag: str, text: str, attributes: str = "") -> str:
+    return f"<{tag}{attributes}>{escape(text, _KEPT_AS_TYPED)}</{tag}>"
 
 
 def _tag_at(data: bytes, start: int) -> re.Match[bytes]:

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, Field
 
+from ...errors import IncompleteError
+from ...wording import notes
 from .edits import Edit
 
 
@@ -23,6 +25,7 @@ class KeywordReport(BaseModel):
     """The numbers count sidecars, unless they say otherwise."""
 
     dry_run: bool = False
+    keywords: dict[str, int] = Field(default={}, description="Each, with its number of images.")
     created: int = 0
     merged: int = Field(default=0, description="Were there already, and gained a keyword.")
     taken_back: int = Field(default=0, description="Lost a keyword that morelike had written.")
@@ -32,6 +35,7 @@ class KeywordReport(BaseModel):
     left_alone_total: int = 0
     left_alone: list[LeftAlone] = []
     not_read: int = Field(default=0, description="Images for which the program reads no sidecar.")
+    notice: str | None = Field(default=None, description="Why matches may be lacking.")
     plan: str | None = Field(default=None, description="Send it back to write just this.")
 
     def leave_alone(self, path: str, reason: str) -> None:
@@ -57,3 +61,29 @@ class KeywordReport(BaseModel):
                 deleted=edit.after is None,
             )
         )
+
+
+def say_outcome(report: KeywordReport) -> None:
+    for each in report.left_alone:
+        notes.warning(f"Left out {each.path}: {each.reason}.")
+    if report.not_read:
+        notes.warning(
+            f"Images left out, as Lightroom reads no sidecar for a JPEG, DNG, HEIC or TIFF: "
+            f"{report.not_read:,}. ExifTool can put the keyword into those files: see the manual."
+        )
+    counts = {
+        "New": report.created,
+        "Merged into": report.merged,
+        "Taken back from": report.taken_back,
+        "Had it already": report.unchanged,
+    }
+    written = "Dry run. Sidecars that would be written" if report.dry_run else "Sidecars written"
+    details = "".join(f" {words}: {count:,}." for words, count in counts.items() if count)
+    notes.info(f"{written}: {report.changed:,}.{details}")
+
+
+def require_complete(report: KeywordReport) -> None:
+    if lacking := report.left_alone_total + report.not_read:
+        raise IncompleteError(f"Files left out: {lacking:,}. The rest is complete.")
+    if report.notice:
+        raise IncompleteError(f"Pictures that you have not marked may lack it. {report.notice}")

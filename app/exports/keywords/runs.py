@@ -1,6 +1,7 @@
 """A run of keywords over a collection's sidecars, and its undoing."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -38,7 +39,7 @@ class KeywordRuns:
         self.records = Records(collection.database)
 
     def write(
-        self, tagging: Tagging, program: Program, dry_run: bool = False, plan: str | None = None
+        self, tagging: Tagging, program: Program = "any", dry_run: bool = False, plan: str | None = None
     ) -> KeywordReport:
         """With the `plan` of a dry run, refuse if other images would now gain or lose it."""
         with nullcontext() if dry_run else self._alone():
@@ -47,6 +48,7 @@ class KeywordRuns:
             lapsed = np.setdiff1d(claimed, wanted) if tagging.search else claimed[:0]
             rows = np.union1d(wanted, tagging.lapsed(lapsed) if len(lapsed) else lapsed)
             report = KeywordReport(dry_run=dry_run, plan=_plan(tagging, program))
+            report.keywords = dict(Counter(tagging.keywords.values()))
             if plan not in (None, report.plan):
                 raise ConflictError("The pictures have changed since the preview. Look again.")
             name_missing(sorted(tagging.files.missing.values()), report.leave_alone)

@@ -1,0 +1,72 @@
+"""`morelike keywords`: tag a search's matches for a photo manager."""
+
+from collections.abc import Iterator
+from typing import Annotated, get_args
+
+import typer
+
+from ..errors import InvalidError, parsed
+from ..service.keywords import (
+    KeywordReport,
+    NewKeywords,
+    Program,
+    UndoKeywords,
+    require_complete,
+    say_outcome,
+)
+from ..service.opening import visiting
+from ..spelling import on_one_line
+from .options import DataDir, Folder, settings_from
+from .output import print_bytes
+from .saved import Which
+
+
+def keywords(
+    folder: Folder,
+    which: Which = None,
+    keyword: Annotated[
+        str,
+        typer.Option(
+            "--keyword",
+            "-k",
+            show_default=False,
+            help="Such as dog, or 'Animals|dog'. For a search that sorts, the classes' parent.",
+        ),
+    ] = "",
+    program: Annotated[
+        str,
+        typer.Option(
+            "--for",
+            metavar="PROGRAM",
+            help=f"Decides the sidecars' names: {', '.join(get_args(Program))}.",
+        ),
+    ] = "any",
+    top: Annotated[int | None, typer.Option(min=1, metavar="K", help="The best K images.")] = None,
+    marked: Annotated[bool, typer.Option("--marked", help="Only those that you marked.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", "-n", help="List what would change, and write nothing.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Reverse the folder's last run.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Merge a keyword into the XMP sidecars of a search's matches, and list what changed."""
+    if undo and (which or keyword or top or marked):
+        raise InvalidError("--undo reverses the last run, whichever it was. Give it alone.")
+    options = {"top": top, "marked": marked, "dry_run": dry_run}
+    wanted = parsed(NewKeywords, keyword=keyword, program=program.lower(), **options)
+    with visiting(settings_from(locals()), only_reads=dry_run) as service:
+        if undo:
+            report = service.keywords.undo_keywords(UndoKeywords(dry_run=dry_run))
+        else:
+            search_id = service.searches.find_search(which)
+            report = service.keywords.write_keywords(search_id, wanted, aloud=True)
+    print_bytes(_lines(report))
+    say_outcome(report)
+    require_complete(report)
+
+
+def _lines(report: KeywordReport) -> Iterator[bytes]:
+    for change in report.changes:
+        words = [*(f"+{k}" for k in change.added), *(f"-{k}" for k in change.removed)]
+        kind = "create" if change.created else "delete" if change.deleted else "edit"
+        yield "\t".join([kind, on_one_line(change.path), *words]).encode() + b"\n"

@@ -1,0 +1,211 @@
+"""Runs over a folder: what they write, take back, leave alone and undo."""
+
+import os
+
+import pytest
+
+import morelike
+from morelike.exports.keywords import runs
+from morelike.paths import escape
+from tests.exports.names import AWKWARD, files_in
+from tests.keywords.sidecars import LIGHTROOM, lists_in, sidecars_in
+from tests.pictures import picture, save
+
+
+def subjects(library):
+    return {name: lists_in(data)[0] for name, data in sidecars_in(library.root).items()}
+
+
+def test_the_command_previews_writes_and_undoes(library, reds, command):
+    (library.root / "red/0.jpg.xmp").write_bytes(LIGHTROOM)
+    before = files_in(library.root)
+    arguments = ("keywords", *library.place, "-s", reds.id, "--keyword", "dog")
+    dry = command(*arguments, "--dry-run")
+    assert (dry.code, files_in(library.root)) == (0, before)
+    done = command(*arguments)
+    assert done.out == dry.out
+    assert sorted(done.out.decode().splitlines()) == [
+        *(f"create\tred/{n}.jpg.xmp\t+dog" for n in range(1, 6)),
+        "edit\tred/0.jpg.xmp\t+dog",
+    ]
+    assert "Sidecars written: 6. New: 5. Merged into: 1." in done.err
+    assert lists_in((library.root / "red/1.jpg.xmp").read_bytes()) == [["dog"]] * 3
+    assert "Sidecars written: 0. Had it already: 6." in command(*arguments).err
+    assert command("keywords", *library.place, "--undo").code == 0
+    assert files_in(library.root) == before
+    assert "no run of keywords to undo" in command("keywords", *library.place, "--undo").err
+
+
+def test_export_adds_a_second_keyword(library, reds, command):
+    for keyword in ("dog", "red"):
+        options = ("-s", reds.id, "-f", "xmp", "--keyword", keyword)
+        assert command("export", *library.place, *options).code == 0
+    assert list(subjects(library).values()) == [["dog", "red"]] * 6
+
+
+def test_only_morelikes_own_keyword_is_taken_back_from_a_former_match(library, reds):
+    theirs = LIGHTROOM.replace(b"AC/DC", b"dog")
+    (library.root / "red/0.jpg.xmp").write_bytes(theirs)
+    (library.root / "red/1.jpg.xmp").write_bytes(LIGHTROOM)
+    (library.root / "blue/0.jpg.xmp").write_bytes(theirs)
+    reds.write_keywords("dog")
+    library.images.search(["red/3.jpg"]).write_keywords("dog", marked=True)
+    library.images.search(["red/4.jpg"]).write_keywords("cat", marked=True)
+    written = sidecars_in(library.root)
+    reds.label({f"red/{n}.jpg": False for n in range(5)})
+    report = reds.write_keywords("dog", marked=True)
+    now = sidecars_in(library.root)
+    assert (now["red/0.jpg.xmp"], now["blue/0.jpg.xmp"]) == (theirs, theirs)
+    assert now["red/1.jpg.xmp"] == LIGHTROOM
+    assert "red/2.jpg.xmp" not in now
+    assert now["red/3.jpg.xmp"] == written["red/3.jpg.xmp"]  # the other search still says so
+    assert subjects(library)["red/4.jpg.xmp"] == ["cat"]
+    assert (report.taken_back, report.unchanged) == (3, 1)
+    library.images.undo_keywords()
+    assert {name: sorted(each) for name, each in subjects(library).items()} == {
+        name: sorted(lists_in(data)[0]) for name, data in written.items()
+    }
+
+
+def test_a_narrower_choice_or_limit_takes_nothing_back(library, reds):
+    reds.write_keywords("dog")
+    assert reds.write_keywords("dog", top=1).changed == 0
+    reds.update(scope={"folder": "blue"})
+    assert reds.write_keywords("dog", marked=True).changed == 0
+    assert len(subjects(library)) == 6
+
+
+def test_an_undo_keeps_what_another_program_has_changed_since(library, reds):
+    sidecar = library.root / "red/0.jpg.xmp"
+    sidecar.write_bytes(LIGHTROOM)
+    reds.write_keywords("dog")
+    sidecar.write_bytes(sidecar.read_bytes().replace(b"+0.35", b"+1.00"))
+    library.images.undo_keywords()
+    assert sidecars_in(library.root) == {"red/0.jpg.xmp": LIGHTROOM.replace(b"+0.35", b"+1.00")}
+
+
+@pytest.mark.parametrize(
+    ("program", "there", "written", "not_read"),
+    [
+        ("any", [], ["1.JPG.xmp", "1.NEF.xmp", "2.DNG.xmp", "2.JPG.xmp"], 0),
+        ("any", ["1.XMP", "2.DNG.xmp"], ["1.XMP", "2.DNG.xmp", "2.JPG.xmp"], 0),
+        ("darktable", ["1.xmp"], ["1.JPG.xmp", "1.NEF.xmp", "2.DNG.xmp", "2.JPG.xmp"], 0),
+        ("lightroom", ["1.NEF.xmp"], ["1.xmp"], 1),
+        ("capture-one", [], ["1.xmp", "2.xmp"], 0),
+    ],
+)
+def test_a_pair_gets_the_sidecars_that_its_program_reads(library, program, there, written, not_read):
+    for name in there:
+        (library.root / f"pair/IMG_{name}").write_bytes(LIGHTROOM)
+    before = files_in(library.root)
+    search = library.images.search(["pair/IMG_1.JPG", "pair/IMG_2.JPG"])
+    report = search.write_keywords("dog", marked=True, program=program)
+    tagged = [name for name, keywords in subjects(library).items() if "dog" in keywords]
+    assert sorted(tagged) == [f"pair/IMG_{name}" for name in written]
+    assert (report.changed, report.not_read, report.left_alone) == (len(written), not_read, [])
+    if program == "darktable":  # which would no longer look at Lightroom's
+        assert subjects(library)["pair/IMG_1.NEF.xmp"] == ["Italy", "Rome", "AC/DC", "dog"]
+    search.label({"pair/IMG_1.JPG": False, "pair/IMG_2.JPG": False})
+    search.write_keywords("dog", marked=True, program=program)
+    assert files_in(library.root) == before
+
+
+def test_another_picture_of_the_same_name_does_not_tag_the_raw(library):
+    (library.root / "pair/IMG_1.xmp").write_bytes(LIGHTROOM)
+    search = library.images.search(["pair/IMG_1.png"])
+    [left] = search.write_keywords("dog", marked=True, program="capture-one").left_alone
+    assert "IMG_1.xmp would also be another picture's" in left.reason
+    search.write_keywords("dog", marked=True)
+    assert sidecars_in(library.root)["pair/IMG_1.xmp"] == LIGHTROOM
+    assert subjects(library)["pair/IMG_1.png.xmp"] == ["dog"]
+
+
+def test_what_is_unsafe_to_write_is_left_alone_and_named(library, reds, command, tmp_path):
+    folder = library.root / "red"
+    (folder / "0.jpg.xmp").write_bytes(LIGHTROOM[:-40])
+    (tmp_path / "elsewhere").write_bytes(LIGHTROOM)
+    (folder / "1.jpg.xmp").symlink_to(tmp_path / "elsewhere")
+    (folder / "2.jpg.xmp").mkdir()
+    for name, mode in (("3.jpg.xmp", 0o444), ("4.jpg.xmp", 0o660)):
+        (folder / name).write_bytes(LIGHTROOM)
+        (folder / name).chmod(mode)
+        os.utime(folder / name, (0, 0))
+    before = sidecars_in(folder)
+    done = command("keywords", *library.place, "-s", reds.id, "-k", "dog")
+    assert done.code == 1
+    for n, reason in enumerate(["not well-formed", "a symbolic link", "not a file", "read-only"]):
+        assert f"Left out red/{n}.jpg.xmp: it is {reason}" in done.err
+    changed = {name for name, data in sidecars_in(folder).items() if data != before.get(name)}
+    assert changed == {"4.jpg.xmp", "5.jpg.xmp"}
+    status = (folder / "4.jpg.xmp").stat()
+    assert (status.st_mode & 0o777, status.st_mtime > 0) == (0o660, True)
+
+
+def test_a_read_only_folder_shows_in_the_preview(library, reds):
+    (library.root / "red").chmod(0o555)
+    try:
+        report = reds.write_keywords("dog", dry_run=True)
+    finally:
+        (library.root / "red").chmod(0o755)
+    assert {each.reason for each in report.left_alone} == {"its folder is read-only"}
+    assert (report.left_alone_total, report.changed) == (6, 0)
+
+
+def test_a_sidecar_that_changes_during_the_run_keeps_that_change(library, reds, monkeypatch):
+    sidecar, fsync = library.root / "red/0.jpg.xmp", os.fsync
+    sidecar.write_bytes(LIGHTROOM)
+    theirs = LIGHTROOM.replace(b"AC/DC", b"dog")
+    monkeypatch.setattr(os, "fsync", lambda file: (sidecar.write_bytes(theirs), fsync(file)))
+    [left] = reds.write_keywords("dog").left_alone
+    assert (left.path, left.reason) == ("red/0.jpg.xmp", "another program changed it meanwhile")
+    monkeypatch.undo()
+    library.images.undo_keywords()
+    assert sidecars_in(library.root) == {"red/0.jpg.xmp": theirs}
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_run_that_was_killed_goes_on_or_is_undone(library, reds, monkeypatch, goes_on):
+    for n in (0, 2, 4):
+        (library.root / f"red/{n}.jpg.xmp").write_bytes(LIGHTROOM)
+    before, calls = files_in(library.root), iter(range(3, -1, -1))
+    monkeypatch.setattr(runs, "_AT_ONCE", 2)
+    if (child := os.fork()) == 0:  # dies with its fourth scratch file written
+        os.fsync = lambda _: next(calls) or os._exit(0)
+        try:
+            reds.write_keywords("dog")
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
+    assert sum("dog" in each for each in subjects(library).values()) == 3
+    if goes_on:
+        assert reds.write_keywords("dog").changed == 3
+    library.images.undo_keywords()
+    assert files_in(library.root) == before
+
+
+def test_any_name_gets_its_sidecar_and_a_renamed_picture_keeps_its_record(tmp_path):
+    root = tmp_path / "photos"
+    for number, name in enumerate(AWKWARD):
+        save(root / name, picture(number), format="JPEG")
+    (root / "-rf.jpg").chmod(0o600)
+    before = files_in(root)
+    with morelike.open(root, tmp_path / "data", "none", progress=False, workers=1) as images:
+        search = images.search([escape(name) for name in AWKWARD])
+        search.write_keywords("dog")
+        assert files_in(root).keys() - before.keys() == {f"{name}.xmp" for name in AWKWARD}
+        assert before.items() < files_in(root).items()
+        assert (root / "-rf.jpg.xmp").stat().st_mode & 0o777 == 0o600
+        for ending in ("jpg", "jpg.xmp"):
+            (root / f"@home.{ending}").rename(root / f"away.{ending}")
+        images.index()
+        assert images["away.jpg"].keywords == ["dog"]
+        search.label({"away.jpg": False})
+        [change] = search.write_keywords("dog").changes
+        assert (change.path, change.deleted) == ("away.jpg.xmp", True)
+
+
+@pytest.mark.parametrize("keyword", ["", " ", "a\nb", "a||b", "x" * 501])
+def test_a_keyword_that_makes_no_sense_is_refused(library, reds, keyword):
+    with pytest.raises(morelike.MorelikeError, match="keyword"):
+        reds.write_keywords(keyword)
+    assert sidecars_in(library.root) == {}
