@@ -9,14 +9,15 @@ from typing import Annotated
 
 import typer
 
+from .commands.arrivals import arrivals
 from .commands.backup import backup
 from .commands.duplicates import duplicates
 from .commands.evaluate import evaluate
 from .commands.flags import Command, Group
 from .commands.import_vectors import import_vectors
 from .commands.index import index
-from .commands.regions import export_boxes, import_boxes, imported_boxes, tile
 from .commands.keywords import keywords
+from .commands.regions import export_boxes, import_boxes, imported_boxes, tile
 from .commands.reproduce import reproduce
 from .commands.saved import export, import_labels, searches
 from .commands.search import apply, search
@@ -36,6 +37,7 @@ for command in (
     import_vectors,
     search,
     searches,
+    arrivals,
     export,
     keywords,
     import_labels,

@@ -85,7 +85,7 @@ class Settings(BaseSettings):
     )
     write_keywords: bool | None = Field(
         default=None,
-        description="Whether the page and the API may write sidecars. Default: unless it is shared.",
+        description="Whether the page and the API may write sidecars. Default: unless shared.",
     )
     access_log: bool = Field(default=False, description="Print a line for each request.")
     workers: int | None = Field(

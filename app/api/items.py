@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel, PrivateAttr
 
 from ..errors import MorelikeError
-from ..service import duplicates, labels, results, shapes
+from ..service import arrivals, duplicates, labels, results, shapes
 from ..service.exports import Match as MatchShape
 from .connection import Connection
 
@@ -66,6 +66,10 @@ class Result(Image, results.Result):
 
 class Match(Image, MatchShape):
     """An image that an export would hold."""
+
+
+class Arrival(Image, arrivals.Arrival):
+    """A match that came after the search was last reviewed."""
 
 
 class Doubted(Image, labels.Doubted):

@@ -28,8 +28,8 @@ from ..service.shapes import EVERY
 from ..settings import AUDIT_SIZE, MAX_IMPORTED_LABELS
 from .boxes import GivenBox, with_boxes
 from .connection import Connection
-from .items import BatchImage, Doubted, Gallery, Image, Match, Result
-from .labels import Answer, as_label, at_least_zero, require_ids
+from .items import Arrival, BatchImage, Doubted, Gallery, Image, Match, Result
+from .labels import Answer, Named, as_label, at_least_zero, require_ids
 
 
 class ManyLabels(NewLabels):
@@ -180,11 +180,21 @@ class Search:
         with self._connection() as service:
             service.exports.write(self.id, Destination(form, place, keyword, relative), top, marked)
 
+    def arrivals(self) -> Gallery[Arrival]:
+        """The unlabelled matches that came after the search was started or last reviewed."""
+        with self._connection() as service:
+            return self._gallery(Arrival, service.arrivals.list_arrivals(self.id, EVERY).items)
+
+    def mark_reviewed(self, images: Iterable[Named]) -> None:
+        """These `arrivals` are no longer new. Any that have come since stay so."""
+        with self._connection() as service:
+            service.arrivals.review(self.id, require_ids(service, list(images)))
+
     def write_keywords(self, keyword: str = "", **options: Any) -> KeywordReport:
         """Merge a keyword into the matches' sidecars, and take it back from former matches.
 
-        The options are `program`, `dry_run`, `marked` and `top`. The report names what was
-        `left_alone`.
+        The options are `program`, `dry_run`, `marked`, `top` and `min_confidence`. The report
+        names what was `left_alone`.
         """
         wanted = parsed(NewKeywords, keyword=keyword, **options)
         with self._connection() as service:

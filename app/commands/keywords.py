@@ -43,6 +43,9 @@ def keywords(
     ] = "any",
     top: Annotated[int | None, typer.Option(min=1, metavar="K", help="The best K images.")] = None,
     marked: Annotated[bool, typer.Option("--marked", help="Only those that you marked.")] = False,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="For a search that sorts: leave out the doubtful.")
+    ] = 0,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", "-n", help="List what would change, and write nothing.")
     ] = False,
@@ -50,9 +53,9 @@ def keywords(
     data_dir: DataDir = None,
 ) -> None:
     """Merge a keyword into the XMP sidecars of a search's matches, and list what changed."""
-    if undo and (which or keyword or top or marked):
+    if undo and (which or keyword or top or marked or min_confidence):
         raise InvalidError("--undo reverses the last run, whichever it was. Give it alone.")
-    options = {"top": top, "marked": marked, "dry_run": dry_run}
+    options = {"top": top, "marked": marked, "min_confidence": min_confidence, "dry_run": dry_run}
     wanted = parsed(NewKeywords, keyword=keyword, program=program.lower(), **options)
     with visiting(settings_from(locals()), only_reads=dry_run) as service:
         if undo:

@@ -25,7 +25,9 @@ Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="A new file or folder. Default: standard output."),
 ]
-Keyword = Annotated[str | None, typer.Option(help="What --format xmp writes. See also `morelike keywords`.")]
+Keyword = Annotated[
+    str | None, typer.Option(help="What --format xmp writes. See also `morelike keywords`.")
+]
 Relative = Annotated[
     bool, typer.Option("--relative", help="List paths relative to the folder of pictures.")
 ]

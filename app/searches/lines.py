@@ -19,10 +19,10 @@ class Line:
     images: int
     _sides: bytes
 
-    def sides(self, count: int) -> NDArray[np.uint8]:
+    def sides(self, count: int, later: Side = Side.BELOW) -> NDArray[np.uint8]:
         """Images that came after it was drawn are below it."""
         stored = np.frombuffer(zlib.decompress(self._sides), np.uint8)[:count]
-        return np.pad(stored, (0, count - len(stored)), constant_values=Side.BELOW)
+        return np.pad(stored, (0, count - len(stored)), constant_values=later)
 
 
 class Lines:

@@ -17,6 +17,7 @@ from .labels import Labels
 from .lines import Lines
 from .queries import Queries
 from .results import Listing
+from .reviews import Reviews
 from .scopes import Scopes
 from .search import Search
 from .settings import Scope, SearchSettings
@@ -35,6 +36,7 @@ class Searches:
         self.labels = Labels(collection.database, self.store)
         self.audits = Audits(collection.database, self.store)
         self.lines = Lines(collection.database)
+        self.reviews = Reviews(collection)
         self.uploads = Uploads(collection)
         self.queries = Queries(collection, self.store)
         self._early = EarlyRanking(collection)
@@ -57,6 +59,7 @@ class Searches:
         with self.collection.database.transaction():
             if not self.store.exists(search_id):
                 self.store.create(settings, kept, search_id)
+                self.reviews.begin(search_id)
                 self.labels.start_with(search_id, dict.fromkeys(examples))
         return self.open(search_id)
 
@@ -71,6 +74,7 @@ class Searches:
             if not self.store.exists(search_id):
                 classes, labels = first_labels(sources, self.collection, scope)
                 self.store.create(settings, (), search_id)
+                self.reviews.begin(search_id)
                 self.store.add_classes(search_id, 0, classes)
                 self.labels.start_with(search_id, labels)
         return search_id
@@ -154,7 +158,7 @@ class Searches:
 
     def shortfall(self, search: Search) -> str | None:
         """Say why a search's matches may be lacking: some vectors are, or its phrase's."""
-        search.round  # noqa: B018 - whether the phrase is in use shows only once it was tried
+        search.learner  # noqa: B018 - whether the phrase is in use shows only once it was tried
         notice = self.queries.notice(search.record, search.snapshot)
         return self.collection.shortfall(search.snapshot) or notice
 

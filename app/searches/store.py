@@ -174,6 +174,7 @@ class SearchStore:
                 ("class_lists", "round_id, classes"),
                 ("lines", "revision, images, sides"),
                 ("audits", "number, strata, drawn, imagined"),
+                ("reviews", "reviewed_at, rows, lacking"),
                 ("query_pictures", "number, png"),
                 ("query_vectors", "features, part, vector, checksum"),
             ):

@@ -110,7 +110,6 @@ class Exporting(UseCases):
         to.write_results(saved.apply(self._collection, top), self._collection)
 
 
-
 def _warn_if_absent(search: Search) -> None:
     if search.round.calibrated.absent:
         notes.warning("No picture seems to be mainly of what the phrase says.")

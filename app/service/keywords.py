@@ -9,8 +9,11 @@ from ..exports.keywords.names import Program
 from ..exports.keywords.report import KeywordReport, require_complete, say_outcome
 from ..exports.keywords.runs import KeywordRuns
 from ..exports.keywords.tagging import Tagging, checked_keyword
+from ..exports.presence import Presence
 from ..exports.selection import Select, say_whose, select_from
+from ..searches.search import Search
 from ..searches.settings import Input
+from ..searches.sorting import Sorting
 from ..settings import MAX_TEXT_LENGTH
 from ..wording import notes
 from .shapes import EVERY, UseCases
@@ -42,6 +45,7 @@ class NewKeywords(Input):
     )
     marked: bool = Field(default=False, description="Only the images that a person marked.")
     top: int | None = Field(default=None, ge=1, le=EVERY, description="The best so many.")
+    min_confidence: float = Field(default=0, ge=0, le=1, description="For a search that sorts.")
     dry_run: bool = Field(default=False, description="Only say what would change.")
     plan: _Id | None = Field(
         default=None, description="A dry run's. It is refused if the images have changed since."
@@ -67,21 +71,12 @@ class Keywording(UseCases):
         self, search_id: str, body: NewKeywords, aloud: bool = False
     ) -> KeywordReport:
         """If `aloud`, say first how many of the images nobody has looked at."""
-        if body.top and body.marked:
-            raise InvalidError("Choose the top ones or the marked ones, not both.")
         search = self._searches.open(search_id)
-        if not body.keyword:
-            raise InvalidError("Name the keyword: --format xmp and --keyword go together.")
-        keyword, shortfall = checked_keyword(body.keyword), self._searches.shortfall(search)
-        if shortfall and body.top and not search.round.concept.trained:
-            raise ConflictError(shortfall)
-        select: Select = "marked" if body.marked else "top" if body.top else "matches"
-        selection = select_from(search, self._collection, select, body.top or 0)
-        if aloud and len(selection.rows):
-            say_whose(selection, select == "matches" and self._searches.audits.backs(search))
-        elif aloud:
-            notes.warning("No image matches.")
-        tagging = Tagging.of(search, selection, keyword, is_whole=not shortfall)
+        shortfall = self._searches.shortfall(search)
+        if isinstance(search, Sorting):
+            tagging = self._classes(search, body, shortfall, aloud)
+        else:
+            tagging = self._matches(search, body, shortfall, aloud)
         report = KeywordRuns(self._collection).write(tagging, body.program, body.dry_run, body.plan)
         report.notice = None if body.marked else shortfall
         return report
@@ -101,3 +96,42 @@ class Keywording(UseCases):
             finished=run.finished,
             changed=records.changed_by(run.id),
         )
+
+    def _matches(
+        self, search: Search, body: NewKeywords, shortfall: str | None, aloud: bool
+    ) -> Tagging:
+        if body.top and body.marked:
+            raise InvalidError("Choose the top ones or the marked ones, not both.")
+        if body.min_confidence:
+            raise InvalidError(
+                "A least confidence is for a search that sorts. Move the cut instead."
+            )
+        if not body.keyword:
+            raise InvalidError("Name the keyword to write.")
+        keyword = checked_keyword(body.keyword)
+        if shortfall and body.top and not search.round.concept.trained:
+            raise ConflictError(shortfall)
+        select: Select = "marked" if body.marked else "top" if body.top else "matches"
+        selection = select_from(search, self._collection, select, body.top or 0)
+        if aloud and len(selection.rows):
+            say_whose(selection, select == "matches" and self._searches.audits.backs(search))
+        elif aloud:
+            notes.warning("No image matches.")
+        return Tagging.of(search, selection, keyword, is_whole=not shortfall)
+
+    def _classes(
+        self, search: Sorting, body: NewKeywords, shortfall: str | None, aloud: bool
+    ) -> Tagging:
+        if body.top:
+            raise InvalidError("A search that sorts has no top. Give a least confidence instead.")
+        parent = body.keyword and checked_keyword(body.keyword)
+        chosen = search.given_in_results if body.marked else search.sorted()
+        chosen = chosen[(chosen.classes >= 0) & (chosen.confidence >= body.min_confidence)]
+        if aloud:
+            marked, wrong = chosen.by_person.sum(), (1 - chosen.confidence).sum()
+            notes.info(
+                f"Sorted by you: {marked:,}. By the model: {len(chosen) - marked:,}. "
+                f"Expected to be wrong: about {wrong:,.0f}."
+            )
+        files = Presence(self._collection, search.scope)
+        return Tagging.of_classes(search, chosen, files, parent, is_whole=not shortfall)

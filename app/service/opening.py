@@ -20,6 +20,7 @@ from ..searches.searches import Searches
 from ..searches.store import SearchStore, Summary
 from ..settings import Settings
 from ..wording import notes
+from .arrivals import Arriving
 from .audits import Auditing
 from .box_exports import BoxExporting
 from .duplicates import Deduplicating
@@ -47,7 +48,7 @@ class Service:
         self.exports, self.classes = Exporting(searches), Classifying(searches)
         self.duplicates = Deduplicating(searches)
         self.regions, self.box_exports = Refining(searches), BoxExporting(searches)
-        self.keywords = Keywording(searches)
+        self.keywords, self.arrivals = Keywording(searches), Arriving(searches)
 
     def require_text(self) -> None:
         self.collection.status.model.require_text()

@@ -141,6 +141,10 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             f"GET {_SEARCH}/audit/plan": (audits.plan_audit,),
             f"GET {_SEARCH}/estimate": (audits.get_estimate,),
         },
+        "New arrivals": {
+            f"GET {_SEARCH}/arrivals": (service.arrivals.list_arrivals,),
+            f"POST {_SEARCH}/arrivals/review": (service.arrivals.review_arrivals,),
+        },
         "Keywords": {
             "GET /keywords": (keywords.get_keyword_status,),
             f"POST {_SEARCH}/keywords": (keywords.write_keywords,),

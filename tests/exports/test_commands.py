@@ -91,7 +91,7 @@ def test_a_missing_file_is_named_and_fails_the_command_after_the_rest(
     ("options", "cause"),
     [
         (["-f", "copies"], "needs --output"),
-        (["-f", "xmp"], "go together"),
+        (["-f", "xmp"], "Name the keyword"),
         (["-f", "xmp", "--keyword", "a\nb"], "one line"),
         (["--top", "3", "--marked"], "not both"),
         (["-f", "labels", "--top", "3"], "every label"),

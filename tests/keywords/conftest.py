@@ -1,4 +1,6 @@
 import shutil
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import numpy as np
@@ -28,6 +30,8 @@ def library(_library):
     yield _library
     for path in list(_library.root.rglob("*.[xX][mM][pP]")):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
+    with closing(sqlite3.connect(_library.place[2] / "morelike.db")) as database:
+        database.executescript("DELETE FROM written_sidecars; DELETE FROM sidecar_changes")
 
 
 @pytest.fixture

@@ -48,7 +48,12 @@ def lists_in(data):
     root = ElementTree.fromstring(data)
     top = f".//{{{RDF}}}Description/"
     fields = (root.find(top + name, NAMESPACES) for name in THREE)
-    return [None if f is None else [li.text for li in f.iter(f"{{{RDF}}}li")] for f in fields]
+    return [None if field is None else _items(field) for field in fields]
+
+
+def _items(field):
+    items = field.iter(f"{{{RDF}}}li") if len(field) else [field]
+    return [item.text for item in items if item.text]
 
 
 def sidecars_in(folder):

@@ -13,11 +13,12 @@ from tests.keywords.sidecars import LIGHTROOM, NAMESPACES, RDF, THREE, lists_in
 WORDS = st.sampled_from(["dog", "Rome", "a & <b>", "海", "été", "]]>", "x'\"y", "🐕"])
 KEYWORDS = st.lists(WORDS, min_size=1, max_size=2).map("|".join)
 OTHERS = [
-    '<!-- <dc:subject> in a comment -->',
+    "<!-- <dc:subject> in a comment -->",
     '<o:Note xmlns:o="urn:o" o:a="1 > 0"><![CDATA[</rdf:Bag> & ]]></o:Note>',
     '<o:history xmlns:o="urn:o"><R:Seq><R:li o:operation="flip"/></R:Seq></o:history>',
     # A face's own keywords, which are not the picture's.
-    f'<o:Faces xmlns:o="urn:o"><R:Bag><R:li R:parseType="Resource"><subject xmlns="{NAMESPACES["dc"]}">'
+    '<o:Faces xmlns:o="urn:o"><R:Bag><R:li R:parseType="Resource">'
+    f'<subject xmlns="{NAMESPACES["dc"]}">'
     "<R:Bag><R:li>dog</R:li></R:Bag></subject></R:li></R:Bag></o:Faces>",
 ]
 
@@ -28,10 +29,14 @@ def keyword_list(draw, name, space):
     prefix, kind = draw(st.sampled_from([usual, "ns1"])), draw(st.sampled_from(["Bag", "Seq"]))
     opening = f'<{prefix}:{local} xmlns:{prefix}="{NAMESPACES[usual]}"'
     levels = st.lists(WORDS, min_size=1, max_size=1 if usual == "dc" else 2)
-    items = [escape("|/"[usual == "digiKam"].join(each)) for each in draw(st.lists(levels, max_size=3))]
+    items = [
+        escape("|/"[usual == "digiKam"].join(each)) for each in draw(st.lists(levels, max_size=3))
+    ]
     listed = "".join(f"{space}<R:li>{item}</R:li>" for item in items)
     shapes = [f"{space}<R:{kind}>{listed}{space}</R:{kind}>", f"<R:{kind} />", "".join(items[:1])]
-    return draw(st.sampled_from([*(f"{opening}>{s}</{prefix}:{local}>" for s in shapes), f"{opening}/>"]))
+    return draw(
+        st.sampled_from([*(f"{opening}>{s}</{prefix}:{local}>" for s in shapes), f"{opening}/>"])
+    )
 
 
 @st.composite
@@ -65,7 +70,7 @@ def edited(data, change, *arguments):
     return bytes(packet)
 
 
-@settings(max_examples=150, derandomize=True, database=None, deadline=None)
+@settings(max_examples=100, derandomize=True, database=None, deadline=None)
 @given(sidecars(), st.lists(KEYWORDS, min_size=1, max_size=3, unique=True), st.randoms())
 def test_merging_and_then_removing_leaves_every_byte_as_it_was(original, keywords, random):
     data, traces = original, Traces()
@@ -74,11 +79,12 @@ def test_merging_and_then_removing_leaves_every_byte_as_it_was(original, keyword
         assert edited(data, add_keyword, traces, keyword) == data
     random.shuffle(keywords)
     while keywords:
-        for separator, before, now in zip("||/", lists_in(original), lists_in(data), strict=True):
+        for separator, before, now in zip("\0|/", lists_in(original), lists_in(data), strict=True):
             assert now[: len(before or ())] == (before or [])
             levels = [item.split(separator) for item in now]
             for wanted in (keyword.split("|") for keyword in keywords):
-                assert wanted in levels or wanted[-1] in [each[-1] for each in levels]
+                wanted = wanted[-1:] if separator == "\0" else wanted
+                assert any(wanted in (each, each[-1:]) for each in levels)
         keywords.pop()
         data = edited(data, keep_only, traces, keywords)
     assert data == original

@@ -43,8 +43,14 @@ def test_a_new_sidecar_repeats_older_keywords_captions_ratings_and_credits(tmp_p
     tags += ["exif:Copyright=© Zoë", "exif:Rating=3", "iptc:By-line=Zoë"]
     program("exiftool", *(f"-{tag}" for tag in tags), photo)
     assert by_exiftool(new_sidecar(photo)) == {
-        **{name: ["Rome", "café", KEYWORD] for name in ("Subject", "HierarchicalSubject", "TagsList")},
-        **{"Rights": "© Zoë", "Creator": "Zoë", "Description": "Forum", "Rating": 3},
+        **{
+            name: ["Rome", "café", KEYWORD]
+            for name in ("Subject", "HierarchicalSubject", "TagsList")
+        },
+        "Rights": "© Zoë",
+        "Creator": "Zoë",
+        "Description": "Forum",
+        "Rating": 3,
     }
 
 
@@ -67,12 +73,11 @@ def test_exiv2_reads_a_pairs_shared_sidecar_with_its_edits(library):
     }
 
 
-@pytest.mark.parametrize("name", ["IMG_2.DNG", "IMG_2.JPG"])
-def test_darktable_reads_the_keyword_and_still_applies_its_edit(library, tmp_path, name):
-    photo = library.root / "pair" / name
-    sidecar = photo.with_name(f"{name}.xmp")
+def test_darktable_reads_a_pairs_keyword_and_still_applies_its_edit(library, tmp_path):
+    raw, jpeg = (library.root / f"pair/IMG_2.{ending}" for ending in ("DNG", "JPG"))
+    sidecar = raw.with_suffix(".DNG.xmp")
 
-    def develop(turn, writes="never"):
+    def develop(turn, writes="never", photo=raw):
         """With an empty library, so that all it knows comes from the sidecar."""
         home = tmp_path / turn
         options = ["--configdir", home, "--cachedir", home, "--library", home / "library.db"]
@@ -93,6 +98,7 @@ def test_darktable_reads_the_keyword_and_still_applies_its_edit(library, tmp_pat
     search = library.images.search(["pair/IMG_2.JPG"])
     search.write_keywords(f"People|{KEYWORD}", marked=True, program="darktable")
     assert develop("tagged", "on import") == (size, pixels, {f"People|{KEYWORD}"})
+    assert develop("jpeg", photo=jpeg)[2] == {f"People|{KEYWORD}"}
     # darktable has now written the sidecar afresh.
     library.images.undo_keywords()
     assert develop("undone") == (size, pixels, set())

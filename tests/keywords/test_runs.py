@@ -1,11 +1,12 @@
 """Runs over a folder: what they write, take back, leave alone and undo."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
 import morelike
-from morelike.exports.keywords import runs
 from morelike.paths import escape
 from tests.exports.names import AWKWARD, files_in
 from tests.keywords.sidecars import LIGHTROOM, lists_in, sidecars_in
@@ -94,7 +95,9 @@ def test_an_undo_keeps_what_another_program_has_changed_since(library, reds):
         ("capture-one", [], ["1.xmp", "2.xmp"], 0),
     ],
 )
-def test_a_pair_gets_the_sidecars_that_its_program_reads(library, program, there, written, not_read):
+def test_a_pair_gets_the_sidecars_that_its_program_reads(
+    library, program, there, written, not_read
+):
     for name in there:
         (library.root / f"pair/IMG_{name}").write_bytes(LIGHTROOM)
     before = files_in(library.root)
@@ -163,19 +166,23 @@ def test_a_sidecar_that_changes_during_the_run_keeps_that_change(library, reds, 
     assert sidecars_in(library.root) == {"red/0.jpg.xmp": theirs}
 
 
+DIES_AT_THE_FOURTH = """
+import os
+from morelike.cli import main
+from morelike.exports.keywords import runs
+runs._AT_ONCE, left = 2, iter(range(3, -1, -1))
+os.fsync = lambda _: next(left) or os._exit(9)
+main()
+"""
+
+
 @pytest.mark.parametrize("goes_on", [False, True])
-def test_a_run_that_was_killed_goes_on_or_is_undone(library, reds, monkeypatch, goes_on):
+def test_a_run_that_was_killed_goes_on_or_is_undone(library, reds, goes_on):
     for n in (0, 2, 4):
         (library.root / f"red/{n}.jpg.xmp").write_bytes(LIGHTROOM)
-    before, calls = files_in(library.root), iter(range(3, -1, -1))
-    monkeypatch.setattr(runs, "_AT_ONCE", 2)
-    if (child := os.fork()) == 0:  # dies with its fourth scratch file written
-        os.fsync = lambda _: next(calls) or os._exit(0)
-        try:
-            reds.write_keywords("dog")
-        finally:
-            os._exit(1)
-    assert os.waitpid(child, 0)[1] == 0
+    before = files_in(library.root)
+    arguments = ["keywords", *library.place, "-s", reds.id, "-k", "dog", "--marked"]
+    assert subprocess.call([sys.executable, "-c", DIES_AT_THE_FOURTH, *arguments]) == 9
     assert sum("dog" in each for each in subjects(library).values()) == 3
     if goes_on:
         assert reds.write_keywords("dog").changed == 3

@@ -27,6 +27,7 @@ class Edit:
     stored_as: Record | None
     before: bytes | None  # None for no file
     after: bytes | None
+    ensured: list[str]
     added: list[str]
     removed: list[str]
 
@@ -75,9 +76,9 @@ class Editor:
         for record in moved:
             was = on_disk(self._root, record.path), on_disk(self._root, record.picture)
             for path in _files(image):
-                sidecar = counterpart(*was, on_disk(self._root, path))
-                if sidecar and _beside(path, sidecar) not in found:
-                    found[_beside(path, sidecar)] = record, path
+                now = counterpart(*was, on_disk(self._root, path))
+                if now and _beside(path, now) not in found:
+                    found[_beside(path, now)] = record, path
                     break
         return found
 
@@ -100,6 +101,7 @@ class Editor:
         packet, traces = Packet(before), deepcopy(stored.traces) if stored else Traces()
         keywords = list(dict.fromkeys(claim.keyword for claim in (*had, *wanted.claims)))
         held = [keyword for keyword in keywords if any(_holding(packet, keyword))]
+        wanted = replace(wanted, claims=[c for c in wanted.claims if c.keyword in held + ensured])
         added = [keyword for keyword in ensured if not all(_holding(packet, keyword))]
         for keyword in ensured:
             add_keyword(packet, traces, keyword, lambda: own_keywords(picture))
@@ -110,9 +112,11 @@ class Editor:
         if after != before:
             require_writable(path, exists=True)
         dropped = [k for k in held if all(claim.keyword != k for claim in wanted.claims)]
-        removed = [k for k in dropped if after != before and not all(_holding(packet, k))]
+        removed = [k for k in dropped if after != before and not any(_holding(packet, k))]
         old = replace(wanted, claims=[claim for claim in had if claim.keyword in held])
-        return Edit(old, replace(wanted, traces=traces), stored, before, after, added, removed)
+        return Edit(
+            old, replace(wanted, traces=traces), stored, before, after, ensured, added, removed
+        )
 
     def _create(
         self, wanted: Record, ensured: list[str], stored: Record | None, others: list[Record]
@@ -130,7 +134,7 @@ class Editor:
             after = bytes(packet)
         new = replace(wanted, claims=[c for c in wanted.claims if c.keyword in ensured])
         old = replace(wanted, claims=[])
-        return Edit(old, replace(new, traces=traces), stored, None, after, ensured, [])
+        return Edit(old, replace(new, traces=traces), stored, None, after, ensured, ensured, [])
 
     def _hidden(self, wanted: Record, others: list[Record]) -> str | None:
         """What the sidecar says that a new one would hide, without morelike's own keywords."""

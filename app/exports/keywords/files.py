@@ -44,12 +44,8 @@ def require_writable(path: Path, exists: bool) -> None:
 def replace_sidecar(
     path: Path, before: bytes | None, after: bytes | None, picture: Path, writer: Path
 ) -> None:
-    """All or nothing, and only if it still holds `before`. None stands for no file.
-
-    The scratch file's name is the same each time for one `writer`, so a crash's is cleared away.
-    """
-    name = xxhash.xxh3_64_hexdigest(os.fsencode(writer / path.name))
-    scratch = path.with_name(f".morelike-{name}.part")
+    """All or nothing, and only if it still holds `before`. None stands for no file."""
+    scratch = scratch_for(path, writer)
     scratch.unlink(missing_ok=True)
     try:
         if after is not None:
@@ -62,6 +58,12 @@ def replace_sidecar(
             scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def scratch_for(path: Path, writer: Path) -> Path:
+    """The same each time for one data folder, so that what a crash left can be cleared away."""
+    name = xxhash.xxh3_64_hexdigest(os.fsencode(writer / path.name))
+    return path.with_name(f".morelike-{name}.part")
 
 
 def _write(scratch: Path, data: bytes, like: Path, replaces: bool) -> None:

@@ -56,7 +56,11 @@ class Traces:
     added: dict[str, list[str]] = field(default_factory=dict)  # items, and the lists they are in
     started: dict[str, list[str]] = field(default_factory=dict)  # lists, and what they began with
     reshaped: dict[str, list[str]] = field(default_factory=dict)  # lists' text: after and before
+    implied: list[str] = field(default_factory=list)  # added to dc:subject, and in others already
     created: str | None = None  # the hash of a new sidecar without morelike's keywords
+
+    def note(self, item: str, within: KeywordList) -> None:
+        self.added[item] = sorted({*self.added.get(item, ()), within.key})
 
 
 def levels_of(keyword: str) -> Levels:
@@ -71,6 +75,8 @@ def add_keyword(
     levels = levels_of(keyword)
     found = {each: packet.items(each) for each in LISTS}
     is_new = not any(each.holds(items or (), levels) for each, items in found.items())
+    if not SUBJECT.holds(found[SUBJECT] or (), levels):
+        traces.implied += sorted({last for *_, last in _nested(packet) if last == levels[-1]})
     for each, items in found.items():
         if items is not None and not each.holds(items, levels):
             _make_list(packet, traces, each)
@@ -78,8 +84,9 @@ def add_keyword(
         elif items is not None or not is_new:
             continue
         # Also for a list that is not there yet: a photo manager may copy the keyword into it.
-        if each.key not in (lists := traces.added.setdefault(each.spelt(levels), [])):
-            lists.append(each.key)
+        traces.note(each.spelt(levels), each)
+    for parent in set(levels[:-1]) - set(found[SUBJECT] or ()):  # darktable lists these there
+        traces.note(parent, SUBJECT)
 
 
 def keep_only(packet: Packet, traces: Traces, keywords: Iterable[str]) -> None:
@@ -89,7 +96,10 @@ def keep_only(packet: Packet, traces: Traces, keywords: Iterable[str]) -> None:
         for item in [item for item, lists in traces.added.items() if each.key in lists]:
             if any(each.holds([item], levels) for levels in kept):
                 continue
-            if each is SUBJECT and any(item == levels[-1] for levels in _nested(packet)):
+            if each is SUBJECT and any(item in levels for levels in kept):
+                continue
+            is_theirs_now = each is SUBJECT and any(item == last for *_, last in _nested(packet))
+            if is_theirs_now and item not in traces.implied:
                 continue
             packet.remove(each, item)
             traces.added[item].remove(each.key)

@@ -45,7 +45,7 @@ def sidecar_for(picture: Path, hidden: str | None = None) -> bytes:
     rating = None if details.rating is None else str(details.rating)
     values = {_RATING: [rating], _CAPTION: [details.caption]}
     for name, (dataset, tag) in _CREDITS.items():
-        stored = iptc_fields(blocks.iptc)[dataset] or [tag and blocks.main.data(tag)]
+        stored = iptc_fields(blocks.iptc)[dataset] or [blocks.main.data(tag) if tag else b""]
         values[name] = list(map(line_of, stored))
     for name, texts in values.items():
         if any(texts) and not packet.has(name):

@@ -72,7 +72,7 @@ class Packet:
         self._read(text.encode())
 
     def __bytes__(self) -> bytes:
-        return str(self).encode(self._encoding, "xmlcharrefreplace")
+        return str(self).encode(self._encoding)
 
     def __str__(self) -> str:
         return self._data.decode()
@@ -209,6 +209,7 @@ class Packet:
         return _tag_at(self._data, element.start)[1].decode()
 
     def _splice(self, start: int, end: int, text: str) -> None:
+        text = text.encode(self._encoding, "xmlcharrefreplace").decode(self._encoding)
         self._read(self._data[:start] + text.encode() + self._data[end:])
 
     def _read(self, data: bytes) -> None:

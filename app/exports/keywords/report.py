@@ -44,7 +44,7 @@ class KeywordReport(BaseModel):
 
     def count(self, edit: Edit, image_id: str) -> None:
         if not edit.changes_file:
-            self.unchanged += bool(edit.new.claims)
+            self.unchanged += bool(edit.ensured)
             return
         created = edit.before is None
         self.changed += 1

@@ -3,7 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -22,8 +22,7 @@ from ...indexing.collection import Collection
 from ...paths import on_disk
 from ..failures import name_missing
 from .edits import Edit, Editor, unless_left_alone
-from .files import replace_sidecar
-from .merging import Traces
+from .files import replace_sidecar, scratch_for
 from .names import Program
 from .records import Claim, Record, Records, Run
 from .report import KeywordReport
@@ -39,7 +38,11 @@ class KeywordRuns:
         self.records = Records(collection.database)
 
     def write(
-        self, tagging: Tagging, program: Program = "any", dry_run: bool = False, plan: str | None = None
+        self,
+        tagging: Tagging,
+        program: Program = "any",
+        dry_run: bool = False,
+        plan: str | None = None,
     ) -> KeywordReport:
         """With the `plan` of a dry run, refuse if other images would now gain or lose it."""
         with nullcontext() if dry_run else self._alone():
@@ -76,6 +79,10 @@ class KeywordRuns:
                     for edit, image, _ in edits:
                         report.count(edit, image.id)
                     continue
+                for edit, _, _ in edits if not run.finished else ():
+                    path = on_disk(self._collection.root, edit.new.path)
+                    with suppress(OSError):
+                        scratch_for(path, self._collection.directory).unlink()
                 done = self._apply([(edit, image) for edit, image, _ in edits], None, report)
                 with self._db.transaction():
                     for (_, _, noted), is_done in zip(edits, done, strict=True):
@@ -130,7 +137,11 @@ class KeywordRuns:
     def _run_for(self, tagging: Tagging) -> Run:
         """An interrupted run goes on as the same, so that one undo takes back all of it."""
         last = self.records.last_run
-        if last and not last.finished and (last.search, last.asked) == (tagging.search, tagging.asked):
+        if (
+            last
+            and not last.finished
+            and (last.search, last.asked) == (tagging.search, tagging.asked)
+        ):
             return last
         now = datetime.now(UTC).isoformat(timespec="seconds")
         return Run(secrets.token_hex(6), tagging.search, tagging.asked, now)
@@ -213,7 +224,7 @@ def _covering(edit: Edit) -> Record:
 
 
 def _plan(tagging: Tagging, program: Program) -> str:
-    return xxhash.xxh3_64_hexdigest(ascii([program, sorted(tagging.keywords.items())]))
+    return xxhash.xxh3_64_hexdigest(ascii([program, sorted(tagging.keywords.items())]).encode())
 
 
 def _groups(items: Iterable[_T]) -> Iterator[list[_T]]:

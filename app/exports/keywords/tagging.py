@@ -7,7 +7,9 @@ import numpy as np
 
 from ...arrays import Rows
 from ...errors import InvalidError
+from ...learning.sorting.verdicts import Sorted
 from ...searches.search import Search
+from ...searches.sorting import Sorting
 from ...settings import MAX_TEXT_LENGTH
 from ..presence import Presence
 from ..selection import Selection
@@ -41,6 +43,23 @@ class Tagging:
 
         once = cls.once(selection, keyword)
         return cls(search.record.id, once.asked, once.keywords, once.files, lapsed)
+
+    @classmethod
+    def of_classes(
+        cls, search: Sorting, chosen: Sorted, files: Presence, parent: str, is_whole: bool
+    ) -> "Tagging":
+        """An image that has moved to another class exchanges its keyword."""
+        chosen = chosen[chosen.classes >= 0]
+        chosen = chosen[files.keep(chosen.rows)]
+        names = ["|".join(filter(None, levels_of(f"{parent}|{name}"))) for name in search.classes]
+        pairs = zip(chosen.rows.tolist(), chosen.classes.tolist(), strict=True)
+
+        def lapsed(rows: Rows) -> Rows:
+            judged = Sorted.joined([search.given, search.sorted()]) if is_whole else search.given
+            return np.intersect1d(rows, judged.rows[judged.classes < 0])
+
+        keywords = {row: names[place] for row, place in pairs if names[place]}
+        return cls(search.record.id, parent, keywords, files, lapsed)
 
 
 def checked_keyword(keyword: str) -> str:

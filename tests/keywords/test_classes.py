@@ -1,0 +1,26 @@
+"""A search that sorts writes each picture's class."""
+
+from tests.keywords.sidecars import lists_in, sidecars_in
+
+
+def test_each_picture_gets_its_class_and_exchanges_it_when_that_changes(library):
+    def written():
+        found = sidecars_in(library.root).items()
+        return {name.removesuffix(".xmp"): lists_in(data)[1] for name, data in found}
+
+    tints = ["red", "green", "blue"]
+    search = library.images.search(classes=tints, seed=1)
+    search.label({f"{tint}/{n}.jpg": tint for tint in tints for n in range(4)})
+    assert search.write_keywords(marked=True, dry_run=True).keywords == dict.fromkeys(tints, 4)
+    assert search.write_keywords(min_confidence=1, dry_run=True).changed >= 12
+    search.write_keywords("Tint")
+    expected = {f"{tint}/{n}.jpg": [f"Tint|{tint}"] for tint in tints for n in range(6)}
+    assert expected.items() <= written().items()
+    before = sidecars_in(library.root)
+
+    search.label({"red/0.jpg": "blue", "red/1.jpg": False})
+    changes = {c.path: (c.added, c.removed) for c in search.write_keywords("Tint").changes}
+    assert changes["red/0.jpg.xmp"] == (["Tint|blue"], ["Tint|red"])
+    assert (written()["red/0.jpg"], "red/1.jpg" in written()) == (["Tint|blue"], False)
+    library.images.undo_keywords()
+    assert sidecars_in(library.root) == before
