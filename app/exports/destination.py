@@ -85,7 +85,7 @@ class Destination:
                 self._write(stream_taught(search, self.form, collection, left_out))
 
     def write_file(self, pieces: Iterable[bytes]) -> None:
-        with self._writing():
+        with writing(self.output):
             self._write(pieces)
 
     @property
