@@ -7,7 +7,7 @@ from .duplicate_alignment import Laying, at_one_scale, laid_over
 from .duplicate_verdicts import Flaw, Verdict
 
 _SIDE = 96
-_LEAST_LOST = 0.03
+_LEAST_LOST, _CENTRED = 0.03, 0.01
 _FRAME_LEVELS, _FRAME_SHARE = 8, 0.75
 _LEAST_ZOOM, _SOFTER = 1.15, 0.4
 
@@ -27,7 +27,7 @@ def plus_flaws_of_shape(
     frames, shows = [0.0, 0.0], [0.0, 0.0]
     for at, (pixels, image) in enumerate(zip(own, (ours, theirs), strict=True)):
         even = len(pixels) and (abs(pixels - np.median(pixels)) < _FRAME_LEVELS).mean()
-        is_frame = even > _FRAME_SHARE and not is_plain
+        is_frame = even > _FRAME_SHARE and not is_plain and abs(laying[:2, 2]).max() < _CENTRED
         (frames if is_frame else shows)[at] = len(pixels) / (image.width * image.height)
     verdict = verdict.plus(Flaw.FRAMED, frames[0] - frames[1], _LEAST_LOST)
     verdict = verdict.plus(Flaw.CROPPED, shows[1] - shows[0], _LEAST_LOST)

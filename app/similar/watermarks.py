@@ -20,7 +20,7 @@ _ONE_WAY, _SHARPER = 0.85, 1.7
 _EVEN_LEVELS, _EVEN_SHARE = 5, 0.5
 _SEEN_THROUGH = 0.25, 0.9
 _LEAST_EXPLAINED = 0.6
-_MOST_AREAS = 60
+_LEAST_PIECES, _MOST_AREAS = 3, 60
 
 
 def stands_out(plane: Floats, slopes: Floats, changed: Mask) -> float:
@@ -34,7 +34,15 @@ def is_watermark(planes: Floats, slopes: Floats, changed: Mask, is_plain: bool) 
     side = changed.size**0.5
     areas = regionprops(label(closing(changed, _square(_GAP * side)) | changed))
     thick = opening(changed, _square(_THICK * side), mode="min")
-    explained = 0
+    # A line of words falls apart where it crosses ground of its own colour.
+    whole = regionprops(changed.astype(np.uint8)) if len(areas) >= _LEAST_PIECES else []
+    return any(_explain(some, planes, slopes, changed, thick, is_plain) for some in (areas, whole))
+
+
+def _explain(
+    areas: list[Any], planes: Floats, slopes: Floats, changed: Mask, thick: Mask, is_plain: bool
+) -> bool:
+    side, explained = changed.size**0.5, 0
     for area in sorted(areas, key=lambda area: -area.num_pixels)[:_MOST_AREAS]:
         inside = area.image & changed[area.slice]
         marked, clean = (plane[area.slice][inside] for plane in planes)
@@ -56,8 +64,9 @@ def is_watermark(planes: Floats, slopes: Floats, changed: Mask, is_plain: bool) 
 
 
 def _is_in_margin(area: Any, shape: tuple[int, ...], is_line: bool) -> bool:
-    by_edge = np.abs(np.divide(area.centroid, shape) - 0.5) > 0.5 - _MARGIN
-    narrow = np.divide(area.image.shape, shape) < _LARGEST_LOGO
+    sides = np.maximum(shape, np.sqrt(np.prod(shape)))
+    by_edge = np.minimum(area.centroid, np.subtract(shape, area.centroid)) < _MARGIN * sides
+    narrow = area.image.shape < _LARGEST_LOGO * sides
     return bool((by_edge & narrow).any() and (is_line or (by_edge & narrow).all()))
 
 
