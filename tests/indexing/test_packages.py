@@ -63,7 +63,7 @@ def test_no_sidecar_is_written_inside_a_package(tmp_path):
     options = ["--marked", "-f", "xmp", "--keyword", "dog", "--data-dir", tmp_path / "data"]
     done = run("export", root, "-s", search.id, *options)
 
-    assert "linked/A/1.jpeg: it is inside Photos.photoslibrary" in done.stderr
+    assert "linked/A/1.jpeg.xmp: it is inside Photos.photoslibrary" in done.stderr
     assert files_in(package) == before
     assert (root / "free.jpg.xmp").exists()
 
