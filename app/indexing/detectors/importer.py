@@ -103,22 +103,32 @@ def _place(
     collection: Collection, entries: Sequence[Entry], strip: str, folder: str
 ) -> tuple[list[tuple[Entry, Image]], list[tuple[str, str]]]:
     """An image that is named twice, as by its copies, goes by the first."""
-    paths = [_moved(entry.path, strip, folder) for entry in entries]
-    matches = collection.find_named([Named(path, "") for path in paths])
-    ids = [match.image for match in matches if match.image]
-    rows = collection.catalog.rows_of(ids)
+    rows = _rows(collection, [_moved(entry.path, strip, folder) for entry in entries])
+    images = _images(collection, [row for row in rows if isinstance(row, int)])
     placed: dict[int, tuple[Entry, Image]] = {}
     unmatched = []
-    images = _images(collection, [rows[each] for each in ids])
-    for entry, match in zip(entries, matches, strict=True):
-        if not match.image:
+    for entry, row in zip(entries, rows, strict=True):
+        if isinstance(row, str):
             is_video = kind_of(entry.path) == "video"
-            unmatched.append((entry.path, "Videos are passed over." if is_video else match.reason))
+            unmatched.append((entry.path, "Videos are passed over." if is_video else row))
         elif not (_fits(entry, image := next(images)) or _fits(entry, image, turned=True)):
             unmatched.append((entry.path, _other_shape(entry, image)))
         else:
-            placed.setdefault(image.row, (entry, image))
+            placed.setdefault(row, (entry, image))
     return list(placed.values()), unmatched
+
+
+def _rows(collection: Collection, paths: list[str]) -> list[int | str]:
+    """Each path's row, or why it has none. Most are plain, and a million of those must be quick."""
+    plain = [path.replace("\\", "/") for path in paths]
+    rows = collection.catalog.rows_at(plain)
+    others = list({path for path, key in zip(paths, plain, strict=True) if key not in rows})
+    matches = dict(zip(others, collection.find_named([Named(p, "") for p in others]), strict=True))
+    by_id = collection.catalog.rows_of([match.image for match in matches.values() if match.image])
+    loose: dict[str, int | str] = {
+        p: by_id[m.image] if m.image else m.reason for p, m in matches.items()
+    }
+    return [rows[key] if key in rows else loose[p] for p, key in zip(paths, plain, strict=True)]
 
 
 def _images(collection: Collection, rows: list[int]) -> Iterator[Image]:
