@@ -2,6 +2,7 @@
 
 import { get, newestOnly } from "../../api.js";
 import { $, showText } from "../../dom.js";
+import { notify } from "../../notices.js";
 import { whyLimitIsEmpty } from "../../search/limit.js";
 import { onSearch, refreshSearch, search, searchPath } from "../../search/search.js";
 import { showAdvice } from "../../sorting/advice.js";
@@ -11,6 +12,8 @@ import { onClassesEdited } from "../../sorting/editor.js";
 import { whenOpen } from "../../sorting/frame.js";
 import { onCollectionChange, status } from "../../status.js";
 import { count } from "../../words.js";
+
+const SLOW_MS = 700;
 
 function whyEmpty() {
   if (status.state === "offline") return ["The pictures are out of reach", "Your marks are safe. Carry on when the folder is back."];
@@ -55,4 +58,11 @@ onCollectionChange(async () => {
   if (notice && !search.notice && isBlindAndUntouched()) await batch.load();
   else if (status.state === "ready") await showSide();
 });
-whenOpen(() => batch.load({ fresh: true }));
+whenOpen(() => {
+  // A model takes some seconds over many names.
+  const slow = setTimeout(() => notify("first", "Making a first sorting…"), SLOW_MS);
+  return batch.load({ fresh: true }).finally(() => {
+    clearTimeout(slow);
+    notify("first", null);
+  });
+});
