@@ -11,6 +11,7 @@ from ..arrays import Floats, Pixels, Rows
 from ..catalog.detections import ANY, boxes_by_row, rows_with
 from ..catalog.images import Catalog
 from ..catalog.sizes import rows_at_least
+from ..decoding.files import InaccessibleError
 from ..decoding.picture import Box, Size
 from ..decoding.workers import Workers
 from ..encoders.crops import LEAST_TILED, CropJob, Crops, fit_crops, tiles_of, with_context
@@ -127,10 +128,10 @@ class FurtherEmbedder:
             return CropJob(location, max_pixels, model.source.input, wanted.size, boxes)
 
         for wanted, (_, crops) in zip(group, workers.map(fit_crops, map(job, group)), strict=True):
-            if isinstance(crops, UnreadableError):
-                self._unreadable.add((wanted.row, self._catalog.contents_of(wanted.row)))
-            else:
+            if not isinstance(crops, UnreadableError):
                 yield wanted, crops
+            elif not isinstance(crops, InaccessibleError):  # as of an unplugged drive
+                self._unreadable.add((wanted.row, self._catalog.contents_of(wanted.row)))
 
     def _regions(
         self, model: Model, file: FurtherFile, cut: list[tuple[_Wanted, Crops]]

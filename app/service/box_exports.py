@@ -84,6 +84,8 @@ class BoxExporting(UseCases):
 
     def _set(self, choice: BoxChoice) -> BoxSet:
         searches = [self._searches.open(each) for each in dict.fromkeys(choice.search)]
+        if not choice.marked and (shortfall := self._collection.shortfall(searches[0].snapshot)):
+            notes.warning(shortfall)
         return box_set(searches, self._collection, choice.marked, choice.imported, choice.proposed)
 
     def _files(self, found: BoxSet, form: BoxFormat) -> Files:

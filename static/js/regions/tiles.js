@@ -44,7 +44,7 @@ function draw(now) {
   tiling = now;
   const isBusy = side && done < images && status.state === "indexing";
   const howFar = done < images ? `${number(done)} of ${count(images, "large picture")}` : count(images, "large picture");
-  const rest = done < images && !isBusy ? "The others are tried again at the next start." : "New pictures get theirs as they come.";
+  const rest = done < images && !isBusy ? "The others could not be read yet." : "New pictures get theirs as they come.";
   $("#tiling-now").hidden = !side;
   if (side) showText($("#tiling-now p"), `Tiles of ${number(side)} pixels cover ${howFar}, and take ${size(bytes)}. ${isBusy ? "" : rest}`);
   $("#tiling-stop").textContent = isBusy ? "Stop, and delete the tiles" : "Delete the tiles";
