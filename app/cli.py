@@ -17,6 +17,7 @@ from .commands.flags import Command, Group
 from .commands.import_vectors import import_vectors
 from .commands.index import index
 from .commands.keywords import keywords
+from .commands.overview import overview
 from .commands.regions import export_boxes, import_boxes, imported_boxes, tile
 from .commands.reproduce import reproduce
 from .commands.saved import export, import_labels, searches
@@ -35,6 +36,7 @@ for command in (
     serve,
     index,
     import_vectors,
+    overview,
     search,
     searches,
     arrivals,

@@ -5,6 +5,7 @@ DATABASE = "morelike.db"
 COMMITS = "morelike.commits"
 BEFORE_MIGRATION = "morelike.format-{}.db"
 IDENTITY = "collection.json"
+OVERVIEW = "overview.npz"
 IMPORTED = "imported.bin"
 OWNERS_LOCK, OPENING_LOCK, WRITING_LOCK = "morelike.lock", "opening.lock", "writing.lock"
 KEYWORDS_LOCK = "keywords.lock"
@@ -12,6 +13,6 @@ VECTORS, INDEX, THUMBNAILS = FOLDERS = ("vectors", "index", "thumbnails")
 
 # With the logs and unfinished copies that lie beside them.
 FILE_PATTERNS = (
-    *(f"{name}*" for name in (DATABASE, IDENTITY, BEFORE_MIGRATION.partition("{")[0])),
+    *(f"{name}*" for name in (DATABASE, IDENTITY, OVERVIEW, BEFORE_MIGRATION.partition("{")[0])),
     *(COMMITS, IMPORTED, OWNERS_LOCK, OPENING_LOCK, WRITING_LOCK, KEYWORDS_LOCK),
 )

@@ -17,6 +17,7 @@ from ..settings import Settings
 from .connection import Connection
 from .items import Duplicate, Gallery, Image
 from .labels import Named, find_ids, require_ids
+from .overview import Overview
 from .regions import BoxesAndTiles
 from .search import Search
 from .sorting import Sorting
@@ -118,6 +119,10 @@ class Images(BoxesAndTiles):
             service.duplicates.require_complete()
             groups = service.duplicates.list_duplicates(EVERY, 0, *folders).items
         return [Gallery(Duplicate.wrap(self._connection, f) for f in g.items) for g in groups]
+
+    def overview(self) -> Overview:
+        """The main `groups` of images, and the `timeline`."""
+        return Overview(self._connection)
 
     def skipped(self) -> dict[str, str]:
         """The files that look like pictures but could not be read, each with the reason."""

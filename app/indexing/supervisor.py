@@ -24,6 +24,7 @@ from .embedder import Embedder
 from .further import FurtherEmbedder
 from .indexer import Indexer, OfflineError
 from .model_state import Keep, ModelState, ModelStatus
+from .overview.keeping import Overviews
 from .spool import Spool
 from .task import Task
 
@@ -65,6 +66,7 @@ class Supervisor:
         self._indexer = Indexer(context(self._scanning))
         self._embedder = Embedder(context(self._embedding), self._model.vectors_for)
         self.duplicates = DuplicateFinder(context(Task(self._lock, self._stop)))
+        self.overviews = Overviews(context(Task(self._lock, self._stop)))
         self._further = FurtherEmbedder(context(self._embedding))
         self._followed = database.fact(REVISION)
         self._has_files = self.snapshots.first_set.recomputable
@@ -108,6 +110,8 @@ class Supervisor:
         if keep_watching:
             self.duplicates.has_thread = True
             jobs["duplicates"] = partial(self.duplicates.keep_finding)
+            self.overviews.has_thread = True
+            jobs["overview"] = self.overviews.keep_updating
             jobs["following"] = self._follow_commands
         for name, job in jobs.items():
             self._threads.append(threading.Thread(target=job, name=name, daemon=True))
@@ -151,6 +155,7 @@ class Supervisor:
         self._scanning.ask(awaited=False)
         self._embedding.ask(awaited=False)
         self.duplicates.task.ask(awaited=False)
+        self.overviews.task.ask(awaited=False)
         for thread in self._threads:
             thread.join(3)
             # The model ends its batch. A download cannot be stopped, and stores nothing after it.

@@ -28,6 +28,7 @@ from .exports import Exporting
 from .images import Browsing
 from .keywords import Keywording
 from .labels import Labelling
+from .overview import Overviewing
 from .regions import Refining
 from .results import Ranking
 from .searches import Searching
@@ -49,6 +50,7 @@ class Service:
         self.duplicates = Deduplicating(searches)
         self.regions, self.box_exports = Refining(searches), BoxExporting(searches)
         self.keywords, self.arrivals = Keywording(searches), Arriving(searches)
+        self.overview = Overviewing(searches)
 
     def require_text(self) -> None:
         self.collection.status.model.require_text()

@@ -141,6 +141,11 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             f"GET {_SEARCH}/audit/plan": (audits.plan_audit,),
             f"GET {_SEARCH}/estimate": (audits.get_estimate,),
         },
+        "Overview": {
+            "GET /overview": (service.overview.get_overview,),
+            "GET /overview/groups/{group_id}": (service.overview.list_group,),
+            "GET /overview/periods/{period}": (service.overview.list_period,),
+        },
         "New arrivals": {
             f"GET {_SEARCH}/arrivals": (service.arrivals.list_arrivals,),
             f"POST {_SEARCH}/arrivals/review": (service.arrivals.review_arrivals,),

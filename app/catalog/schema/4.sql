@@ -96,9 +96,6 @@ CREATE TABLE duplicate_verdicts (
     UNIQUE (first, second)
 );
 
--- At most one row. It is made again if it is lost.
-CREATE TABLE overview (arrays BLOB NOT NULL, checksum INTEGER NOT NULL);
-
 -- Metadata.
 ALTER TABLE images ADD camera TEXT;
 ALTER TABLE images ADD camera_serial TEXT;
