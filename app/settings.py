@@ -38,6 +38,7 @@ MAX_UPLOADS_KEPT = 50  # a search keeps its own copy, so these need only last un
 MAX_BURST = 12  # each shot is compared with every other, which is 5.5 comparisons a shot
 MAX_GROUP_SHOWN = 100  # files of one group of duplicates; the CSV has them all
 THUMBNAIL_SIDE, PREVIEW_SIDE = 480, 2048
+MAX_CROP_SIDE = 8192
 MAX_VECTOR_SIZE = 16_384
 MAX_SPOOL_BYTES = 8 * 2**30  # decoded pixels that wait on disk for the model
 MAX_SPOOL_SHARE = 0.1  # of the disk's free space, for the same

@@ -12,6 +12,7 @@ from ..errors import MorelikeError
 from ..service import arrivals, duplicates, labels, results, shapes
 from ..service.exports import Match as MatchShape
 from .connection import Connection
+from .outlines import outlined
 
 _SHOWN = 60
 _GRID = "display:grid;grid-template-columns:repeat(auto-fill,minmax(140px,1fr));gap:10px"
@@ -99,7 +100,9 @@ class Gallery(list[_Image]):
 
 def _figure(position: int, image: Image) -> str:
     try:
-        source = base64.b64encode(image.thumbnail()).decode()
+        fields = vars(image)
+        thumbnail = outlined(image.thumbnail(), fields.get("boxes", ()), fields.get("box"))
+        source = base64.b64encode(thumbnail).decode()
         picture = f'<img alt="" style="{_PICTURE}" src="data:image/jpeg;base64,{source}">'
     except MorelikeError as error:
         picture = f'<div style="{_PICTURE};{_CAPTION};overflow:auto">{escape(str(error))}</div>'

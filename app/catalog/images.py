@@ -42,6 +42,7 @@ class Image:
     camera: str | None = None
     camera_serial: str | None = None
     rating: int | None = None
+    version: int = 0
     keywords: list[str] = field(default_factory=list)
     place: Place | None = None
     copies: list[str] = field(default_factory=list)
@@ -85,7 +86,7 @@ class Catalog:
         as_json = [json.dumps(wanted)]
         query = f"""
             SELECT row, id, path, NOT present, keywords, latitude, longitude,
-                width, height, taken_at, camera, camera_serial, rating
+                width, height, taken_at, camera, camera_serial, rating, version
             FROM images WHERE row IN {_EACH}
         """
         found = {}

@@ -10,7 +10,7 @@ from .files import open_file
 from .picture import Box, Request
 from .pipeline import decode
 
-_JPEG_QUALITY = 85
+_JPEG_QUALITY, _CROP_QUALITY = 85, 90
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ def render(job: RenderJob) -> Rendered:
     encoded = io.BytesIO()
     if job.lossless:
         image.save(encoded, "PNG", compress_level=1)
+    elif job.box:  # it will be looked at closely
+        image.save(encoded, "JPEG", quality=_CROP_QUALITY, subsampling=0)
     else:
         image.save(encoded, "JPEG", quality=_JPEG_QUALITY)
     return Rendered(encoded.getvalue(), image.width, image.height)

@@ -12,6 +12,7 @@ from ..catalog.files import Changes, Files
 from ..catalog.images import Catalog
 from ..catalog.matching import Content, Matcher
 from ..catalog.readings import stale_rows, store_readings
+from ..catalog.turns import Look, follow_changes
 from ..decoding.files import InaccessibleError
 from ..decoding.kinds import kind_of, media_type
 from ..encoders.extraction import Extract, Job, extract, hash_file
@@ -213,6 +214,7 @@ class Indexer:
                     described[row] = outcome
             changed = [row for row, found in described.items() if self._has_changed(row, found)]
             delete_checksums(self._db, changed)
+            follow_changes(self._db, self._looks(changed, described))
             self._appearance.write(list(described), [e.appearance for e in described.values()])
             self.signatures.write(list(described), [e.signature for e in described.values()])
             store_readings(self._db, list(described.items()))
@@ -236,6 +238,16 @@ class Indexer:
         return before not in (None, found.content_hash) and not (
             signatures.has(row) and np.array_equal(signatures.array()[row], found.signature)
         )
+
+    def _looks(self, rows: list[int], found: dict[int, Extract]) -> dict[int, tuple[Look, Look]]:
+        """Before and after. Without a stored signature, only the shape can tell."""
+        looks = {}
+        for image in self._catalog.images(rows):
+            row, new = image.row, found[image.row]
+            old = self.signatures.array()[row] if self.signatures.has(row) else new.signature
+            before = Look.of(old, image.width, image.height)
+            looks[row] = before, Look.of(new.signature, new.width, new.height)
+        return looks
 
     def _record_failure(self, file: File, error: UnreadableError) -> None:
         reason = str(error)

@@ -27,6 +27,7 @@ from ..settings import PREVIEW_SIDE, THUMBNAIL_SIDE, Settings
 
 _Job = TypeVar("_Job")
 _Made = TypeVar("_Made")
+_CROPS_KEPT, _LARGEST_CROP_KEPT = 256, 720  # tiles' close-ups: some 25 MB
 
 
 class Pictures:
@@ -36,6 +37,7 @@ class Pictures:
         self._root, self._settings, self._db = root, settings, database
         self._workers = Workers(settings.workers, settings.decode_seconds)
         self._exclusions_for = lru_cache(1)(partial(Exclusions, root))
+        self._kept_crop = lru_cache(_CROPS_KEPT)(self._crop)
 
     @property
     def exclusions(self) -> Exclusions:
@@ -56,6 +58,13 @@ class Pictures:
 
     def preview(self, image: Image) -> bytes:
         return self.render(self.location(image), PREVIEW_SIDE).data
+
+    def crop(self, image: Image, box: Box, side: int) -> bytes:
+        location = self.location(image)
+        crop = self._kept_crop if side <= _LARGEST_CROP_KEPT else self._crop
+        with suppress(FileNotFoundError):
+            return crop(location, fingerprint_of(location.stat()), box, side)
+        raise NotFoundError(f"The file {image.path!r} is missing.")
 
     def location(self, image: Image, path: str | None = None) -> Path:
         """Return where the image's main file is, or its copy or companion at `path`.
@@ -105,6 +114,9 @@ class Pictures:
 
     def close(self) -> None:
         self._workers.close()
+
+    def _crop(self, location: Path, _fingerprint: int, box: Box, side: int) -> bytes:
+        return self.render(location, side, box).data
 
     def _refuse_excluded(self, path: str) -> None:
         exclusions = self.exclusions

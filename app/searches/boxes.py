@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, model_validator
 
+from ..catalog.turns import is_set_aside
 from ..settings import MAX_BOXES
 from .settings import Input
 
@@ -61,4 +62,4 @@ def boxes_as_json(boxes: Sequence[LabelBox]) -> str | None:
 
 
 def boxes_from_json(text: str | None) -> Boxes:
-    return _JSON.validate_json(text) if text else ()
+    return _JSON.validate_json(text) if text and not is_set_aside(text) else ()

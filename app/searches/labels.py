@@ -43,6 +43,9 @@ class NewLabel(Input):
         description="Where the thing is. They replace the stored ones. Default: those stay, as "
         "long as the image is relevant.",
     )
+    version: int | None = Field(
+        default=None, description="The image's, when the boxes were drawn. Older ones are left out."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -281,7 +284,9 @@ class Labels:
     ) -> tuple[list[_Stored], list[str]]:
         """Return the labels that change something, and the images whose stored label is newer."""
         stored = self._latest(search_id, wanted)
-        now, changes, superseded, renewed = clock(), [], [], []
+        now, changes, renewed = clock(), [], []
+        superseded = self._turned_since(wanted)
+        wanted = wanted | {i: wanted[i].model_copy(update={"boxes": None}) for i in superseded}
         for image, given in wanted.items():
             old = stored.get(image) or _Stored(image)
             made_at = now if given.made_at is None else min(given.made_at, now)
@@ -298,7 +303,7 @@ class Labels:
                 superseded.append(image)
                 continue
             new = _with_boxes(old, given, made_at, now)
-            if given.boxes is not None and new.boxes != _boxes_given(given):
+            if given.boxes is not None and boxes_from_json(new.boxes) != given.boxes:
                 superseded.append(image)
             if not is_older:
                 confirmed = confirms or (old.confirmed and is_same)
@@ -314,7 +319,13 @@ class Labels:
             "AND round = (SELECT max(round) FROM labels WHERE search = ?1 AND image = ?2)",
             renewed,
         )
-        return changes, superseded
+        return changes, list(dict.fromkeys(superseded))
+
+    def _turned_since(self, wanted: dict[str, NewLabel]) -> list[str]:
+        """Return the images that no longer look as they did when these boxes were drawn."""
+        dated = [i for i, given in wanted.items() if given.boxes and given.version is not None]
+        images = self._catalog.images(self._catalog.rows_of(dated).values())
+        return [image.id for image in images if image.version != wanted[image.id].version]
 
     def _new_round(
         self, search_id: str, source: Source, changes: list[_Stored], classes: Classes | None
@@ -390,7 +401,8 @@ def _with_boxes(old: _Stored, given: NewLabel, made_at: float, now: float) -> _S
     """
     if (given.boxes is None and given.label == "relevant") or made_at < old.boxed_at <= now:
         return old
-    return old._replace(boxes=_boxes_given(given), boxed_at=made_at)
+    same = given.boxes == boxes_from_json(old.boxes)
+    return old._replace(boxes=old.boxes if same else _boxes_given(given), boxed_at=made_at)
 
 
 def _one_each(labels: Sequence[NewLabel]) -> dict[str, NewLabel]:

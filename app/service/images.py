@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ..arrays import Floats
 from ..decoding.kinds import media_type
-from ..errors import DamagedError, NotFoundError
+from ..errors import DamagedError, NotFoundError, parsed
 from ..learning.parallel import in_chunks
 from ..paths import escape
+from ..searches.boxes import Box
 from ..searches.settings import PathText
-from ..settings import MAX_PAGE_SIZE
+from ..settings import MAX_CROP_SIDE, MAX_PAGE_SIZE, THUMBNAIL_SIDE
 from ..vectors.vector_set import SetName, side_by_side
 from .shapes import Image, Limit, Offset, Page, UseCases
 
@@ -84,6 +86,19 @@ class Browsing(UseCases):
     def get_preview(self, image_id: str) -> bytes:
         """An upright sRGB JPEG of up to 2,048 pixels."""
         return self._collection.pictures.preview(self._catalog.image(image_id))
+
+    def get_crop(
+        self,
+        image_id: str,
+        x: float = 0,
+        y: float = 0,
+        width: float = 1,
+        height: float = 1,
+        side: Annotated[int, Field(ge=1, le=MAX_CROP_SIDE)] = THUMBNAIL_SIDE,
+    ) -> bytes:
+        """A box of the upright image as an sRGB JPEG of up to `side` pixels, never enlarged."""
+        box = parsed(Box, x=x, y=y, width=width, height=height)
+        return self._collection.pictures.crop(self._catalog.image(image_id), box.fractions, side)
 
     def get_original(self, image_id: str) -> tuple[Path, str, str]:
         """Return the file, its media type and its name."""

@@ -56,6 +56,7 @@ class CurrentLabel(BaseModel):
     width: int | None
     height: int | None
     taken_at: str | None
+    version: int
 
 
 class Redo(Input):

@@ -50,6 +50,7 @@ class Image(BaseModel):
     keywords: list[str]
     place: Place | None = Field(description="In degrees north and east.")
     missing: bool
+    version: int = Field(description="Grows when it looks different, as after a rotation.")
 
     @classmethod
     def of(cls, image: images.Image, **more: Any) -> Self:

@@ -84,6 +84,7 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             "GET /images/{image_id}/burst": (images.list_burst,),
             "GET /images/{image_id}/thumbnail": _picture(images.get_thumbnail, "image/jpeg"),
             "GET /images/{image_id}/preview": _picture(images.get_preview, "image/jpeg"),
+            "GET /images/{image_id}/crop": _picture(images.get_crop, "image/jpeg"),
             "GET /images/{image_id}/original": (own.get_original, _gives("*/*")),
         },
         "Duplicates": {

@@ -25,7 +25,10 @@ export function apiUrl(path, query = {}) {
   return `${root}/api${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
 }
 
-export const imageUrl = (id, size) => apiUrl(`/images/${encodeURIComponent(id)}/${size}`);
+export const imageUrl = (id, size, query) => apiUrl(`/images/${encodeURIComponent(id)}/${size}`, query);
+/** A file that was turned gets a new address, so that no box lies on a picture from the browser's cache. */
+export const pictureUrl = ({ id, version }, size, query) => imageUrl(id, size, { ...query, version: version || null });
+export const cropUrl = (image, box, side) => pictureUrl(image, "crop", { ...box, side });
 export const searchUrl = (id, view) => `${root}/searches/${id}${view ? `/${view}` : ""}`;
 
 /** Makes a request safe to repeat. crypto.randomUUID is missing over plain HTTP, as on a home network. */

@@ -1,6 +1,10 @@
 """Boxes on labels, by REST."""
 
+import io
+
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.searching import Search
 from tests.server import parsed
@@ -95,6 +99,22 @@ def test_bad_boxes_store_nothing(search, label, boxes, cause):
     assert answer.is_client_error
     assert cause in answer.text
     assert search.stored() == []
+
+
+def test_boxes_drawn_on_another_version_are_left_out(search):
+    assert search.give(boxes=[LEFT], version=1)["superseded"] == [search.image]
+    assert search.stored() == [("relevant", [])]
+    search.give(boxes=[LEFT], version=0)
+    assert search.stored() == [("relevant", [LEFT])]
+
+
+def test_a_crop_has_the_pixels_of_its_box(tinted):
+    url = f"/api/images/{tinted.ids['red/0.jpg']}/crop"
+    crop = Image.open(io.BytesIO(tinted.http.get(f"{url}?x=0.5&width=0.25&height=0.5").content))
+    wanted = Image.open(tinted.folder / "red/0.jpg").crop((48, 0, 72, 32))
+    assert np.abs(np.subtract(crop, wanted, dtype=int)).mean() < 3
+    for query in ("x=0.5", "width=0", "x=nan", "side=8193"):
+        assert tinted.http.get(f"{url}?{query}").status_code == 422
 
 
 def test_the_table_of_labels_keeps_boxes(search, tinted):

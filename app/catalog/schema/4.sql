@@ -3,6 +3,7 @@
 -- Boxes on labels.
 ALTER TABLE labels ADD boxes TEXT;                         -- JSON: x, y, width, height and source of each
 ALTER TABLE labels ADD boxed_at REAL NOT NULL DEFAULT 0;   -- like made_at: when they were given, or dropped
+ALTER TABLE images ADD version INTEGER NOT NULL DEFAULT 0; -- how often it has looked different: see turns.py
 
 -- Regions: a detector's boxes, and tiles.
 

@@ -1,4 +1,4 @@
-"""Camera RAW, by the preview that the camera made, or from the sensor's data if that is tiny."""
+"""Camera RAW, by the preview that the camera made, or from the sensor if that is too small."""
 
 import io
 import re
@@ -16,7 +16,8 @@ from ..rasters import every_sample, from_samples, plain_mode
 from . import jpeg, tiff
 
 _LARGEST_THUMBNAIL = 256  # along its longest side; anything larger is a preview
-_DEVELOPED_SIDE = 2048
+_DEVELOPED_SIDE = 2048  # a request for more gets all that the sensor has
+_FULL_SIZE_PREVIEW = 0.95
 _JPEG_START = re.compile(rb"\xff\xd8\xff[\xc4\xdb\xe0-\xef]")
 _JPEGS_TRIED = 16
 _ORIENTATIONS = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}  # LibRaw's numbers to EXIF's
@@ -37,21 +38,23 @@ def _through_libraw(data: bytes, request: Request) -> Stored:
         sensor = (raw.sizes.width, raw.sizes.height)
         request.admit(*sensor)
         orientation = _ORIENTATIONS.get(raw.sizes.flip, 1)
+        in_full = request.side > _DEVELOPED_SIDE
         stored = _preview(raw, request)
         if stored is None:
-            stored = _develop(raw, sensor)
-        elif max(stored.size) <= min(_LARGEST_THUMBNAIL, max(sensor) // 3):
+            stored = _develop(raw, sensor, in_full)
+        elif max(stored.size) <= min(_LARGEST_THUMBNAIL, max(sensor) // 3) or (
+            in_full and _is_smaller_copy(stored.size, sensor, orientation)
+        ):
             with suppress(rawpy.LibRawError):
-                stored = replace(_develop(raw, sensor), metadata=stored.metadata)
+                stored = replace(_develop(raw, sensor, in_full), metadata=stored.metadata)
 
     if _is_landscape(stored.size) != _is_landscape(sensor) and orientation >= 5:
         orientation, sensor = 1, (sensor[1], sensor[0])  # the preview was turned already
     elif orientation == 1:
         orientation = stored.metadata.orientation
-    shape_differs = abs(stored.size[0] * sensor[1] / (stored.size[1] * sensor[0]) - 1) > 0.02
     return replace(
         stored,
-        size=stored.size if shape_differs else sensor,
+        size=sensor if _same_shape(stored.size, sensor) else stored.size,
         metadata=replace(stored.metadata, orientation=orientation),
     )
 
@@ -84,12 +87,24 @@ def _preview(raw: rawpy.RawPy, request: Request) -> Stored | None:
     return Stored(raster, raster.size, every_sample(preview))
 
 
-def _develop(raw: rawpy.RawPy, sensor: Size) -> Stored:
+def _develop(raw: rawpy.RawPy, sensor: Size, in_full: bool) -> Stored:
     measured = raw.raw_image.copy()
-    half_size = max(sensor) >= 2 * _DEVELOPED_SIDE
+    half_size = not in_full and max(sensor) >= 2 * _DEVELOPED_SIDE
     samples = raw.postprocess(half_size=half_size, use_camera_wb=True, user_flip=0)
     raster = from_samples(samples, plain_mode(samples.shape[2]))
     return Stored(raster, raster.size, every_sample(measured))
+
+
+def _same_shape(size: Size, other: Size) -> bool:
+    return abs(size[0] * other[1] / (size[1] * other[0]) - 1) <= 0.02
+
+
+def _is_smaller_copy(preview: Size, sensor: Size, orientation: int) -> bool:
+    """Whether the sensor's data, turned or not, shows the same frame in more detail."""
+    turned = orientation >= 5 and _same_shape(preview[::-1], sensor)
+    return (turned or _same_shape(preview, sensor)) and max(preview) < _FULL_SIZE_PREVIEW * max(
+        sensor
+    )
 
 
 def _is_landscape(size: Size) -> bool:

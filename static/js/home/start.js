@@ -1,7 +1,7 @@
 // The points that a search starts from: a phrase, examples, uploads and boxes, in any mix.
 
 import { onAddressChange, parameter } from "../address.js";
-import { apiUrl, imageUrl, post, startSearch } from "../api.js";
+import { apiUrl, pictureUrl, post, startSearch } from "../api.js";
 import { $, el, iconButton, showText } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { announce, notify, toast } from "../notices.js";
@@ -43,7 +43,7 @@ function setPictures(next) {
 
 function drawTray() {
   const picked = pickedImages().map((image) =>
-    trayItem({ url: imageUrl(image.id, "thumbnail"), name: fileName(image.path) }, () =>
+    trayItem({ url: pictureUrl(image, "thumbnail"), name: fileName(image.path) }, () =>
       examples.set([image], null),
     ),
   );
@@ -81,9 +81,9 @@ async function canUsePictures() {
   return status.pictures;
 }
 
-export async function addBox({ id, path }) {
+export async function addBox({ id, path, version }) {
   if (!(await canUsePictures())) return;
-  const picture = { source: { image: id }, url: imageUrl(id, "preview"), name: fileName(path) };
+  const picture = { source: { image: id }, url: pictureUrl({ id, version }, "preview"), name: fileName(path) };
   chooseBox(picture.url, (box) => {
     const { naturalWidth, naturalHeight } = $("#box img");
     setPictures([...pictures, { ...picture, box, aspect: naturalWidth / naturalHeight || 1 }]);

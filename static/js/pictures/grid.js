@@ -2,14 +2,15 @@
 
 import { $, $$, el } from "../dom.js";
 import { onKeys } from "../keys.js";
-import { announce } from "../notices.js";
+import { announce, toast } from "../notices.js";
 import { LABELS, count, fileName } from "../words.js";
+import { offerCloseUps, toggleCloseUps } from "./close-ups.js";
 import { verticalNeighbour } from "./layout.js";
 import { shots } from "./marks.js";
 import { drawMark, loadedFrames, makeTile } from "./tile.js";
 
 const PAINT_PATIENCE_MS = 250;
-const identity = (image) => shots(image).map(({ id }) => id).join();
+const identity = (image) => shots(image).map(({ id, version }) => [id, version]).join();
 
 export class Grid {
   images = [];
@@ -89,6 +90,8 @@ export class Grid {
 
   draw() {
     this.images.forEach((image, index) => drawMark(this.tiles[index], image, this.options));
+    offerCloseUps(this);
+    this.root.dispatchEvent(new Event("drawn", { bubbles: true }));
   }
 
   /** What a mark on this tile goes to: of a burst, the shots that it shows and that have no mark of their own. */
@@ -160,6 +163,14 @@ export class Grid {
     this.moveTo(label ? this.range[1] : this.cursor);
   }
 
+  /** Marks the selected pictures as matches, each with its outline as its box. */
+  acceptAndMoveOn() {
+    const { length } = this.marks.accept(this.selected.flatMap((image) => this.reach(image)));
+    if (!length) return toast("There is no outline to accept here. D draws a box.");
+    announce(`Accepted ${count(length, "outline")}`);
+    this.moveTo(this.range[1]);
+  }
+
   keys() {
     const move = (where) => (event) => {
       // The first key only shows where the cursor is.
@@ -194,6 +205,9 @@ export class Grid {
       l: () => this.act("like"),
       p: () => this.act("box"),
     };
+    if (!this.options.words) {
+      Object.assign(keys, { d: () => this.act("draw"), o: () => this.acceptAndMoveOn(), z: toggleCloseUps });
+    }
     if (!this.options.toggles) keys.Enter = keys.v;
     const guarded = (action) => (event) => this.images.length && !this.busy && action(event);
     return Object.fromEntries(Object.entries(keys).map(([key, action]) => [key, guarded(action)]));

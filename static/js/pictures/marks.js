@@ -1,6 +1,7 @@
 // The marks on some pictures. Subclasses say where they are kept.
 
 import { serverTime } from "../clock.js";
+import { around } from "./boxes.js";
 
 const SHOTS_ON_A_TILE = 5;
 
@@ -9,8 +10,10 @@ export const shotsOnTile = (image) => shots(image).slice(0, SHOTS_ON_A_TILE);
 export const alone = (image) => ({ ...image, burst: [] });
 
 export class Marks extends EventTarget {
-  /** image id → {image, label, made_at, byTile: it came from a mark on a whole burst's tile} */
+  /** image id → {image, label, made_at, boxes, byTile: it came from a mark on a whole burst's tile} */
   entries = new Map();
+  /** image id → the boxes that it lost to another mark here. They come back with Match, so a slip costs nothing. */
+  dropped = new Map();
 
   entryOf(image) {
     return this.entries.get(image.id);
@@ -18,6 +21,26 @@ export class Marks extends EventTarget {
 
   labelOf(image) {
     return this.entryOf(image)?.label ?? null;
+  }
+
+  ownBoxes(image) {
+    return this.entries.get(image.id)?.boxes;
+  }
+
+  boxesOf(image) {
+    return this.ownBoxes(image) ?? [];
+  }
+
+  /** The region that matched, until the person has given boxes or said that there is nothing. */
+  proposedFor(image) {
+    const open = [null, "relevant"].includes(this.labelOf(image)) && !this.boxesOf(image).length;
+    return (open && image.box) || null;
+  }
+
+  /** What a zoom goes to, if anything. */
+  regionOf(image) {
+    const boxes = this.boxesOf(image);
+    return boxes.length ? around(boxes) : this.proposedFor(image);
   }
 
   markedSingly(image) {
@@ -31,14 +54,38 @@ export class Marks extends EventTarget {
     return labels.size > 1 ? "mixed" : [...labels][0];
   }
 
-  /** Marks these pictures, never their bursts. A `label` of null takes the mark off. */
-  set(images, label) {
+  /**
+   * Marks these pictures, never their bursts. A `label` of null takes the mark off.
+   * boxesFor(image) gives its new boxes. Without it, a match keeps those that it has.
+   */
+  set(images, label, boxesFor) {
     const given = label ? images : images.filter((image) => this.labelOf(image));
     if (!given.length) return;
     const made_at = serverTime();
-    for (const { byTile, ...image } of given) this.record(image, label, { made_at, byTile });
-    this.keep(given, label, made_at);
+    const changed = new Map();
+    for (const { byTile, ...image } of given) {
+      const { id } = image;
+      const boxes = boxesFor?.(image) ?? (this.labelOf(image) === "relevant" ? undefined : this.dropped.get(id));
+      if (boxesFor || label === "relevant") this.dropped.delete(id);
+      else if (this.boxesOf(image).length) this.dropped.set(id, this.boxesOf(image));
+      if (label === "relevant" && boxes) changed.set(id, boxes);
+      const kept = label === "relevant" ? (boxes ?? this.ownBoxes(image)) : undefined;
+      this.record(image, label, { made_at, byTile, boxes: kept });
+    }
+    this.keep(given, label, made_at, changed);
     this.redraw();
+  }
+
+  /** A box says that the picture matches. */
+  setBoxes(image, boxes) {
+    this.set([image], "relevant", () => boxes);
+  }
+
+  /** Makes each picture's proposed region its box. Gives those that had one. */
+  accept(images) {
+    const outlined = images.filter((image) => this.proposedFor(image));
+    this.set(outlined, "relevant", ({ box }) => [{ ...box, source: "confirmed" }]);
+    return outlined;
   }
 
   toggle(images, label) {
@@ -50,6 +97,7 @@ export class Marks extends EventTarget {
     else this.entries.delete(image.id);
   }
 
+  /** Is given (images, label, made_at, image id → its boxes where they changed). */
   keep() {}
 
   redraw() {

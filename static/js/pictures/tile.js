@@ -1,11 +1,13 @@
 // One picture in a grid. Its size is set before the thumbnail arrives, so nothing jumps.
 
-import { imageUrl } from "../api.js";
+import { pictureUrl } from "../api.js";
 import { $, $$, el, icon, iconButton } from "../dom.js";
 import { onCollectionChange } from "../status.js";
-import { LABELS, fileName, number } from "../words.js";
+import { LABELS, count, fileName, number } from "../words.js";
+import { closeUpsAreOn } from "./close-ups.js";
 import { shotAspect, spread, tileAspect, trueAspect } from "./layout.js";
 import { shots, shotsOnTile } from "./marks.js";
+import { drawOutlines, paintOutlines } from "./outlines.js";
 
 const TOOLS = {
   relevant: "Match (Y)",
@@ -35,9 +37,13 @@ function framed(frame, shot, aspect, loading) {
     alt: "",
     draggable: false,
     loading,
-    src: imageUrl(shot.id, "thumbnail"),
+    src: pictureUrl(shot, "thumbnail"),
+    "data-shape": aspect,
     onerror: () => frame.classList.add("absent"),
-    onload: () => frame.classList.remove("absent"),
+    onload() {
+      frame.classList.remove("absent");
+      paintOutlines(frame);
+    },
   });
   picture.classList.toggle("whole", aspect !== trueAspect(shot));
   Object.assign(frame.dataset, { shot: shot.id, name: fileName(shot.path) });
@@ -86,12 +92,14 @@ function drawShotMarks(tile, image, marks, mixed) {
 export function drawMark(tile, image, { marks, toggles, caption, chance, words = LABELS }) {
   const mark = marks.markOf(image);
   drawShotMarks(tile, image, marks, mark === "mixed");
+  $$("[data-shot]", tile).forEach((frame, at) => drawOutlines(frame, shots(image)[at], marks, closeUpsAreOn()));
   const face = $(".face", tile);
+  const boxes = marks.boxesOf(image).length;
   const note = caption?.(image);
   const odds = !mark && chance?.(image);
   const burst = image.burst?.length && `burst of ${shots(image).length}`;
   const spoken = !(toggles && mark === "relevant") && words[mark];
-  face.setAttribute("aria-label", [image.path, burst, note, odds?.full, spoken].filter(Boolean).join(", "));
+  face.setAttribute("aria-label", [image.path, burst, note, odds?.full, spoken, boxes && count(boxes, "box", "boxes")].filter(Boolean).join(", "));
   if (caption) $(".caption", tile).textContent = note;
   if (chance) $(".chance", tile).textContent = odds?.short ?? "";
   if (tile.dataset.mark === (mark ?? "")) return;
@@ -111,5 +119,5 @@ onCollectionChange(() => {
 
 /** Puts thumbnails in the browser's cache before they are needed. */
 export function fetchAhead(images) {
-  for (const { id } of images) el("img", { fetchpriority: "low", src: imageUrl(id, "thumbnail") });
+  for (const image of images) el("img", { fetchpriority: "low", src: pictureUrl(image, "thumbnail") });
 }

@@ -1,21 +1,23 @@
 // One picture of a grid at full size, with its facts. It is marked alone here, even a shot of a burst.
 
-import { imageUrl } from "../api.js";
+import { imageUrl, pictureUrl } from "../api.js";
 import { $, $$, el } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { count, dateAndTime, fileName, number } from "../words.js";
 import { showUntilBack } from "./back.js";
+import { Detail } from "./detail.js";
+import { trueAspect } from "./layout.js";
 import { markButtons } from "./mark-buttons.js";
 import { shots } from "./marks.js";
+import { ViewerBoxes } from "./viewer-boxes.js";
 import { Zoom } from "./zoom.js";
 
-const PREVIEW_SIDE = 2048;
-const BROWSER_FORMATS = /\.(jpe?g|png|webp|avif)$/i;
 const PAN_PIXELS = 80;
 const SWIPE_PIXELS = 60;
 
 const dialog = $("#viewer");
 const stage = $("#viewer-stage");
+const frame = $(".viewer-frame", stage);
 const steps = $$("[data-step]", dialog);
 let grid, shown, sharpest, touch;
 
@@ -30,25 +32,46 @@ function neighbour(by) {
 }
 
 const drawButtons = markButtons(dialog, () => ({ marks: grid.marks, images: [shown] }));
-const zoom = new Zoom(stage, (zoomed) => {
-  $("#viewer-zoom").setAttribute("aria-pressed", zoomed);
-  const { path, width, height } = shown;
-  const hasMore = Math.max(width, height) > PREVIEW_SIDE && BROWSER_FORMATS.test(path);
-  if (zoomed && hasMore && sharpest.dataset.size !== "original") sharpen("original");
+const boxes = new ViewerBoxes(stage, () => zoom.inView);
+const zoom = new Zoom(stage, frame, {
+  isDrawing: () => boxes.drawing,
+  onChange(zoomed) {
+    $("#viewer-zoom").setAttribute("aria-pressed", zoomed);
+    detail.follow();
+  },
 });
+const detail = new Detail(frame, () => zoom.inView, (whole) => put((sharpest = Object.assign(whole, { alt: shown.path }))));
+
+/** The frame takes the picture's shape, so that boxes lie where they belong. */
+function put(picture) {
+  const loaded = picture.naturalWidth > 0;
+  const aspect = loaded ? picture.naturalWidth / picture.naturalHeight : trueAspect(shown);
+  frame.style.setProperty("--aspect", aspect ?? 1);
+  frame.classList.toggle("loaded", loaded);
+  if (frame.firstElementChild !== picture) frame.firstElementChild.replaceWith(picture);
+}
 
 function picture(size) {
   const { id, path } = shown;
   const onerror = ({ target }) => target.replaceWith(el("p", { class: "note" }, "This picture is out of reach."));
-  const onload = () => dialog.open && shown.id === id && grid.options.onViewed?.(shown);
-  sharpest = el("img", { src: imageUrl(id, size), alt: path, draggable: false, "data-size": size, onerror, onload });
+  const onload = ({ target }) => {
+    if (target.isConnected) put(target);
+    if (dialog.open && shown.id === id) grid.options.onViewed?.(shown);
+  };
+  sharpest = el("img", { src: pictureUrl(shown, size), alt: path, draggable: false, onerror, onload });
   return sharpest;
 }
 
 /** The picture on show stays until a sharper one has arrived, and for good if none does. */
 function sharpen(size) {
   const better = picture(size);
-  better.decode().then(() => sharpest === better && stage.replaceChildren(better), () => {});
+  better.decode().then(() => sharpest === better && put(better), () => {});
+}
+
+function toggleZoom() {
+  const region = zoom.scale === 1 && !grid.options.words && grid.marks.regionOf(shown);
+  if (region) zoom.toRegion(region);
+  else zoom.toggle();
 }
 
 function facts(image) {
@@ -72,15 +95,18 @@ function show(image) {
   $("#viewer-facts").textContent = facts(image);
   $("#viewer-original").href = imageUrl(image.id, "original");
   $("#viewer-original").download = fileName(image.path);
-  stage.replaceChildren(picture("thumbnail"));
+  put(picture("thumbnail"));
   sharpen("preview");
+  detail.show(image);
+  boxes.show(image, grid.options.words ? null : grid.marks);
+  zoom.fullWidth = image.width ?? 0;
   zoom.to(1);
   drawButtons();
   grid.options.onShow?.(image);
   for (const button of steps) {
     const next = neighbour(Number(button.dataset.step));
     button.setAttribute("aria-disabled", !next);
-    if (next) el("img", { fetchpriority: "low", src: imageUrl(next.shot.id, "preview") });
+    if (next) el("img", { fetchpriority: "low", src: pictureUrl(next.shot, "preview") });
   }
 }
 
@@ -93,6 +119,7 @@ export function step(by) {
 
 function mark(label) {
   if (!(label in (grid.options.words ?? { [label]: true }))) return;
+  boxes.save();
   grid.marks.set([shown], label);
   if (label) step(1);
   else drawButtons();
@@ -100,17 +127,20 @@ function mark(label) {
 
 function keep() {
   if ($("#viewer-keep").hidden) return;
+  boxes.save();
   grid.act("keep", shown);
   step(1);
 }
 
 function leaveFor(action) {
+  boxes.save();
   dialog.close();
   grid.act(action, shown);
 }
 
-export function openViewer(image, from) {
+export function openViewer(image, from, { drawing = false } = {}) {
   grid = from;
+  boxes.drawing = drawing;
   $(".mark-buttons", dialog).hidden = Boolean(grid.options.words);
   $("#viewer-keep").hidden = !grid.root.classList.contains("second-look");
   showUntilBack(dialog);
@@ -118,12 +148,26 @@ export function openViewer(image, from) {
 }
 
 for (const button of steps) button.addEventListener("click", () => step(+button.dataset.step));
-$("#viewer-zoom").addEventListener("click", () => zoom.toggle());
+$("#viewer-zoom").addEventListener("click", toggleZoom);
 $("#viewer-close").addEventListener("click", () => dialog.close());
 $("#viewer-keep").addEventListener("click", keep);
 $("#viewer-like").addEventListener("click", () => leaveFor("like"));
 $("#viewer-box").addEventListener("click", () => leaveFor("box"));
-dialog.addEventListener("close", () => $("#box").open || grid.moveTo(grid.cursor));
+// Before any button acts, so that changes are made in the order in which they were given.
+dialog.addEventListener("click", () => boxes.save(), true);
+dialog.addEventListener("cancel", () => boxes.save());
+dialog.addEventListener("close", () => {
+  boxes.save();
+  if (!$("#box").open) grid.moveTo(grid.cursor);
+});
+for (const moving of [stage, visualViewport]) moving.addEventListener("scroll", () => dialog.open && detail.follow());
+visualViewport.addEventListener("resize", () => dialog.open && detail.follow());
+
+document.addEventListener("drawn", ({ target }) => {
+  if (!dialog.open || target !== grid.root) return;
+  drawButtons();
+  boxes.follow();
+});
 
 // The grid may be given other pictures meanwhile.
 document.addEventListener("rearranged", ({ target }) => {
@@ -133,29 +177,48 @@ document.addEventListener("rearranged", ({ target }) => {
 
 stage.addEventListener("touchstart", ({ touches }) => (touch = touches.length === 1 && touches[0]), { passive: true });
 stage.addEventListener("touchend", ({ changedTouches: [end] }) => {
-  if (!touch || zoom.scale > 1 || visualViewport.scale > 1) return;
+  if (!touch || boxes.drawing || zoom.scale > 1 || visualViewport.scale > 1) return;
   const [across, down] = [end.clientX - touch.clientX, end.clientY - touch.clientY];
   if (Math.abs(across) > Math.max(SWIPE_PIXELS, Math.abs(down))) step(-Math.sign(across));
 });
 
-const sideways = (by) => () => (zoom.scale > 1 ? stage.scrollBy(by * PAN_PIXELS, 0) : step(by));
+/** An arrow moves the chosen box; or else a picture that is zoomed; or else to another picture. */
+const arrow = (across, down) => (event) => {
+  if (boxes.editor.nudge(event)) return;
+  if (zoom.scale > 1) stage.scrollBy(across * PAN_PIXELS, down * PAN_PIXELS);
+  else if (across) step(across);
+};
+// While drawing, a key that is meant for a box must never take the whole mark off.
+const erase = () => (boxes.drawing ? boxes.remove() : mark(null));
+const takeBack = ({ shiftKey }) => shiftKey || boxes.undo();
 onKeys(dialog, {
-  ArrowLeft: sideways(-1),
-  ArrowRight: sideways(1),
+  ArrowLeft: arrow(-1, 0),
+  ArrowRight: arrow(1, 0),
+  ArrowUp: arrow(0, -1),
+  ArrowDown: arrow(0, 1),
   " ": () => {
+    boxes.save();
     grid.marks.toggle([shown], "relevant");
-    drawButtons();
   },
+  d: () => boxes.toggle(),
+  a: () => boxes.drawing && boxes.add(),
+  o: () => boxes.accept(),
+  u: takeBack,
+  "Control+z": takeBack,
   y: () => mark("relevant"),
   n: () => mark("irrelevant"),
   s: () => mark("skip"),
-  Backspace: () => mark(null),
+  Backspace: erase,
+  Delete: erase,
   k: keep,
-  z: () => zoom.toggle(),
+  z: toggleZoom,
   "+": () => zoom.by(1.4),
   "=": () => zoom.by(1.4),
   "-": () => zoom.by(1 / 1.4),
   l: () => leaveFor("like"),
   p: () => leaveFor("box"),
-  v: () => dialog.close(),
+  v: () => {
+    boxes.save();
+    dialog.close();
+  },
 });

@@ -193,16 +193,16 @@ export class Batch {
     });
   }
 
-  /** The mark that an undone label came from. Of an earlier visit's, only the label is known. */
-  markBehind({ image, label }) {
+  /** The mark that an undone label came from. Of an earlier visit's, only the label and its boxes are known. */
+  markBehind({ image, label, boxes }) {
     const mark = this.submitted.has(image.id) ? this.submitted.get(image.id) : label !== rest.value && { label };
-    return label && mark ? { ...mark, image, label, made_at: serverTime() } : [];
+    return label && mark ? { ...mark, image, label, boxes: boxes.length ? boxes : mark.boxes, made_at: serverTime() } : [];
   }
 
   afterUndo({ undone = [], redone = [], source }) {
     const putBack = source === this.name ? undone : [];
     this.draft.add(putBack.flatMap((each) => this.markBehind(each)));
-    const settled = redone.filter(({ image, label }) => this.draft.labelOf(image) === label);
+    const settled = redone.filter((each) => this.draft.agreesWith(each.image.id, each));
     this.draft.drop(settled.map(({ image }) => image.id));
     return this.load({ undone: putBack.map(({ image }) => image), fresh: true });
   }

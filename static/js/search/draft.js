@@ -2,13 +2,14 @@
 // Under them lie the labels that the server has for the same pictures, given elsewhere.
 
 import { toast } from "../notices.js";
+import { sameBoxes } from "../pictures/boxes.js";
 import { Marks, alone } from "../pictures/marks.js";
 import { erase, onWrittenElsewhere, read, write } from "../storage.js";
 import { markedLater } from "../words.js";
 import { searchId } from "./search.js";
 
 export class Draft extends Marks {
-  /** image id → {label, made_at} */
+  /** image id → {label, made_at, boxes} */
   stored = new Map();
 
   constructor(name) {
@@ -24,6 +25,17 @@ export class Draft extends Marks {
 
   entryOf(image) {
     return super.entryOf(image) ?? this.stored.get(image.id);
+  }
+
+  /** Those that were drawn before the file was turned no longer count. */
+  ownBoxes(image) {
+    return this.entries.get(image.id)?.image.version === image.version ? super.ownBoxes(image) : undefined;
+  }
+
+  /** A match that says nothing of boxes leaves the stored ones. */
+  boxesOf(image) {
+    const boxes = this.ownBoxes(image) ?? this.stored.get(image.id)?.boxes;
+    return (this.labelOf(image) === "relevant" && boxes) || [];
   }
 
   /** Taking off a stored label is a mark too: one with no label. */
@@ -53,12 +65,19 @@ export class Draft extends Marks {
     this.redraw();
   }
 
-  /** Of two marks on a picture, the newer stands. */
+  /** Of two marks on a picture, the newer stands. A match without boxes does not overrule one with them. */
   dropOlderThan(labels) {
-    const newer = labels.filter(({ image, made_at }) => this.entries.get(image)?.made_at <= made_at);
-    const overruled = newer.filter(({ image, label }) => this.entries.get(image).label !== label);
+    const addsBoxes = ({ image, label, boxes }) => label === "relevant" && !boxes.length && this.entries.get(image).boxes?.length;
+    const newer = labels.filter((each) => this.entries.get(each.image)?.made_at <= each.made_at && !addsBoxes(each));
+    const overruled = newer.filter((each) => !this.agreesWith(each.image, each));
     if (overruled.length) toast(markedLater(overruled.length));
     this.drop(newer.map(({ image }) => image));
+  }
+
+  /** Whether the entry for this id says nothing more than a label that the server has. */
+  agreesWith(id, { label, boxes }) {
+    const entry = this.entries.get(id);
+    return (entry?.label ?? null) === label && sameBoxes(entry?.boxes ?? boxes, boxes);
   }
 
   layOver(labels) {

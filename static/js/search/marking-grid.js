@@ -1,6 +1,6 @@
 // A grid on a search's pages: its pictures open at full size or as bursts, and start new searches.
 
-import { imageUrl, startSearch } from "../api.js";
+import { pictureUrl, startSearch } from "../api.js";
 import { $ } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { withKey } from "../once.js";
@@ -38,11 +38,13 @@ const start = (from) => startSearch(withKey("start", from));
 
 const actions = {
   view: openViewer,
+  draw: (image, grid) => openViewer(image, grid, { drawing: true }),
   burst: (image, grid) => (dialog.open ? dialog.close() : openBurst(image, grid)),
   like: ({ id, path }) => start({ name: likeName([fileName(path)]), examples: [id] }),
-  box: ({ id, path }) => {
+  box: (image, { marks }) => {
+    const { id, path } = image;
     const name = likeName([`part of ${fileName(path)}`]);
-    chooseBox(imageUrl(id, "preview"), (box) => start({ name, boxes: [{ image: id, ...box }] }));
+    chooseBox(pictureUrl(image, "preview"), (box) => start({ name, boxes: [{ image: id, ...box }] }), marks.regionOf(image));
   },
 };
 

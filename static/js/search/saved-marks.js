@@ -1,5 +1,6 @@
 // Marks that go to the server as they are made: in the results and the history.
 
+import { sameBoxes } from "../pictures/boxes.js";
 import { Marks, shots } from "../pictures/marks.js";
 import { send } from "./outbox.js";
 import { onSearch, storedLabels } from "./search.js";
@@ -18,21 +19,23 @@ export class SavedMarks extends Marks {
   learn(images) {
     for (const shot of images.flatMap(shots)) {
       const label = shot.label ?? null;
-      if (label !== this.labelOf(shot)) this.record(shot, label);
+      const { boxes } = shot;
+      if (label !== this.labelOf(shot) || !sameBoxes(boxes, this.boxesOf(shot))) this.record(shot, label, { boxes });
     }
   }
 
   async showStored(ids) {
-    const stored = new Map((await storedLabels(ids)).map(({ image, label }) => [image, label]));
-    for (const id of ids) this.record({ id }, stored.get(id));
+    const stored = new Map((await storedLabels(ids)).map((each) => [each.image, each]));
+    for (const id of ids) this.record({ id }, stored.get(id)?.label, { boxes: stored.get(id)?.boxes });
     this.redraw();
   }
 
-  async keep(images, label, made_at) {
+  async keep(images, label, made_at, boxes) {
     const confirm = this.confirms && Boolean(label);
     for (const { id } of images) this.confirmed[confirm ? "add" : "delete"](id);
+    const newBoxes = ({ id, version }) => boxes.has(id) && { boxes: boxes.get(id), version };
     try {
-      await send(images.map(({ id }) => ({ image: id, label, made_at, confirm })), "review");
+      await send(images.map((image) => ({ image: image.id, label, made_at, confirm, ...newBoxes(image) })), "review");
     } catch (error) {
       for (const { id } of images) this.confirmed.delete(id);
       this.learn(images);

@@ -25,7 +25,7 @@ export function labelsFor({ marked, passed, unseen }, draft, restLabel) {
     images.flatMap((image) => {
       const [{ id }, unmarked] = [image, otherwise(image)];
       const entry = draft.entries.get(id);
-      if (entry) return { image: id, label: entry.label ?? unmarked, made_at: entry.made_at };
+      if (entry) return { image: id, label: entry.label ?? unmarked, made_at: entry.made_at, boxes: entry.boxes, version: entry.boxes && entry.image.version };
       // Passing over a picture says less than a mark made meanwhile on another screen.
       return unmarked ? { image: id, label: unmarked, if_unmarked: true } : [];
     });

@@ -1,0 +1,112 @@
+"""Keeping labels' boxes on their things when an image looks different, as after a rotation.
+
+An image's `version` counts those changes. Stored boxes are always in its latest version's frame.
+Those that fit it in no way, as after a crop, are set aside with the look that they were drawn on,
+and come back if that does.
+"""
+
+import json
+from collections.abc import Mapping
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Pixels
+from .database import Database
+from .images import Catalog
+
+_LEAST_CORRELATION = 0.9
+_SHAPE_TOLERANCE = 0.03
+_DECIMALS = 9
+_BOXES = 4  # their place in each label of an undone round
+
+
+class Look(NamedTuple):
+    signature: list[int]  # a square RGB miniature, flat
+    aspect: float
+
+    @classmethod
+    def of(cls, signature: Pixels, width: int | None, height: int | None) -> "Look":
+        return cls(signature.tolist(), (width or 1) / (height or 1))
+
+    def grey(self) -> Any:
+        side = round((len(self.signature) / 3) ** 0.5)
+        return np.reshape(self.signature, (side, side, 3)).mean(axis=2)
+
+
+class _Turn(NamedTuple):
+    swaps: bool  # x with y, and then
+    mirrors: bool
+    flips: bool
+
+    def of_pixels(self, grey: Any) -> Any:
+        return (grey.T if self.swaps else grey)[
+            :: -1 if self.flips else 1, :: -1 if self.mirrors else 1
+        ]
+
+    def of_box(self, box: dict[str, Any]) -> dict[str, Any]:
+        x, y, width, height = box["x"], box["y"], box["width"], box["height"]
+        if self.swaps:
+            x, y, width, height = y, x, height, width
+        x, y = _opposite(x, width) if self.mirrors else x, _opposite(y, height) if self.flips else y
+        return box | {"x": x, "y": y, "width": width, "height": height}
+
+
+def follow_changes(database: Database, changes: Mapping[int, tuple[Look, Look]]) -> None:
+    """Take each row's look before and after. Call inside a transaction."""
+    if not changes:
+        return
+    database.execute_many("UPDATE images SET version = version + 1 WHERE row = ?", zip(changes))
+    looks = {image.id: changes[image.row] for image in Catalog(database).images(changes)}
+    query = """
+        SELECT search, image, round, boxes FROM searches CROSS JOIN labels ON search = searches.id
+        WHERE image IN (SELECT value FROM json_each(?)) AND boxes IS NOT NULL
+    """
+    boxed = database.execute(query, [json.dumps(list(looks))]).fetchall()
+    database.execute_many(
+        "UPDATE labels SET boxes = ? WHERE search = ? AND image = ? AND round = ?",
+        [(_followed(boxes, *looks[image]), search, image, n) for search, image, n, boxes in boxed],
+    )
+    database.execute_many(
+        "UPDATE searches SET revision = revision + 1, rewritten = revision + 1 WHERE id = ?",
+        zip({search for search, *_ in boxed}),
+    )
+    query = "SELECT search, id, labels FROM undone_rounds WHERE instr(labels, 'width')"
+    for search, round_id, text in database.execute(query).fetchall():
+        labels = json.loads(text)
+        for label in labels:
+            if label[0] in looks and len(label) > _BOXES and label[_BOXES]:
+                label[_BOXES] = _followed(label[_BOXES], *looks[label[0]])
+        query = "UPDATE undone_rounds SET labels = ? WHERE search = ? AND id = ?"
+        database.execute(query, [json.dumps(labels), search, round_id])
+
+
+def is_set_aside(stored: str) -> bool:
+    return stored.startswith("{")
+
+
+def _followed(stored: str, before: Look, after: Look) -> str:
+    boxes = json.loads(stored)
+    if is_set_aside(stored):
+        before, boxes = Look(*boxes["look"]), boxes["boxes"]
+    turn = _turn_between(before, after)
+    return json.dumps(list(map(turn.of_box, boxes)) if turn else {"look": before, "boxes": boxes})
+
+
+def _turn_between(before: Look, after: Look) -> _Turn | None:
+    """Of those that fit equally well, the least."""
+    old, new = before.grey(), after.grey()
+    old, new = old - old.mean(), new - new.mean()
+    scale = np.linalg.norm(old) * np.linalg.norm(new)
+    fits = {
+        turn: np.vdot(turn.of_pixels(old), new) / scale if scale else 1
+        for turn in map(_Turn._make, product((False, True), repeat=3))
+        if abs(before.aspect ** (-1 if turn.swaps else 1) / after.aspect - 1) < _SHAPE_TOLERANCE
+    }
+    best = max(fits, key=fits.__getitem__, default=None)
+    return best if best and fits[best] >= _LEAST_CORRELATION else None
+
+
+def _opposite(start: float, size: float) -> float:
+    return min(max(round(1 - start - size, _DECIMALS), 0.0), 1 - 10.0**-_DECIMALS)

@@ -1,0 +1,118 @@
+// The boxes on the picture in the viewer, and the tools that put them on its mark.
+
+import { $ } from "../dom.js";
+import { BoxEditor } from "./box-editor.js";
+import { sameBoxes } from "./boxes.js";
+
+// A run of presses of the arrow keys is one change.
+const KEY_PATIENCE_MS = 600;
+
+export class ViewerBoxes {
+  /** The {label, boxes} that this picture had before each change made here. */
+  earlier = [];
+  timer = null;
+
+  constructor(stage, inView) {
+    const bar = $("#viewer-boxes");
+    this.editor = new BoxEditor(stage, $(".boxes", stage), {
+      most: Number(bar.dataset.most),
+      status: $("#viewer-box-place"),
+      inView,
+      onChange: (byKey) => this.saveSoon(byKey),
+      onDraw: () => this.drawTools(),
+    });
+    $("#viewer-draw").addEventListener("click", () => this.toggle());
+    for (const action of ["add", "accept", "remove", "undo"]) {
+      $(`#box-${action}`).addEventListener("click", () => this[action]());
+    }
+    addEventListener("pagehide", () => this.save());
+    document.addEventListener("visibilitychange", () => this.save());
+  }
+
+  get drawing() {
+    return this.editor.enabled;
+  }
+
+  set drawing(value) {
+    this.save();
+    this.editor.enabled = value;
+  }
+
+  /** `marks` is null where pictures take no boxes. */
+  show(image, marks) {
+    this.save();
+    this.editor.cancel();
+    Object.assign(this, { image, marks, earlier: [] });
+    this.editor.choose(-1);
+    this.follow();
+  }
+
+  /** Shows what the mark holds now, unless a change is under way. */
+  follow() {
+    const { editor, marks, image } = this;
+    if (!editor.drag && !this.timer) editor.show(marks?.boxesOf(image) ?? [], marks?.proposedFor(image));
+  }
+
+  drawTools() {
+    const { boxes, proposed, chosen } = this.editor;
+    $("#viewer-draw").hidden = !this.marks;
+    $("#viewer-draw").setAttribute("aria-pressed", this.drawing);
+    $("#viewer-boxes").hidden = !this.drawing;
+    // Not `disabled`, which would drop the focus of the button that was just pressed.
+    $("#box-accept").setAttribute("aria-disabled", !proposed);
+    $("#box-remove").setAttribute("aria-disabled", !boxes[chosen]);
+    $("#box-undo").setAttribute("aria-disabled", !this.earlier.length && !this.timer);
+  }
+
+  toggle() {
+    if (!this.marks) return;
+    this.drawing = !this.drawing;
+    this.editor.surface.focus({ preventScroll: true });
+    this.editor.say(this.drawing ? "Drawing boxes. A adds one, and Tab goes to each." : "No longer drawing boxes");
+  }
+
+  saveSoon(byKey) {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.save(), KEY_PATIENCE_MS);
+    if (byKey) this.drawTools();
+    else this.save();
+  }
+
+  save() {
+    if (!this.timer) return;
+    clearTimeout(this.timer);
+    this.timer = null;
+    const { marks, image, editor } = this;
+    const boxes = editor.drag?.before ?? editor.boxes;
+    if (!sameBoxes(boxes, marks.boxesOf(image))) this.change(() => marks.setBoxes(image, boxes));
+  }
+
+  change(make) {
+    const { marks, image } = this;
+    this.earlier.push({ label: marks.labelOf(image), boxes: marks.boxesOf(image) });
+    make();
+  }
+
+  add() {
+    this.editor.add();
+  }
+
+  accept() {
+    this.save();
+    if (!this.marks?.proposedFor(this.image)) return;
+    this.change(() => this.marks.accept([this.image]));
+    this.editor.say("Accepted the outline");
+  }
+
+  remove() {
+    this.editor.remove();
+  }
+
+  undo() {
+    this.save();
+    const { label, boxes } = this.earlier.pop() ?? {};
+    if (!boxes) return;
+    this.marks.set([this.image], label, () => boxes);
+    this.editor.say("Took back the last change");
+  }
+}

@@ -1,0 +1,178 @@
+"""Outlines, close-ups, and boxes that a person draws."""
+
+import io
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.browser.axe import faults
+from tests.browser.tab import PHONE
+from tests.searching import Search, ids
+from tests.server import Server
+
+OUTLINE = {"x": 0.5, "y": 0.25, "width": 0.25, "height": 0.5}
+
+
+def spot(tab, x, y):
+    expect(tab(".viewer-frame")).to_contain_class("loaded")
+    area = tab(".viewer-frame").bounding_box()
+    return area["x"] + x * area["width"], area["y"] + y * area["height"]
+
+
+def drag(tab, start, end):
+    for at, then in [(start, tab.page.mouse.down), (end, tab.page.mouse.up)]:
+        tab.page.mouse.move(*spot(tab, *at))
+        then()
+
+
+def swipe(tab, start, end):
+    finger = tab.page.context.new_cdp_session(tab.page)
+    for kind, at in [("touchStart", start), ("touchMove", end), ("touchEnd", None)]:
+        points = [dict(zip("xy", spot(tab, *at), strict=True))] if at else []
+        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+
+def boxes_of(search, image):
+    """Each as (x, y, width, height) in hundredths, and its source. None without a label."""
+    for label in search.server.items(f"{search.url}/labels", image=image):
+        return [(*(round(100 * b[side]) for side in OUTLINE), b["source"]) for b in label["boxes"]]
+    return None
+
+
+def outline_the_batch(tab, search):
+    items = [item | {"box": OUTLINE} for item in search.batch() if not item["burst"]]
+    tab.page.route("**/batch", lambda route: route.fulfill(json={"items": items}), times=2)
+
+
+def test_a_box_is_drawn_corrected_and_undone(tab, taught):
+    tab.open(taught, "/history?show=relevant")
+    image, rounds = tab.ids()[0], taught.state()["round"]
+
+    def stored(*boxes):
+        tab.until(lambda: boxes_of(taught, image) == [(*box, "drawn") for box in boxes])
+
+    tab.press("d")
+    drag(tab, (0.5, 0.6), (0.1, 0.2))
+    stored((10, 20, 40, 40))
+    drag(tab, (0.3, 0.4), (0.5, 0.5))
+    stored((30, 30, 40, 40))
+    drag(tab, (0.7, 0.7), (0.9, 0.8))
+    stored((30, 30, 60, 50))
+    assert faults(tab) == []
+    tab.press("ArrowLeft", "ArrowLeft", "Shift+ArrowUp", "Shift+ArrowUp", "Escape")
+    stored((25, 30, 60, 45))
+    assert taught.state()["round"] == rounds + 4
+
+    expect(tab("#viewer")).to_be_hidden()
+    tab.press("u")
+    stored((30, 30, 60, 50))
+    expect(tab.tile(image).locator(".given rect").first).to_have_attribute("x", re.compile(r"^28"))
+    tab.tile(image).click()
+    tab.press("d", "Tab", "Delete")
+    stored()
+    tab.press("u")
+    stored((30, 30, 60, 50))
+
+
+def test_a_batch_keeps_its_boxes_and_confirms_only_accepted_outlines(tab, search):
+    outline_the_batch(tab, search)
+    tab.open(search)
+    marked, accepted, corrected, added = tab.ids()[:4]
+    expect(tab("#grid .proposed")).to_have_count(len(tab.ids()))
+    tab.press("y", "o", "d")
+    drag(tab, (0.75, 0.5), (0.9, 0.5))
+    tab.press("y", "a", "v")
+    tab.tile(added).click()  # a slip, and its mending
+    tab.tile(added).click()
+    tab.page.reload()
+    expect(tab("#grid .given")).to_have_count(3)
+    assert boxes_of(search, accepted) is None
+
+    tab.press("Enter")
+    tab.wait_for_round(2)
+    assert [boxes_of(search, image) for image in (marked, accepted, corrected, added)] == [
+        [],
+        [(50, 25, 25, 50, "confirmed")],
+        [(50, 25, 40, 50, "drawn")],
+        [(38, 38, 25, 25, "drawn")],
+    ]
+    tab.page.reload()
+    tab.wait_for_round(2)
+    tab.press("u")
+    expect(tab("#grid .given")).to_have_count(3)
+    assert boxes_of(search, accepted) is None
+
+
+def test_a_finger_draws_a_box_that_waits_for_the_connection(new_tab, taught):
+    tab = new_tab(**PHONE)
+    tab.allow_failed_requests()
+    tab.open(taught, "/history?show=irrelevant")
+    image = tab.ids()[0]
+    tab.tile(0).locator(".face").tap(position={"x": 50, "y": 20})
+    tab.button("Draw boxes").tap()
+    tab.page.route("**/labels", lambda route: route.abort())
+    swipe(tab, (0.2, 0.2), (0.6, 0.7))
+    swipe(tab, (0.4, 0.45), (0.6, 0.45))
+    expect(tab("#toasts")).to_contain_text("Your marks are kept here")
+    tab.page.unroute("**/labels")
+    tab.page.reload()
+    tab.until(lambda: boxes_of(taught, image) == [(40, 20, 40, 50, "drawn")])
+    assert taught.labels()[image] == "relevant"
+
+
+@pytest.fixture(scope="module")
+def large(browser, tmp_path_factory):
+    """Grey strips with a red patch, which is stored sideways in the TIFF."""
+    folder = tmp_path_factory.mktemp("large")
+    for name, width in [("long.png", 9000), ("turned.tif", 2400)]:
+        strip = Image.new("RGB", (width, 600), "grey")
+        strip.paste("red", (int(0.8 * width), 120, int(0.85 * width), 240))
+        if name == "turned.tif":
+            strip.rotate(90, expand=True).save(folder / name, tiffinfo={274: 6})
+        else:
+            strip.save(folder / name)
+    with Server(folder, tmp_path_factory.mktemp("data")) as server:
+        search, box = Search(server), {"x": 0.8, "y": 0.2, "width": 0.05, "height": 0.2}
+        search.ids = ids(server)
+        labels = [{"image": i, "label": "relevant", "boxes": [box]} for i in search.ids.values()]
+        server.post(f"{search.url}/labels", {"labels": labels})
+        yield search
+
+
+def red_share(tab, locator):
+    """Of the pixels on the screen, inside an element's bounds."""
+    shot = Image.open(io.BytesIO(tab.page.screenshot(clip=locator.bounding_box()))).convert("RGB")
+    red, green, _ = np.asarray(shot, int).T
+    return np.mean(red - green > 100)
+
+
+def test_a_close_up_shows_the_region_of_a_turned_picture(tab, large):
+    tab.open(large, "/history")
+    tile = tab.tile(large.ids["turned.tif"])
+    expect(tile.locator(".outlines")).to_be_attached()
+    assert red_share(tab, tile) < 0.05
+    assert red_share(tab, tile.locator(".outlines rect").last) > 0.4
+    tab.press("z")
+    expect(tile.locator(".close-up image[href*='/crop?']")).to_be_attached()
+    assert red_share(tab, tile.locator(".close-up rect").last) > 0.85
+    assert red_share(tab, tile) > 0.2
+    tab.button("Zoom to the outlines").click()
+    expect(tab(".close-up")).to_have_count(0)
+
+
+def test_the_viewer_zooms_to_every_pixel(tab, large):
+    tab.open(large, "/history")
+    tab.tile(large.ids["turned.tif"]).click()
+    expect(tab("#viewer img")).to_have_js_property("naturalWidth", 2048)
+    tab.press("z")
+    expect(tab("#viewer img")).to_have_js_property("naturalWidth", 2400)
+    assert red_share(tab, tab("#viewer .box")) > 0.9
+    tab.press("Escape")
+    tab.tile(large.ids["long.png"]).click()
+    expect(tab("#viewer img")).to_have_js_property("naturalWidth", 2048)
+    tab.press("z")
+    expect(tab("#viewer .part")).to_have_js_property("naturalHeight", 600)
+    assert red_share(tab, tab("#viewer .box")) > 0.9
