@@ -39,6 +39,7 @@ FEATURES = [
     Feature("A new search, to its first batch", None, Taught.first_batch, "search {collection} --like {example}", lambda t: t.images.search(t.example).batch()),
     Feature("The same, in a tenth of the folder", None, lambda t: t.first_batch(scope={"folder": t.example[:3]})),
     Feature("Label, with the best so far", "/searches/{id}"),
+    Feature("A box, to the next batch", None, Taught.draw_box),
     Feature("Second look", None, "GET {search}/doubts", None, lambda t: t.search.doubts()),
     Feature("Undo", None, "POST {search}/undo", None, lambda t: t.search.undo()),
     Feature("Results", "/searches/{id}/results", "GET {search}/results", "export {collection} -s {id} --top 100", lambda t: t.search.results()),

@@ -91,6 +91,12 @@ class Taught:
         self.search.batch()
         self.search.results(100)
 
+    def draw_box(self) -> None:
+        box = {"x": 0.25, "y": 0.25, "width": 0.5, "height": 0.5}
+        labels = [{"image": self.start["examples"][0], "label": "relevant", "boxes": [box]}]
+        self.server.post(f"{self.url}/labels", {"labels": labels})
+        self.server.get(f"{self.url}/batch")
+
     def import_labels(self) -> None:
         parsed(self.server.http.post(f"{self.url}/labels/import", content=self.table.read_bytes()))
 

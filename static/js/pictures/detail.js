@@ -2,9 +2,9 @@
 
 import { cropUrl } from "../api.js";
 import { el } from "../dom.js";
+import { toast } from "../notices.js";
 import { WHOLE, holds, place, resized } from "./boxes.js";
 
-const PREVIEW_SIDE = 2048;
 // A larger picture is more than a browser should hold, so it comes a part at a time.
 const WHOLE_UP_TO = 8192;
 const PART_SIDE = 4096;
@@ -39,7 +39,8 @@ export class Detail {
     const onScreen = Math.max(width, height) * devicePixelRatio * visualViewport.scale;
     const [needed, view] = [Math.min(full, onScreen), this.inView()];
     const zoomed = !holds(view, WHOLE);
-    if (!zoomed || full <= PREVIEW_SIDE || this.failed || !width) return null;
+    const { naturalWidth, naturalHeight } = this.frame.firstElementChild;
+    if (!zoomed || full <= Math.max(naturalWidth, naturalHeight) || this.failed || !width) return null;
     if (this.has && this.has.density >= needed && holds(this.has.box, view)) return null;
     if (full <= WHOLE_UP_TO) return { box: WHOLE, side: WHOLE_UP_TO, density: full };
     const longer = Math.max(width, height);
@@ -58,8 +59,11 @@ export class Detail {
     this.frame.setAttribute("aria-busy", (this.fetching = true));
     const arrived = await picture.decode().then(() => true, () => false);
     this.frame.setAttribute("aria-busy", (this.fetching = false));
-    if (turn === this.turn && arrived) this.put(picture, wanted);
-    else if (turn === this.turn) this.failed = true;
+    if (turn === this.turn) {
+      this.failed = !arrived;
+      if (arrived) this.put(picture, wanted);
+      else toast("The full resolution could not be fetched, so this is a smaller copy.");
+    }
     this.follow();
   }
 

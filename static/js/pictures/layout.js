@@ -15,7 +15,7 @@ export const shotAspect = (image) =>
   Math.min(Math.max(trueAspect(image) ?? UNKNOWN, NARROWEST), WIDEST);
 
 /** A tile's width over its first picture's. Two shots stand side by side; more, in two rows beside the first. */
-export const spread = (image) => [1, 2, 1.5, 2, 2][shotsOnTile(image).length - 1];
+export const spread = (image) => [1, 2, 1.5, 2, 2][shotsOnTile(image).length - 1] ?? 2;
 export const tileAspect = (image) => shotAspect(image) * spread(image);
 
 /** Follows the style sheet: tiles wrap, and each full row grows to fill the width. */

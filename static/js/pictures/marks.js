@@ -6,7 +6,7 @@ import { around } from "./boxes.js";
 const SHOTS_ON_A_TILE = 5;
 
 export const shots = (image) => [image, ...(image.burst ?? [])];
-export const shotsOnTile = (image) => shots(image).slice(0, SHOTS_ON_A_TILE);
+export const shotsOnTile = (image) => shots(image).slice(0, image.onTile ?? SHOTS_ON_A_TILE);
 export const alone = (image) => ({ ...image, burst: [] });
 
 export class Marks extends EventTarget {
