@@ -29,6 +29,7 @@ MAX_QUERY_PICTURES = 20
 MAX_CLASSES, MAX_CLASS_NAME_LENGTH = 1000, 100
 TRIGGER_SECONDS, MAX_FRAMES = 10, 12  # the longest gap in a trigger, and its frames in a batch
 MAX_SCOPE_PATHS = 100_000
+MAX_COMBINED = 20  # other searches that one search's limits rest on
 MAX_JSON_KEYS = 5 * MAX_LABELS_PER_REQUEST
 MAX_JSON_VALUES = MAX_SCOPE_PATHS + 10_000
 MAX_LARGE_BODIES = 32  # that are arriving, or waiting on disk for their turn

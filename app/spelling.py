@@ -23,6 +23,12 @@ def as_cell(path: str) -> str:
     return _RISKY_IN_CELL.sub(_as_hex, anchored(path))
 
 
+def as_text_cell(text: str) -> str:
+    """For words that are no path. One that could be a formula gets an apostrophe before it."""
+    guarded = f"'{text}" if re.match(rf"""[\s"]*[{_FORMULA}]""", text) else text
+    return _RISKY_IN_CELL.sub(_as_hex, guarded)
+
+
 def as_list_cell(paths: list[str]) -> str:
     return "|".join(as_cell(path).replace("|", r"\x7c") for path in paths)
 

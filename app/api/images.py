@@ -10,6 +10,7 @@ from ..errors import InvalidError, NotFoundError, UnreadableError, parsed
 from ..service.images import SetName
 from ..service.inputs import read_file
 from ..service.keywords import KeywordReport, UndoKeywords
+from ..service.limits import InScope, Limits, Scope
 from ..service.opening import Service
 from ..service.searches import Start
 from ..service.shapes import EVERY
@@ -141,6 +142,16 @@ class Images(BoxesAndTiles):
         """Reverse the last run of keywords that changed a sidecar."""
         with self._connection() as service:
             return service.keywords.undo_keywords(UndoKeywords(dry_run=dry_run))
+
+    def limits(self) -> Limits:
+        """The cameras and keywords here, and how many images have a date, a rating and so on."""
+        with self._connection() as service:
+            return service.limits.get_limits(EVERY)
+
+    def count(self, **scope: Any) -> InScope:
+        """How many images a scope would leave, and how many it would drop for having no value."""
+        with self._connection() as service:
+            return service.limits.count_scope(parsed(Scope, **scope))
 
     def close(self) -> None:
         self._connection.close()

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, PrivateAttr
 
-from ..errors import MorelikeError
+from ..errors import InvalidError, MorelikeError
 from ..service import arrivals, duplicates, labels, results, shapes
 from ..service.exports import Match as MatchShape
 from .connection import Connection
@@ -35,6 +35,12 @@ class Image(shapes.Image):
     def real_path(self) -> Path:
         """Where its file is."""
         return shapes.on_disk(self._connection.root, self.path)
+
+    def near(self, km: float = 1) -> dict[str, float]:
+        """For a scope's `near`: within this distance of where it was taken."""
+        if self.place is None:
+            raise InvalidError(f"{self.path!r} does not say where it was taken.")
+        return {**vars(self.place), "km": km}
 
     def thumbnail(self) -> bytes:
         """An upright sRGB JPEG of up to 480 pixels, whatever the file's format."""

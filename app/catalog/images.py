@@ -170,10 +170,6 @@ class Catalog:
         query = f"SELECT row FROM images WHERE NOT present AND {_IN_SPAN}"
         return self._db.integers(query, span(folder))
 
-    def rows_taken(self, first_day: str, last_day: str) -> Rows:
-        query = "SELECT row FROM images WHERE taken_at >= ? AND taken_at <= ?"
-        return self._db.integers(query, [first_day, f"{last_day}T99"])
-
     def page(self, folder: str, limit: int, offset: int) -> tuple[list[Image], int]:
         """Return a page of the images under a folder, in path order, and their number."""
         bounds = span(folder)

@@ -11,6 +11,7 @@ from ..service.inputs import read_file
 from ..service.opening import up_to_date
 from ..service.searches import SearchSettings
 from ..settings import MAX_EXAMPLES, SEARCH_TOP
+from . import limits
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
 from .output import Keyword, Null, Output, Relative, ResultsAs, destination
 from .terminal import ask_for_text_model, progress_bar
@@ -30,6 +31,9 @@ def search(
     text: Annotated[
         str | None, typer.Option(metavar="PHRASE", help="Needs a model that reads text.")
     ] = None,
+    avoid: Annotated[
+        str | None, typer.Option(metavar="PHRASE", help="A phrase to steer away from.")
+    ] = None,
     top: Annotated[int, typer.Option(min=1, metavar="K", help="How many images.")] = SEARCH_TOP,
     form: ResultsAs = None,
     output: Output = None,
@@ -39,17 +43,31 @@ def search(
     data_dir: DataDir = None,
     model: ModelName = None,
     exclude: Exclude = None,
+    in_folder: limits.InFolder = None,
+    in_list: limits.InList = None,
+    taken_from: limits.TakenFrom = None,
+    taken_to: limits.TakenTo = None,
+    camera: limits.Camera = None,
+    min_rating: limits.MinRating = None,
+    has_keyword: limits.HasKeyword = None,
+    near: limits.Near = None,
+    km: limits.Km = None,
+    detected: limits.Detected = None,
+    within: limits.Within = None,
+    not_within: limits.NotWithin = None,
 ) -> None:
     """Print the paths of the images most like an example or a phrase, the best first."""
-    examples, wanted = like or [], parsed(SearchSettings, text=text, seed=0)
+    examples, wanted = like or [], parsed(SearchSettings, text=text, avoid=avoid, seed=0)
     if not (examples or wanted.text):
         raise InvalidError("Say what to look for, with --like IMAGE or --text PHRASE.")
     if len(examples) > MAX_EXAMPLES:
         raise InvalidError(f"Give at most {MAX_EXAMPLES:,} examples.")
     to = _destination(form, output, null, keyword, relative)
     settings = settings_from(locals())
-    check = ask_for_text_model if wanted.text else None
+    scope = limits.scope_from(locals(), settings)
+    check = ask_for_text_model if any(wanted.phrases) else None
     with up_to_date(settings, progress_bar, "if first", check) as service:
+        wanted.scope = limits.with_place(scope, near, km, service)
         service.exports.write_most_like(examples, wanted, to, top)
 
 

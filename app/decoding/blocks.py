@@ -134,8 +134,9 @@ def _in_raw(file: BinaryIO) -> Blocks:
 
 def _in_canon_cr3(data: bytes) -> Blocks:
     canon = boxes.find(boxes.find(memoryview(data), b"moov"), b"uuid")[16:]
-    groups = {b"CMT1": None, b"CMT2": IFD.Exif, b"CMT4": IFD.GPSInfo}
-    main, exif, gps = (Directory.of(bytes(boxes.find(canon, k)), g) for k, g in groups.items())
+    main, exif, gps = (
+        Directory.of(bytes(boxes.find(canon, k))) for k in (b"CMT1", b"CMT2", b"CMT4")
+    )
     return Blocks(main, exif, gps, _any_xmp(data))
 
 

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from .details import Details, camera_of, moment_at, moment_of, moment_since_1970, serial_of
+from .details import Details, camera_of, first, moment_at, moment_of, moment_since_1970, serial_of
 from .exif import Directory
 
 _SETTING = re.compile(rb"([\w#]+)=([ -~]+)")
-_CANON_SERIAL, _NIKON_SERIAL = 0x0C, 0x1D
+_CANON_SERIAL, _NIKON_SERIALS = 0x0C, (0x1D, 0xA0)
 _CIFF_NAMES, _CIFF_SERIAL, _CIFF_TIME = 0x080A, 0x180B, 0x180E
 _MOST_CIFF_RECORDS = 1000
 
 
 def from_maker_note(note: bytes, make: bytes) -> Details:
     if note.startswith(b"Nikon\0\2"):
-        serial = Directory.of(note[10:]).data(_NIKON_SERIAL).removeprefix(b"NO= ")
-        return Details(camera_serial=serial_of(serial))
+        serials = map(Directory.of(note[10:]).data, _NIKON_SERIALS)
+        return Details(camera_serial=first(serial_of(s.removeprefix(b"NO= ")) for s in serials))
     if make.startswith(b"Canon"):  # a directory without a header
-        number = Directory.of(b"II*\0\x08\0\0\0" + note).get(_CANON_SERIAL)
+        number = Directory.of(b"II*\0\x08\0\0\0" + note).number(_CANON_SERIAL)
         return Details(camera_serial=serial_of(str(number)) if isinstance(number, int) else None)
     return _from_reconyx(note)
 

@@ -40,10 +40,10 @@ def read_metadata(exif: bytes | None, xmp: bytes | str | None = None) -> Metadat
     main = Directory.of(exif)
     tags = main.inner(IFD.Exif)
     return Metadata(
-        orientation=orientation_of(main.get(Base.Orientation), xmp),
-        adobe_rgb=tags.get(Base.ColorSpace) == _NOT_SRGB
-        and tags.inner(IFD.Interop).get(_INTEROPERABILITY) == "R03",
-        size=(tags.get(Base.ExifImageWidth), tags.get(Base.ExifImageHeight)),
+        orientation=orientation_of(main.number(Base.Orientation), xmp),
+        adobe_rgb=tags.number(Base.ColorSpace) == _NOT_SRGB
+        and tags.inner(IFD.Interop).data(_INTEROPERABILITY).startswith(b"R03"),
+        size=(tags.number(Base.ExifImageWidth), tags.number(Base.ExifImageHeight)),
     )
 
 

@@ -63,8 +63,7 @@ def _from_exif(blocks: Blocks) -> Details:
     main, exif, gps = blocks.main, blocks.exif, blocks.gps
 
     def coordinate(tag: GPS, side: GPS) -> float | None:
-        value = gps.get(tag)
-        return degrees_of(value if isinstance(value, tuple) else [value], text_of(gps.data(side)))
+        return degrees_of(gps.numbers(tag), text_of(gps.data(side)))
 
     from_windows = main.data(Base.XPKeywords).decode("utf-16-le", "ignore")
     return Details(
@@ -73,7 +72,7 @@ def _from_exif(blocks: Blocks) -> Details:
         camera_serial=serial_of(
             exif.data(Base.BodySerialNumber) or main.data(Base.CameraSerialNumber)
         ),
-        rating=rating_of(main.get(Base.Rating)),
+        rating=rating_of(main.number(Base.Rating)),
         keywords=keywords_of(from_windows.split(";")) or None,
         caption=text_of(main.data(Base.ImageDescription)),
         place=place_of(

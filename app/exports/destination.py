@@ -38,7 +38,9 @@ class Destination:
             refuse_inside_package(output)
         if self.keyword is not None:
             if form is not Format.XMP:
-                raise InvalidError("--format xmp and --keyword go together.")
+                raise InvalidError(
+                    "--format xmp and --keyword go together. To limit a search, use --has-keyword."
+                )
             checked_keyword(self.keyword)
         if form is Format.XMP:
             if output:

@@ -13,6 +13,7 @@ from ..paths import unescape
 from ..searches.boxes import boxes_as_json
 from ..searches.search import Search
 from ..spelling import anchored, as_cell, as_list_cell, on_one_line
+from .details import DETAIL_COLUMNS, detail_cells, detail_fields
 from .selection import Selection, labelled_images
 
 _ROWS_AT_ONCE = 1000
@@ -44,11 +45,12 @@ def results_csv(selection: Selection) -> Iterator[bytes]:
             found.image.id,
             "" if found.chance is None else f"{found.chance:.{_CHANCE_DECIMALS}f}",
             *(vars(box).values() if box else [""] * 4),
+            *detail_cells(found.image),
         )
         for found, box in selection.with_boxes()
     )
     header = "rank,path,score,label,prediction,taken_at,companions,copies,id,chance"
-    return as_csv(f"{header},box_x,box_y,box_width,box_height", rows)
+    return as_csv(f"{header},box_x,box_y,box_width,box_height,{DETAIL_COLUMNS}", rows)
 
 
 def results_json(selection: Selection) -> Iterator[bytes]:
@@ -70,6 +72,7 @@ def results_json(selection: Selection) -> Iterator[bytes]:
                 "id": found.image.id,
                 "chance": found.chance and round(found.chance, _CHANCE_DECIMALS),
                 "box": box and vars(box),
+                **detail_fields(found.image),
             }
             for found, box in page
         )

@@ -15,11 +15,11 @@ from .store import SearchRecord
 
 
 def one_off_search(
-    collection: Collection, pictures: list[Path], settings: SearchSettings
+    collection: Collection, pictures: list[Path], settings: SearchSettings, scope: ResolvedScope
 ) -> Search:
     """Pictures of the collection count as marked relevant; others are read like uploads."""
-    snapshot, text = collection.snapshots.current(), settings.text
-    if text:
+    snapshot, (text, avoid) = collection.snapshots.current(), settings.phrases
+    if text or avoid:
         collection.status.model.require_text()
     rows, outside = set(), []
     for picture in pictures:
@@ -43,4 +43,4 @@ def one_off_search(
     )
     record = SearchRecord("", "", "", 0, 0, len(outside), settings)
     labelled = [Labelled(row, "relevant", 0) for row in sorted(rows)]
-    return Search(record, snapshot, labelled, lambda: query, collection.catalog, ResolvedScope())
+    return Search(record, snapshot, labelled, lambda: query, collection.catalog, scope)

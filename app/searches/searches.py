@@ -12,6 +12,7 @@ from ..errors import ConflictError
 from ..indexing.collection import Collection
 from ..vectors.snapshots import Snapshot
 from .audits import Audits
+from .combining import Combining
 from .early_ranking import EarlyRanking
 from .labels import Labels
 from .lines import Lines
@@ -40,7 +41,9 @@ class Searches:
         self.uploads = Uploads(collection)
         self.queries = Queries(collection, self.store)
         self._early = EarlyRanking(collection)
-        self._scopes = Scopes(collection)
+        open_other = partial(self.open, keep=False)
+        self._combining = Combining(collection.database, self.store, open_other, self._snapshot_for)
+        self._scopes = Scopes(collection, self._combining)
         self._open: OrderedDict[str, Search] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -52,7 +55,7 @@ class Searches:
         key: str | None = None,
     ) -> Search:
         """Start a search from image ids, and from boxes and upload ids."""
-        self._check_phrase(settings.text)
+        self._check_phrase(settings.text or settings.avoid)
         settings = settings.model_copy(update={"scope": self._scopes.checked(settings.scope)})
         kept = [self.uploads.query_picture(source) for source in pictures]
         search_id = new_id(key)
@@ -61,6 +64,7 @@ class Searches:
                 self.store.create(settings, kept, search_id)
                 self.reviews.begin(search_id)
                 self.labels.start_with(search_id, dict.fromkeys(examples))
+                self._combining.refuse_cycles()
         return self.open(search_id)
 
     def create_sorting(
@@ -77,6 +81,7 @@ class Searches:
                 self.reviews.begin(search_id)
                 self.store.add_classes(search_id, 0, classes)
                 self.labels.start_with(search_id, labels)
+                self._combining.refuse_cycles()
         return search_id
 
     def update(self, search_id: str, changes: dict[str, object]) -> Search:
@@ -123,7 +128,7 @@ class Searches:
         return self.open(search_id)
 
     def delete(self, search_id: str) -> None:
-        self.store.delete(search_id)
+        self._combining.delete(search_id)
         with self._lock:
             self._open.pop(search_id, None)
 
@@ -142,6 +147,7 @@ class Searches:
             search is None
             or search.record.revision != revision
             or search.snapshot is not self._snapshot_for(search.record)
+            or not self._scopes.stands(search.scope, search.settings.scope)
         ):
             search = self._load(search_id, search)
         if keep and self.collection.supervisor.is_embedding:
@@ -162,11 +168,17 @@ class Searches:
         notice = self.queries.notice(search.record, search.snapshot)
         return self.collection.shortfall(search.snapshot) or notice
 
+    @property
+    def scopes(self) -> Scopes:
+        return self._scopes
+
     def _checked(self, search_id: str, changes: dict[str, object]) -> dict[str, object]:
         if self.store.get(search_id).classes:
             check_settings(SearchSettings.model_validate(changes))
-        if changes.get("text") not in (None, self.store.get(search_id).settings.text):
-            self._check_phrase(str(changes["text"]))
+        before = self.store.get(search_id).settings
+        for name in ("text", "avoid"):
+            if changes.get(name) not in (None, getattr(before, name)):
+                self._check_phrase(str(changes[name]))
         if changes.get("scope") is not None:
             scope = self._scopes.checked(Scope.model_validate(changes["scope"]))
             changes = changes | {"scope": scope}
@@ -177,6 +189,8 @@ class Searches:
             changes = {"cut": None} | changes
         with self.collection.database.transaction():
             self.store.update(search_id, changes)
+            if changes.get("scope"):
+                self._combining.refuse_cycles()
             if "cut" in changes:
                 self.lines.erase(search_id)
 
@@ -203,7 +217,8 @@ class Searches:
                 labelled = self.labels.current(search_id)
             line = self.lines.at(search_id, record.revision)
         scope, snapshot = record.settings.scope, self._snapshot_for(record)
-        if before and before.snapshot is snapshot and before.settings.scope == scope:
+        is_same = before and before.snapshot is snapshot and before.settings.scope == scope
+        if before and is_same and self._scopes.stands(before.scope, scope):
             resolved = before.scope
         else:
             resolved = self._scopes.resolve(scope)

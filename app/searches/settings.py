@@ -1,14 +1,28 @@
 """What a person chooses for one search."""
 
+import re
 import secrets
 from datetime import date
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from ..learning.options import Options, Preference
 from ..learning.strategies.names import StrategyName
-from ..settings import MAX_BATCH_SIZE, MAX_PATH_LENGTH, MAX_SCOPE_PATHS, MAX_TEXT_LENGTH
+from ..settings import (
+    MAX_BATCH_SIZE,
+    MAX_COMBINED,
+    MAX_PATH_LENGTH,
+    MAX_SCOPE_PATHS,
+    MAX_TEXT_LENGTH,
+)
 
 Label = Literal["relevant", "irrelevant", "skip"]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_LENGTH)]
@@ -18,12 +32,37 @@ Key = Annotated[
     Field(description="A request that repeats a key does nothing, however late it is."),
 ]
 ImageId = Annotated[str, StringConstraints(max_length=64)]
+_WITHOUT = re.compile(r",?\s+(?:without|with no|but no|but not)\s+", re.IGNORECASE)
 
 
 class Input(BaseModel):
     """A misspelt field is an error rather than a setting that silently does nothing."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Near(Input):
+    model_config = ConfigDict(frozen=True)
+
+    latitude: float = Field(ge=-90, le=90)
+    longitude: float = Field(ge=-180, le=180)
+    km: float = Field(default=1, gt=0)
+
+
+class OtherSearch(Input):
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+
+    search: Text = Field(description="Its id, or its name.")
+    class_name: Text | None = Field(default=None, alias="class", description="If it sorts.")
+
+
+def _as_list(given: object) -> object:
+    """One search needs no list, and an id, or anything that has one, needs no object."""
+    each = [getattr(one, "id", one) for one in (given if isinstance(given, list) else [given])]
+    return [{"search": one} if isinstance(one, str) else one for one in each]
+
+
+_Others = Annotated[list[OtherSearch], Field(max_length=MAX_COMBINED), BeforeValidator(_as_list)]
 
 
 class Scope(Input):
@@ -33,6 +72,19 @@ class Scope(Input):
     taken_from: date | None = None
     taken_to: date | None = Field(default=None, description="This day is included.")
     paths: list[PathText] | None = Field(default=None, max_length=MAX_SCOPE_PATHS, fail_fast=True)
+    camera: Text | None = Field(
+        default=None, description="A part of its name, in any case. Add `#SERIAL` for one body."
+    )
+    min_rating: int | None = Field(default=None, ge=0, le=5, description="0 drops the rejected.")
+    keyword: Text | None = Field(default=None, description="A whole one, in any case.")
+    near: Near | None = None
+    detected: Text | None = Field(default=None, description="A detector's category; `*` for any.")
+    within: _Others | None = Field(default=None, description="Among the matches of all these.")
+    not_within: _Others | None = Field(default=None, description="Among those of none of these.")
+
+    @property
+    def others(self) -> list[OtherSearch]:
+        return [*(self.within or ()), *(self.not_within or ())]
 
     @model_validator(mode="after")
     def _check_dates(self) -> Self:
@@ -94,6 +146,14 @@ class SearchSettings(Input):
     def title(self) -> str:
         return self.name or self.text or ""
 
+    @property
+    def phrases(self) -> tuple[str | None, str | None]:
+        """What to look for, and what to avoid. "A beach without people" says both."""
+        if self.avoid or not self.text:
+            return self.text, self.avoid
+        wanted, *avoided = _WITHOUT.split(self.text, maxsplit=1)
+        return wanted or None, "".join(avoided) or None
+
     def options(self) -> Options:
         collecting = self.mode == "collect"
         return Options(
@@ -106,4 +166,5 @@ class SearchSettings(Input):
             kernel_width=self.kernel_width,
             presumed_negatives=self.presumed_negatives,
             learn_weights=self.learn_weights,
+            only_detected=bool(self.scope and self.scope.detected),
         )

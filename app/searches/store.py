@@ -97,6 +97,25 @@ class SearchStore:
     def exists(self, search_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM searches WHERE id = ?", [search_id]))
 
+    def find(self, which: str | None) -> str:
+        """Return the id of the search with this id or name, or of the only one."""
+        records = [self.get(search_id) for search_id in self.page(-1, 0)[0]]
+        fitting = [record for record in records if record.id == which] or [
+            record
+            for record in records
+            if which is None or record.settings.title.lower() == which.lower()
+        ]
+        if len(fitting) == 1:
+            return fitting[0].id
+        if not records:
+            raise NotFoundError("This folder has no search yet.")
+        how_many = f"{len(fitting)} searches" if fitting else "no search"
+        which_ones = f" called {which!r}" if which else ""
+        raise NotFoundError(
+            f"This folder has {how_many}{which_ones}. "
+            "Name one by its id, as `morelike searches` lists them."
+        )
+
     def has_audit(self, search_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM audits WHERE search = ?", [search_id]))
 

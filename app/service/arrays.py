@@ -20,6 +20,7 @@ class LearnerSettings(SearchSettings):
     """Without those that need a collection."""
 
     text: None = None
+    avoid: None = None
     scope: None = None
 
 

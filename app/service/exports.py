@@ -18,6 +18,7 @@ from ..searches.search import Search
 from ..searches.settings import Label, SearchSettings
 from ..wording import notes
 from .keywords import Keywording, NewKeywords, require_complete, say_outcome
+from .limits import say_what_is_left
 from .shapes import EVERY, Image, Proposed, UseCases
 
 __all__ = [
@@ -99,7 +100,10 @@ class Exporting(UseCases):
         self, pictures: list[Path], settings: SearchSettings, to: Destination, top: int
     ) -> None:
         """Search once, and keep nothing."""
-        search = one_off_search(self._collection, pictures, settings)
+        scopes = self._searches.scopes
+        scope = scopes.resolve(scopes.checked(settings.scope))
+        search = one_off_search(self._collection, pictures, settings, scope)
+        say_what_is_left(search)
         _warn_if_absent(search)
         to.write_results(select_from(search, self._collection, "top", top), self._collection)
 

@@ -28,6 +28,7 @@ from .exports import Exporting
 from .images import Browsing
 from .keywords import Keywording
 from .labels import Labelling
+from .limits import Limiting
 from .overview import Overviewing
 from .regions import Refining
 from .results import Ranking
@@ -51,6 +52,7 @@ class Service:
         self.regions, self.box_exports = Refining(searches), BoxExporting(searches)
         self.keywords, self.arrivals = Keywording(searches), Arriving(searches)
         self.overview = Overviewing(searches)
+        self.limits = Limiting(searches)
 
     def require_text(self) -> None:
         self.collection.status.model.require_text()

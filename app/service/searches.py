@@ -12,12 +12,12 @@ from ..searches.settings import ImageId, Key, SearchSettings
 from ..searches.sorting_start import ClassSources
 from ..searches.uploads import Region
 from ..settings import MAX_EXAMPLES, MAX_QUERY_PICTURES
-from .shapes import EVERY, Limit, Offset, Page, UseCases
+from .limits import InScope
+from .shapes import Limit, Offset, Page, UseCases
 
 __all__ = ["ImageId", "Key", "SearchSettings", "SearchState", "Searching", "Start"]
 
 COVERS = 4
-_UNMATCHED_SHOWN = 20
 
 
 class Start(SearchSettings, ClassSources):
@@ -42,16 +42,6 @@ class Pools(BaseModel):
     irrelevant: int
     skipped: int
     unlabelled: int
-
-
-class InScope(BaseModel):
-    """What the `scope` leaves."""
-
-    images: int
-    of: int = Field(description="The images in the whole collection.")
-    outside: int = Field(description="Images marked relevant that it leaves out.")
-    unmatched_total: int = Field(description="Lines of `paths` that name no image.")
-    unmatched: list[str] = Field(description=f"The first {_UNMATCHED_SHOWN}.")
 
 
 class Line(BaseModel):
@@ -101,7 +91,7 @@ class SearchState(SearchSettings):
             redo_id=record.redo_id,
             pools=Pools(**search.pools),
             marked=search.marked,
-            limit=_limit(search),
+            limit=InScope.of_search(search),
             line=Line(held=line.held, images=line.images) if line else None,
             covers=[image.id for image in reversed(covers)],
             pictures=record.pictures,
@@ -109,18 +99,6 @@ class SearchState(SearchSettings):
             renamed=record.classes.renamed if record.classes else {},
             notice=searches.queries.notice(record, search.snapshot),
         )
-
-
-def _limit(search: Search) -> InScope | None:
-    if search.scope.covered is None:
-        return None
-    return InScope(
-        images=int(search.allowed.sum()),
-        of=search.snapshot.count,
-        outside=search.marked_outside,
-        unmatched_total=len(search.scope.unmatched),
-        unmatched=search.scope.unmatched[:_UNMATCHED_SHOWN],
-    )
 
 
 class Upload(BaseModel):
@@ -153,23 +131,7 @@ class Searching(UseCases):
 
     def find_search(self, which: str | None) -> str:
         """Return the id of the search with this id or name, or of the only one."""
-        store = self._searches.store
-        records = [store.get(search_id) for search_id in store.page(EVERY, 0)[0]]
-        fitting = [record for record in records if record.id == which] or [
-            record
-            for record in records
-            if which is None or record.settings.title.lower() == which.lower()
-        ]
-        if len(fitting) == 1:
-            return fitting[0].id
-        if not records:
-            raise NotFoundError("This folder has no search yet.")
-        how_many = f"{len(fitting)} searches" if fitting else "no search"
-        which_ones = f" called {which!r}" if which else ""
-        raise NotFoundError(
-            f"This folder has {how_many}{which_ones}. "
-            "Name one by its id, as `morelike searches` lists them."
-        )
+        return self._searches.store.find(which)
 
     def sorts(self, search_id: str) -> bool:
         """False for a search that finds, or that is not there."""

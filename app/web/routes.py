@@ -80,6 +80,8 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
         "Images": {
             "GET /images": (images.list_images,),
             "GET /folders": (images.list_folders,),
+            "GET /limits": (service.limits.get_limits,),
+            "POST /limits": (service.limits.count_scope,),
             "GET /images/{image_id}": (images.get_image,),
             "GET /images/{image_id}/burst": (images.list_burst,),
             "GET /images/{image_id}/thumbnail": _picture(images.get_thumbnail, "image/jpeg"),

@@ -59,6 +59,8 @@ def test_a_list_of_paths_says_what_it_leaves_and_which_lines_matched_nothing(tin
     assert state["limit"] == {
         "images": 3,
         "of": 36,
+        "no_value": 0,
+        "conditions": [{"kind": "paths", "images": 3, "no_value": 0, "name": None, "gone": False}],
         "outside": 1,
         "unmatched_total": 1,
         "unmatched": ["x"],

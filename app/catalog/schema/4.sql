@@ -124,6 +124,15 @@ CREATE TABLE keywords (
 ) WITHOUT ROWID;
 CREATE INDEX keywords_by_image ON keywords (image);
 
+-- The matches of a deleted search, or of one of its classes, while another search's scope names it.
+CREATE TABLE last_matches (
+    search TEXT NOT NULL,
+    class TEXT NOT NULL,                    -- empty for a search that finds
+    name TEXT NOT NULL,
+    rows BLOB NOT NULL,                     -- 64-bit numbers, deflated
+    PRIMARY KEY (search, class)
+);
+
 -- What the last scan saw beside each picture that has any.
 CREATE TABLE sidecars (
     folder TEXT NOT NULL,

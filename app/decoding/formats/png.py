@@ -1,6 +1,7 @@
 """PNG at any depth, and the first frame of an animated one."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,6 +24,7 @@ Chunks = list[tuple[bytes, memoryview]]
 _OF_THE_PICTURE = (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
 _OF_METADATA = (b"iCCP", b"eXIf", b"tEXt", b"zTXt", b"iTXt")
 _END = b"\0\0\0\0IEND\xaeB`\x82"
+_LENGTH = re.compile(r"\s\d+\s")
 _LARGEST_METADATA = 1 << 24
 
 
@@ -110,7 +112,7 @@ def _blocks(info: dict[Any, Any]) -> tuple[bytes, bytes, bytes]:
         if isinstance(info.get(name), bytes):
             return bytes(info[name])
         with suppress(LookupError, ValueError):  # ImageMagick's form: a name, a length, then hex
-            return bytes.fromhex(info[f"Raw profile type {name}"].split(maxsplit=2)[2])
+            return bytes.fromhex(_LENGTH.split(info[f"Raw profile type {name}"], maxsplit=1)[1])
         return b""
 
     xmp = block("xmp") or str(info.get("XML:com.adobe.xmp", "")).encode()

@@ -2,7 +2,9 @@
 
 import { $, el, showText } from "../dom.js";
 import { onPress } from "../keys.js";
+import { placeWords } from "../pictures/details.js";
 import { count, day, number } from "../words.js";
+import { VALUES } from "./limit-fields.js";
 import { changeSettings, onSearch, search } from "./search.js";
 
 const strip = $("#limit");
@@ -18,13 +20,32 @@ function dateWords({ taken_from: from, taken_to: to }) {
   return from ? `dates from ${localDay(from)} on` : to && `dates up to ${localDay(to)}`;
 }
 
-function scopeWords(scope) {
+function searchWords({ kind, name, gone }, { class: className }) {
+  const which = `${className ? "the class" : "the matches of"} ${name ? `“${name}”` : "another search"}`;
+  return `${kind === "within" ? "" : "all but "}${which}${gone ? " (since deleted)" : ""}`;
+}
+
+function scopeWords(scope, limit) {
+  const { folder, paths, camera, min_rating: stars, keyword, near, detected } = scope;
+  const others = [...(scope.within ?? []), ...(scope.not_within ?? [])];
   const conditions = [
-    scope.folder && `the folder “${scope.folder}”`,
+    folder && `the folder “${folder}”`,
     dateWords(scope),
-    scope.paths && `a list of ${count(scope.paths.length, "path")}`,
+    paths && `a list of ${count(paths.length, "path")}`,
+    camera && `the camera “${camera}”`,
+    stars === 0 ? "all but the rejected" : stars && `${count(stars, "star")}${stars < 5 ? " or more" : ""}`,
+    keyword && `the keyword “${keyword}”`,
+    near && `${near.km.toLocaleString()} km around ${placeWords(near)}`,
+    detected && (detected === "*" ? "a detector's boxes" : `a detector's “${detected}” boxes`),
+    ...limit.conditions.filter(({ kind }) => kind.endsWith("within")).map((each, at) => searchWords(each, others[at])),
   ];
   return new Intl.ListFormat("en-GB").format(conditions.filter(Boolean));
+}
+
+function droppedWords({ no_value: dropped, conditions }) {
+  const lacking = conditions.filter((each) => each.no_value).map(({ kind }) => VALUES[kind]);
+  const values = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(lacking);
+  return dropped ? ` ${count(dropped, "is", "are")} left out for having no ${values}.` : "";
 }
 
 export function limitWords() {
@@ -32,7 +53,8 @@ export function limitWords() {
   if (!limit) return null;
   const outside = count(limit.outside, "marked match lies", "marked matches lie");
   return (
-    `Limited to ${scopeWords(scope)}: ${number(limit.images)} of ${count(limit.of, "picture")}.` +
+    `Limited to ${scopeWords(scope, limit)}: ${number(limit.images)} of ${count(limit.of, "picture")}.` +
+    droppedWords(limit) +
     (limit.outside ? ` ${outside} outside, left out of the results.` : "")
   );
 }
@@ -62,6 +84,10 @@ function draw() {
 }
 
 onSearch("data", draw);
+
+document.addEventListener("near", async ({ detail: place }) => {
+  await changeSettings({ scope: { ...search.scope, near: { km: search.scope?.near?.km, ...place } } });
+});
 
 onPress($("#lift-limit"), async () => {
   const { limit, scope } = search;

@@ -39,7 +39,10 @@ export function showError(field, words) {
 /** The field that a plain sentence is about, going by the first of these words in it. */
 function fieldMentioned(sentence) {
   const date = fieldNamed("taken_from").value ? "taken_from" : "taken_to";
-  const names = { folder: "folder", taken: date, list: "paths", model: "text", phrase: "text" };
+  const names = {
+    folder: "folder", taken: date, list: "paths", model: "text", phrase: "text",
+    camera: "camera", rating: "min_rating", keyword: "keyword", place: "near",
+  };
   const [word] = sentence.match(new RegExp(`\\b(${Object.keys(names).join("|")})(?![a-z])`)) ?? [];
   return fieldNamed(names[word]);
 }

@@ -6,32 +6,22 @@ import { withKey } from "../once.js";
 import { status } from "../status.js";
 import { erase, keysUnder } from "../storage.js";
 import { count, searchName } from "../words.js";
+import { readScope, showScope } from "./limit-fields.js";
 import { flush } from "./outbox.js";
 import { changeSettings, search, searchId, searchPath, tellOtherTabs } from "./search.js";
 import { clearError, showError, showRefusal, takenBy } from "./settings-errors.js";
 
-const TEXTS = ["name", "text", "strategy"];
+const TEXTS = ["name", "text", "avoid", "strategy"];
 const NUMBERS = [
   "batch_size", "diversity", "candidates", "C", "kernel_width", "presumed_negatives", "seed",
 ];
 const SWITCHES = ["bursts", "learn_weights"];
-const SCOPE = ["folder", "taken_from", "taken_to"];
-const SUGGESTED_FOLDERS = 200;
 
 const dialog = $("#settings");
 const form = $("#settings-form");
 const confirmation = $("#confirm-delete");
 const field = (name) => form.elements.namedItem(name);
 let strategies, opened;
-
-function readScope() {
-  const scope = Object.fromEntries(SCOPE.map((name) => [name, field(name).value || null]));
-  if (!scope.folder?.trim()) scope.folder = null;
-  const paths = field("paths").value.split("\n").filter((line) => line.trim());
-  scope.paths = paths.length ? paths : null;
-  const given = Object.entries(scope).filter(([, value]) => value);
-  return given.length ? Object.fromEntries(given) : null;
-}
 
 function readForm() {
   const asNumber = (text) => (text === "all" ? text : text ? Number(text) : null);
@@ -49,22 +39,17 @@ function explainStrategy() {
   $("#strategy-summary").textContent = chosen.summary + overruled;
 }
 
-async function suggestFolders() {
-  const parent = field("folder").value.split("/").slice(0, -1).join("/");
-  const { items } = await get("/folders", { parent, limit: SUGGESTED_FOLDERS });
-  $("#folder-names").replaceChildren(...items.map(({ path }) => el("option", { value: path })));
-}
-
 export async function openSettings(firstField = "name") {
   strategies ??= (await get("/strategies")).items;
   field("strategy").replaceChildren(...strategies.map(({ name }) => el("option", {}, name)));
   for (const name of [...TEXTS, ...NUMBERS]) field(name).value = search[name] ?? "";
-  for (const name of SCOPE) field(name).value = search.scope?.[name] ?? "";
-  field("paths").value = search.scope?.paths?.join("\n") ?? "";
+  showScope();
   for (const name of SWITCHES) field(name).checked = search[name];
   field("name").placeholder = searchName({ ...search, name: null });
-  field("text").disabled = !status.model.text && !search.text;
-  field("text").placeholder = status.model.text ? "" : "Needs a model";
+  for (const name of ["text", "avoid"]) {
+    field(name).disabled = !status.model.text && !search[name];
+    field(name).placeholder = status.model.text ? "" : "Needs a model";
+  }
   clearError();
   explainStrategy();
   opened = readForm();
@@ -93,8 +78,6 @@ form.addEventListener("submit", (event) => {
   });
 });
 field("strategy").addEventListener("change", explainStrategy);
-field("folder").addEventListener("focus", suggestFolders);
-field("folder").addEventListener("input", suggestFolders);
 
 $("#copy-search").addEventListener("click", () =>
   withEdits(async (edits) => {

@@ -1,0 +1,86 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.axe import faults
+from tests.library import write_library
+from tests.searching import Search, ids
+from tests.server import Server
+
+
+@pytest.fixture(scope="module")
+def library(browser, tmp_path_factory):
+    folder = write_library(tmp_path_factory.mktemp("library"))
+    with Server(folder, tmp_path_factory.mktemp("data"), "--workers", 1) as server:
+        server.ids = ids(server)
+        yield server
+
+
+def view(tab, image):
+    tab.tile(image).locator(".face").focus()
+    tab.press("v")
+    return tab("#viewer-details")
+
+
+def test_each_limit_says_what_it_leaves_as_it_is_typed(tab, library):
+    search = Search(library)
+    tab.open(search)
+    tab.press(",")
+    expect(tab("[name=avoid]")).to_be_disabled()  # there is no model
+    tab("[name=camera]").fill("nikon")
+    expect(tab("[data-leaves=camera]")).to_have_text("Leaves 6 of 18. Drops 6 with no camera.")
+    expect(tab("[name=detected]")).to_be_hidden()
+    tab("[name=min_rating]").select_option("4")
+    tab("[name=taken_from]").fill("2020-05-06")
+    expect(tab("[data-leaves=taken]")).to_have_text("Leaves 7 of 18. Drops 6 with no date.")
+    expect(tab("#limits-together")).to_have_text("Together they leave 1 picture.")
+    assert faults(tab) == []
+
+    tab.allow_failed_requests()
+    for name, wrong, said in (("near", "Paris", "Give degrees"), ("keyword", "owls", "'Owl'?")):
+        tab(f"[name={name}]").fill(wrong)
+        tab.press("Enter")
+        expect(tab(f"[name={name}] + #settings-error")).to_contain_text(said)
+        tab(f"[name={name}]").fill("")
+    tab("[name=near]").fill("43.47° N, 11.88° E")
+    tab.press("Enter")
+    expect(tab("#limit-words")).to_have_text(
+        "Limited to dates from 6 May 2020 on, the camera “nikon”, 4 stars or more and 1 km around "
+        "43.4700° N, 11.8800° E: 1 of 18 pictures. 6 are left out for having no date, camera, "
+        "rating or place."
+    )
+    tab.until(lambda: tab.paths() == ["red/5.jpg"])
+
+
+def test_the_viewer_shows_the_details_and_limits_to_near_a_picture(tab, library):
+    tab.home(library, "?folder=green")
+    details = view(tab, library.ids["green/1.jpg"])
+    expect(details).to_contain_text("Canon EOS R5 · Keywords: <b>café</b> · 43.7696° N, 11.2558° E")
+    tab.button("Search near this picture").click()
+    expect(tab("#limit-words")).to_contain_text("6 of 18 pictures")
+    assert library.get(tab.search_url)["marked"] == 0
+
+    tab.open(Search(library, scope={"min_rating": 0}))
+    details = view(tab, library.ids["red/3.jpg"])
+    expect(details.get_by_role("img", name="3 stars")).to_be_visible()
+    tab.button("Limit to near this picture").click()
+    expect(tab("#limit-words")).to_contain_text("all but the rejected and 1 km around 43.4675° N")
+    tab.until(lambda: {path[:3] for path in tab.paths()} == {"red"})
+
+
+def test_a_search_is_limited_by_another_that_changes_and_is_deleted(tab, library):
+    reds, search = Search(library, name="Reds"), Search(library)
+    reds.mark({i: "relevant" if "red" in p else "irrelevant" for p, i in library.ids.items()})
+    tab.open(search)
+    tab.press(",")
+    tab.page.get_by_role("combobox", name="Not within the matches of").select_option(label="Reds")
+    expect(tab("[data-leaves=not_within]")).to_have_text("Leaves 12 of 18.")
+    tab.button("Save").click()
+    expect(tab("#limit-words")).to_contain_text("all but the matches of “Reds”: 12 of 18")
+
+    reds.mark({library.ids["blue/0.jpg"]: "relevant"})
+    library.http.delete(reds.url).raise_for_status()
+    tab.come_back()
+    expect(tab("#limit-words")).to_contain_text("“Reds” (since deleted): 11 of 18")
+    tab.until(lambda: len(tab.paths()) == 11)
+    tab.press(",")
+    expect(tab("[data-others=not_within] option:checked").first).to_have_text("Reds (deleted)")
