@@ -81,6 +81,7 @@ def test_a_search_is_limited_by_another_that_changes_and_is_deleted(tab, library
     library.http.delete(reds.url).raise_for_status()
     tab.come_back()
     expect(tab("#limit-words")).to_contain_text("“Reds” (since deleted): 11 of 18")
-    tab.until(lambda: len(tab.paths()) == 11)
+    tab.open(search)
+    assert len(tab.paths()) == 11
     tab.press(",")
     expect(tab("[data-others=not_within] option:checked").first).to_have_text("Reds (deleted)")

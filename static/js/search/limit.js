@@ -5,7 +5,7 @@ import { onPress } from "../keys.js";
 import { placeWords } from "../pictures/details.js";
 import { count, day, number } from "../words.js";
 import { VALUES } from "./limit-fields.js";
-import { changeSettings, onSearch, search } from "./search.js";
+import { changeSettings, onSearch, search, sorts } from "./search.js";
 
 const strip = $("#limit");
 const unmatchedLines = $("#limit-unmatched");
@@ -51,7 +51,9 @@ function droppedWords({ no_value: dropped, conditions }) {
 export function limitWords() {
   const { scope, limit } = search;
   if (!limit) return null;
-  const outside = count(limit.outside, "marked match lies", "marked matches lie");
+  const outside = sorts
+    ? count(limit.outside, "marked picture lies", "marked pictures lie")
+    : count(limit.outside, "marked match lies", "marked matches lie");
   return (
     `Limited to ${scopeWords(scope, limit)}: ${number(limit.images)} of ${count(limit.of, "picture")}.` +
     droppedWords(limit) +
