@@ -76,11 +76,15 @@ class SortedListing:
         if place is None:
             return labelled + self.search.learner.unlabelled_count, False
         counts = tally(self.search, self.exact)
-        return labelled + int(counts.predicted[place]), counts.estimated
+        return labelled + int(counts.predicted[place]), counts.estimated and self._may_be_predicted
+
+    @property
+    def _may_be_predicted(self) -> bool:
+        return self.place is None or bool(self.search.learner.sorter.known[self.place])
 
     def _runs(self) -> Iterator[Sorted]:
         given = [] if self.by == "model" else [self.search.given_in_results]
-        if self.by == "person":
+        if self.by == "person" or not self._may_be_predicted:
             return iter(given)
         samples = self.search.learner.samples()
         predicted = [Sorted.joined(list(samples))] if self.exact else samples

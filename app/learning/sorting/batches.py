@@ -11,14 +11,14 @@ from .sorter import Sorter
 _MOST_COMPARED, _COMPARED_PER_PLACE = 700, 5
 _CLOSE_PER_PLACE = 8
 # Places that cover the collection: a share always, and more while classes have no label.
-_COVERING_SHARE, _COVERING_PER_CLASS = 0.3, 5
-_COVERING_MARGIN, _CLOSE_MARGIN = 0.5, 0.1
-_CROWDING = 2
+_COVERING_SHARE, _COVERING_PER_CLASS = 0.6, 5
+_PROBES_PER_CLASS = 5
+# An image is worth e times less for each such margin between its best two classes.
+_SEEKING_MARGIN, _COVERING_MARGIN, _CLOSE_MARGIN = 0.5, 0.2, 0.1
+_NAMED_MARGIN = 0.25
 
 
-def choose(
-    sorter: Sorter, index: Index, rows: Rows, labelled: Rows, size: int, rng: np.random.Generator
-) -> Rows:
+def choose(sorter: Sorter, index: Index, rows: Rows, labelled: Rows, size: int) -> Rows:
     """Choose among `rows`, which are in random order. `labelled` counts each column's labels."""
 
     def judge(chunk: slice) -> Floats:
@@ -29,31 +29,62 @@ def choose(
         return np.stack([best, top - scores.max(axis=1)], axis=1, dtype=np.float32)
 
     best, margins = in_chunks(judge, len(rows), 2).T
-    best = best.astype(np.int64)
-    missing = int(np.count_nonzero(labelled[:-1] == 0))
-    covering = max(round(_COVERING_SHARE * size), _COVERING_PER_CLASS * missing)
-    covering = min(covering, size) if np.count_nonzero(labelled) > 1 else size
-    # A class with many images for each of its labels may be hiding another.
-    crowding = np.bincount(best, minlength=len(labelled)) / np.maximum(labelled, 1)
-    needs = np.exp(-margins / _COVERING_MARGIN) * crowding[best] ** _CROWDING
-    compared = np.arange(min(len(rows), max(_MOST_COMPARED, _COMPARED_PER_PLACE * size)))
-    chosen = compared[_cover(sorter, index, rows[compared], needs[compared], covering)]
-    close = np.argsort(margins, kind="stable")[: _CLOSE_PER_PLACE * size]
-    close = np.concatenate([chosen, close[~np.isin(close, chosen)]])
-    return rows[close[_apart(sorter, index, rows[close], margins[close], len(chosen), size)]]
+    best, missing = best.astype(np.int64), int(np.count_nonzero(labelled[:-1] == 0))
+    is_new = np.count_nonzero(labelled) < 2
+    chosen = _surest_of_the_unlabelled(best, margins, labelled)[: size // 2]
+    if not is_new and missing <= size // 2:
+        probes = _in_crowded_classes(best, labelled, min(_PROBES_PER_CLASS * missing, size // 4))
+        chosen = _followed_by(chosen, probes)
+
+    covering = size if is_new else max(round(_COVERING_SHARE * size), _COVERING_PER_CLASS * missing)
+    some = _followed_by(
+        chosen, np.arange(len(rows))[: max(_MOST_COMPARED, _COMPARED_PER_PLACE * size)]
+    )
+    needs = np.exp(-margins[some] / (_SEEKING_MARGIN if missing else _COVERING_MARGIN))
+    chosen = some[
+        _cover(sorter, index, rows[some], needs, len(chosen), min(len(chosen) + covering, size))
+    ]
+
+    some = _followed_by(chosen, np.argsort(margins, kind="stable")[: _CLOSE_PER_PLACE * size])
+    return rows[some[_apart(sorter, index, rows[some], margins[some], len(chosen), size)]]
 
 
-def _cover(sorter: Sorter, index: Index, rows: Rows, needs: Floats, count: int) -> Rows:
-    """Greedily bring a label near to as many images as can be, each weighted by its need."""
+def _followed_by(first: Rows, others: Rows) -> Rows:
+    return np.concatenate([first, others[~np.isin(others, first)]])
+
+
+def _in_crowded_classes(best: Rows, labelled: Rows, count: int) -> Rows:
+    """A class without a label may be hiding in one that has many images and few labels.
+
+    Those are drawn by chance, since it may well be the most typical of them.
+    """
+    order = np.argsort(best, kind="stable")
+    classes = best[order]
+    turns = np.arange(len(order)) - np.searchsorted(classes, classes)
+    crowding = np.bincount(best)[classes] ** 2 / (labelled[classes] + turns + 1)
+    return order[np.argsort(-crowding, kind="stable")[:count]]
+
+
+def _surest_of_the_unlabelled(best: Rows, margins: Floats, labelled: Rows) -> Rows:
+    """A class's name finds it even if it is too rare to be covered. The first batch only covers."""
+    found = np.flatnonzero((labelled[best] == 0) & (margins > _NAMED_MARGIN) & labelled.any())
+    found = found[np.argsort(-margins[found], kind="stable")]
+    return found[np.sort(np.unique(best[found], return_index=True)[1])]
+
+
+def _cover(sorter: Sorter, index: Index, rows: Rows, needs: Floats, kept: int, count: int) -> Rows:
+    """After the first `kept`, bring labels near to as many images as can be, by their needs."""
     basis, points = sorter.basis, index.points(rows)
     gram, needs = gram_of(basis, points), needs.astype(np.float32)
     nearest = basis.kernel(points, basis.support).max(axis=1, initial=0)
+    gains = needs @ np.maximum(gram - nearest[:, None], 0)
     chosen: list[int] = []
-    for _ in range(count):
-        gains = np.maximum(gram - nearest, 0) @ needs
-        gains[chosen] = -1
-        chosen.append(int(gains.argmax()))
-        nearest = np.maximum(nearest, gram[chosen[-1]])
+    for place in range(count):
+        chosen.append(place if place < kept else int(gains.argmax()))
+        nearer = np.flatnonzero(gram[chosen[-1]] > nearest)
+        before, after = nearest[nearer, None], gram[chosen[-1], nearer, None]
+        gains -= needs[nearer] @ (np.clip(gram[nearer], before, after) - before)
+        gains[chosen[-1]], nearest[nearer] = -np.inf, after[:, 0]
     return np.array(chosen, np.int64)
 
 

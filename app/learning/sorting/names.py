@@ -1,11 +1,12 @@
 """What the classes' names alone say of an image, through a model that reads text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
 
 from ...arrays import Floats
+from ..concept import Concept
 from ..space import Points, Space
 
 _SCALE = 80  # from a cosine to log odds: a little under what CLIP and SigLIP were trained with
@@ -30,3 +31,9 @@ class Names:
         count, columns = self.directions.shape
         odds = points.values[:, -columns:] @ self.directions.T + self.offsets
         return np.pad(scipy.special.softmax(odds, axis=1) - 1 / count, [(0, 0), (0, 1)])
+
+    def concept(self, place: int, basis: Concept) -> Concept:
+        """What ranks images by one name, against the other names."""
+        pull = self.directions[place] - self.directions.mean(axis=0)
+        direction = np.pad(pull, (len(basis.direction) - len(pull), 0))
+        return replace(Concept.blank(basis.space, basis.block_weights), direction=direction)

@@ -1,4 +1,4 @@
-"""Kernel ridge regression over a limited support, so that its time is linear in the labels."""
+"""Kernel ridge regression, which can predict each label as a fit without that label would."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,37 +20,46 @@ Taught = Callable[[Rows], tuple[Points, Floats]]
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    basis: Concept
     coefficients: Floats  # (support, targets)
-    root: Floats  # kernel values times this have a label's leverage as their squared length
+    held_out: Callable[[Rows], tuple[Floats, Floats]]  # for some places: predictions, and targets
 
-    @classmethod
-    def fit(cls, basis: Concept, taught: Taught, places: Rows, noise: float) -> "Ridge":
-        whiten = _inverse_root(gram_of(basis, basis.support), _JITTER)
 
-        def sums(chunk: slice) -> tuple[Floats, Floats]:
-            points, targets = taught(places[chunk])
-            features = basis.kernel(points, basis.support) @ whiten
-            return features.T @ features, features.T @ targets
+def fit_ridge(basis: Concept, taught: Taught, count: int, noise: float) -> Ridge:
+    """The support is the `count` labels in order, or else some of them."""
+    if count > len(basis.support):
+        return _over_some(basis, taught, count, noise)
+    _, targets = taught(np.arange(count))
+    root = _inverse_root(gram_of(basis, basis.support), noise)
+    coefficients = root @ (root.T @ targets)
+    held_out = targets - coefficients / np.vecdot(root, root)[:, None]
+    return Ridge(coefficients, lambda places: (held_out[places], targets[places]))
 
-        each = in_parallel(sums, chunks(len(places)))
-        squares, products = next(each)
-        for more_squares, more_products in each:
-            squares += more_squares
-            products += more_products
-        root = _inverse_root(squares, noise)
-        return cls(basis, whiten @ (root @ (root.T @ products)), whiten @ root)
 
-    def predict(self, points: Points) -> Floats:
-        return self.basis.kernel(points, self.basis.support) @ self.coefficients
+def _over_some(basis: Concept, taught: Taught, count: int, noise: float) -> Ridge:
+    """Nyström's method, whose time is linear in the labels."""
+    whiten = _inverse_root(gram_of(basis, basis.support), _JITTER)
 
-    def held_out(self, points: Points, targets: Floats) -> Floats:
-        """Predict each of the taught points as a fit without it would."""
-        kernel = self.basis.kernel(points, self.basis.support)
-        spread = kernel @ self.root
+    def sums(chunk: slice) -> tuple[Floats, Floats]:
+        points, targets = taught(np.arange(count)[chunk])
+        features = basis.kernel(points, basis.support) @ whiten
+        return features.T @ features, features.T @ targets
+
+    each = in_parallel(sums, chunks(count))
+    squares, products = next(each)
+    for more_squares, more_products in each:
+        squares += more_squares
+        products += more_products
+    root = _inverse_root(squares, noise)
+    coefficients, to_leverage = whiten @ (root @ (root.T @ products)), whiten @ root
+
+    def held_out(places: Rows) -> tuple[Floats, Floats]:
+        points, targets = taught(places)
+        kernel = basis.kernel(points, basis.support)
+        spread = kernel @ to_leverage
         leverage = np.vecdot(spread, spread)[:, None]
-        held_out: Floats = (kernel @ self.coefficients - leverage * targets) / (1 - leverage)
-        return held_out
+        return (kernel @ coefficients - leverage * targets) / (1 - leverage), targets
+
+    return Ridge(coefficients, held_out)
 
 
 def _inverse_root(matrix: Floats, added: float) -> Floats:

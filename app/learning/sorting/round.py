@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Mask, Rows
+from ..cut import best_first
 from ..index import Index
 from ..options import Options
 from ..parallel import own_threads
@@ -18,6 +19,7 @@ from .verdicts import Sorted
 
 _SORTED_WHOLE, _SAMPLE = 20_000, 6144
 _GROWTH = 3
+_NAMES_SOUGHT, _BEST = 3, 20
 _LEAST_DOUBT = 0.25  # a look at a right label costs less than a wrong one left in
 
 
@@ -51,7 +53,10 @@ class SortingRound:
         size = min(self._options.batch_size, len(rows))
         if not size or self._options.strategy == "random":
             return rows[:size]
-        return choose(self.sorter, self._index, rows, self.evidence.labelled, size, rng)
+        if len(rows) < np.count_nonzero(askable):
+            named = self._like_unlabelled_names(askable, rng)
+            rows = np.concatenate([rows, np.setdiff1d(named, rows)])
+        return choose(self.sorter, self._index, rows, self.evidence.labelled, size)
 
     @own_threads()
     def scores(self, rows: Rows) -> Floats:
@@ -93,6 +98,16 @@ class SortingRound:
     @own_threads()
     def _fit(self) -> Fit:
         return learn(self._index, self.evidence, self._options, self._rng(0))
+
+    def _like_unlabelled_names(self, askable: Mask, rng: np.random.Generator) -> Rows:
+        """A sample misses a rare class, so the index is searched for a few names each round."""
+        sorter, found = self.sorter, [np.zeros(0, np.int64)]
+        if sorter.names:
+            unlabelled = np.flatnonzero(sorter.known & (self.evidence.labelled == 0))
+            for place in rng.permutation(unlabelled)[:_NAMES_SOUGHT]:
+                concept = sorter.names.concept(place, sorter.basis)
+                found.append(best_first(*self._index.survey(concept, askable, _BEST))[0][:_BEST])
+        return np.concatenate(found)
 
     @cached_property
     def _shares(self) -> list[float]:
