@@ -5,7 +5,8 @@ import { $, $$, el } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { count, dateAndTime, fileName, number } from "../words.js";
 import { showUntilBack } from "./back.js";
-import { Detail } from "./detail.js";
+import { showDetails } from "./details.js";
+import { FullResolution } from "./full-resolution.js";
 import { trueAspect } from "./layout.js";
 import { markButtons } from "./mark-buttons.js";
 import { shots } from "./marks.js";
@@ -37,10 +38,10 @@ const zoom = new Zoom(stage, frame, {
   isDrawing: () => boxes.drawing,
   onChange(zoomed) {
     $("#viewer-zoom").setAttribute("aria-pressed", zoomed);
-    detail.follow();
+    full.follow();
   },
 });
-const detail = new Detail(frame, () => zoom.inView, (whole) => put((sharpest = Object.assign(whole, { alt: shown.path }))));
+const full = new FullResolution(frame, () => zoom.inView, (whole) => put((sharpest = Object.assign(whole, { alt: shown.path }))));
 
 /** The frame takes the picture's shape, so that boxes lie where they belong. */
 function put(picture) {
@@ -93,11 +94,12 @@ function show(image) {
   shown = image;
   $("#viewer-path").textContent = image.path;
   $("#viewer-facts").textContent = facts(image);
+  showDetails(image, $("#viewer-details"));
   $("#viewer-original").href = imageUrl(image.id, "original");
   $("#viewer-original").download = fileName(image.path);
   put(picture("thumbnail"));
   sharpen("preview");
-  detail.show(image);
+  full.show(image);
   boxes.show(image, grid.options.words ? null : grid.marks);
   zoom.fullWidth = image.width ?? 0;
   zoom.to(1);
@@ -160,8 +162,8 @@ dialog.addEventListener("close", () => {
   boxes.save();
   if (!$("#box").open) grid.moveTo(grid.cursor);
 });
-for (const moving of [stage, visualViewport]) moving.addEventListener("scroll", () => dialog.open && detail.follow());
-visualViewport.addEventListener("resize", () => dialog.open && detail.follow());
+for (const moving of [stage, visualViewport]) moving.addEventListener("scroll", () => dialog.open && full.follow());
+visualViewport.addEventListener("resize", () => dialog.open && full.follow());
 
 document.addEventListener("drawn", ({ target }) => {
   if (!dialog.open || target !== grid.root) return;

@@ -10,7 +10,7 @@ const WHOLE_UP_TO = 8192;
 const PART_SIDE = 4096;
 const SETTLE_MS = 120;
 
-export class Detail {
+export class FullResolution {
   /** The {box, density} of the sharpest that is on show. A density is in pixels along the whole picture's longer side. */
   has = null;
   fetching = false;
