@@ -11,6 +11,7 @@ import typer
 
 from .commands.arrivals import arrivals
 from .commands.backup import backup
+from .commands.datasets import dataset, table
 from .commands.duplicates import duplicates
 from .commands.evaluate import evaluate
 from .commands.flags import Command, Group
@@ -41,6 +42,8 @@ for command in (
     searches,
     arrivals,
     export,
+    dataset,
+    table,
     keywords,
     import_labels,
     import_boxes,

@@ -37,6 +37,7 @@ MAX_TEXT_LENGTH = 500
 MAX_PATH_LENGTH = 4096
 MAX_UPLOADS_KEPT = 50  # a search keeps its own copy, so these need only last until it starts
 MAX_BURST = 12  # each shot is compared with every other, which is 5.5 comparisons a shot
+MAX_JOINED_SEARCHES = 100
 MAX_GROUP_SHOWN = 100  # files of one group of duplicates; the CSV has them all
 THUMBNAIL_SIDE, PREVIEW_SIDE = 480, 2048
 MAX_CROP_SIDE = 8192

@@ -42,5 +42,11 @@ def read_back(spelled: str) -> str:
     return _HEX.sub(lambda match: chr(int(match[1], 16)), spelled).removeprefix("./")
 
 
+def text_read_back(cell: str) -> str:
+    """Undo `as_text_cell`, for one line of words."""
+    text = cell.replace(r"\x3b", ";")
+    return text[1:] if text[:1] == "'" and as_text_cell(text[1:])[:1] == "'" != text[1:2] else text
+
+
 def _as_hex(match: re.Match[str]) -> str:
     return f"\\x{ord(match[0]):02x}"

@@ -108,6 +108,15 @@ class Images(BoxesAndTiles):
         with self._connection() as service:
             return service.images.get_vectors(name)
 
+    def table(self, searches: Iterable[Search | str] = ()) -> list[dict[str, Any]]:
+        """A row for every image, with columns for each of these searches, or for all."""
+        with self._connection() as service:
+            named = [searches] if isinstance(searches, str | Search) else searches
+            ids = [
+                s.id if isinstance(s, Search) else service.searches.find_search(s) for s in named
+            ]
+            return list(service.datasets.joined(ids).records())
+
     def duplicates(self, across: Sequence[str] = ()) -> list[Gallery[Duplicate]]:
         """The groups of identical files and edited copies, each with its best file first.
 

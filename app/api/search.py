@@ -17,6 +17,7 @@ from ..service.audits import (
     SortingAuditPlan,
     SortingEstimate,
 )
+from ..service.datasets import DatasetCounts, DatasetOptions, Placing, dataset_destination
 from ..service.exports import Counts, Destination, Format, format_for
 from ..service.inputs import read_file
 from ..service.keywords import KeywordReport, NewKeywords
@@ -166,6 +167,7 @@ class Search:
         marked: bool = False,
         keyword: str | None = None,
         relative: bool = False,
+        class_name: str | None = None,
     ) -> None:
         """Write the matches to a new file or folder, with the options of `morelike export`.
 
@@ -178,7 +180,9 @@ class Search:
             raise InvalidError(f"top must be at least 1, not {top}.")
         form = Format(format) if format else format_for(place) if place else Format.CSV
         with self._connection() as service:
-            service.exports.write(self.id, Destination(form, place, keyword, relative), top, marked)
+            service.exports.write(
+                self.id, Destination(form, place, keyword, relative), top, marked, class_name
+            )
 
     def arrivals(self) -> Gallery[Arrival]:
         """The unlabelled matches that came after the search was started or last reviewed."""
@@ -199,6 +203,20 @@ class Search:
         wanted = parsed(NewKeywords, keyword=keyword, **options)
         with self._connection() as service:
             return service.keywords.write_keywords(self.id, wanted)
+
+    def table(self) -> list[dict[str, Any]]:
+        """A row for every image, with its `class`, for `pandas.DataFrame`. Non-matches too."""
+        with self._connection() as service:
+            return service.datasets.list_classes(self.id)
+
+    def export_dataset(
+        self, output: str | os.PathLike[str], *, placing: Placing = "copies", **options: Any
+    ) -> DatasetCounts:
+        """Write class folders in train, val and test, with the options of `morelike dataset`."""
+        wanted = parsed(DatasetOptions, **options)
+        to = dataset_destination(Path(output).expanduser(), placing)
+        with self._connection() as service:
+            return service.datasets.write_dataset(self.id, wanted, to, self._connection.reporter())
 
     def state(self) -> SearchState:
         """Its settings, its round and the sizes of its pools."""

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import InvalidError
-from ..service.exports import TAUGHT, Destination, Format, format_for
+from ..service.exports import EVERY_IMAGE, TAUGHT, Destination, Format, format_for
 from .terminal import CLOSED_PIPE_STATUS, is_closed_pipe
 
 
@@ -19,7 +19,8 @@ def format_option(formats: Iterable[Format], default: Format) -> Any:
 
 
 ResultsAs = Annotated[
-    Format | None, format_option((form for form in Format if form not in TAUGHT), Format.PATHS)
+    Format | None,
+    format_option((form for form in Format if form not in (*TAUGHT, *EVERY_IMAGE)), Format.PATHS),
 ]
 Output = Annotated[
     Path | None,
@@ -47,7 +48,7 @@ def destination(
     if null and given not in (None, Format.PATHS, Format.PATHS0):
         raise InvalidError(f"--null is for lists of paths, not for --format {given}.")
     form = Format.PATHS0 if null else given or (format_for(output) if output else default)
-    garbles = form in (Format.ZIP, Format.TRAINING) and sys.stdout.isatty()
+    garbles = form in (Format.ZIP, Format.TRAINING, Format.NPY) and sys.stdout.isatty()
     return Destination(form, output, keyword, relative, None if garbles else print_bytes)
 
 

@@ -43,15 +43,18 @@ def export(
     output: Output = None,
     top: Annotated[int | None, typer.Option(min=1, metavar="K", help="The best K images.")] = None,
     marked: Annotated[bool, typer.Option("--marked", help="Only those marked relevant.")] = False,
+    class_name: Annotated[
+        str | None, typer.Option("--class", metavar="NAME", help="Only this class, if it sorts.")
+    ] = None,
     keyword: Keyword = None,
     null: Null = False,
     relative: Relative = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Export a search's matches (those marked relevant or above its cut), labels or concept."""
+    """Export a search's matches (marked relevant or above its cut), classes, labels or concept."""
     to = destination(form, output, null, keyword, relative, Format.CSV)
     with visiting(settings_from(locals())) as service:
-        service.exports.write(service.searches.find_search(which), to, top, marked)
+        service.exports.write(service.searches.find_search(which), to, top, marked, class_name)
 
 
 def import_labels(

@@ -1,5 +1,6 @@
 """A bundle as a ZIP download."""
 
+import io
 import os
 import re
 import time
@@ -42,11 +43,14 @@ def _entries(bundle: Bundle, pictures: Pictures, left_out: LeftOut | None) -> It
         archive = ZipStream(directory)
         for member in bundle.members:
             name = _WINDOWS_ESCAPE.sub(lambda m: f"%{ord(m[0]):02X}", unescape(member.name))
-            with (
-                unless_it_fails(member.path, note),
-                pictures.location(member.image, member.path).open("rb") as file,
-            ):
-                yield from archive.add(os.fsencode(name), file, os.fstat(file.fileno()).st_mtime)
+            with unless_it_fails(member.path, note):
+                source = member.source(pictures)
+                if isinstance(source, bytes):
+                    yield from archive.add(os.fsencode(name), io.BytesIO(source), time.time())
+                    continue
+                with source.open("rb") as file:
+                    modified = os.fstat(file.fileno()).st_mtime
+                    yield from archive.add(os.fsencode(name), file, modified)
         for piece in bundle.table:
             table.write(piece)
         yield from archive.add(bundle.table_name.encode(), table, time.time())

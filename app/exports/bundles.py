@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from os.path import splitext
+from pathlib import Path
 
 import numpy as np
 
 from ..catalog.images import Image
 from ..indexing.collection import Collection
+from ..indexing.pictures import Pictures
 from ..paths import folded
 from ..searches.labels import Labelled
 from ..searches.search import Search
@@ -17,12 +19,42 @@ from ..spelling import as_cell
 from .listings import as_csv, results_csv
 from .selection import Selection, training_images
 
+_LARGEST_JPEG = 65_500
+
 
 @dataclass(frozen=True)
 class Member:
     name: str  # escaped like a catalog's path
     image: Image
     path: str  # the image's main file or a companion
+    as_jpeg: bool = False
+
+    def source(self, pictures: Pictures) -> Path | bytes:
+        location = pictures.location(self.image, self.path)
+        return pictures.render(location, _LARGEST_JPEG).data if self.as_jpeg else location
+
+
+class FlatNames:
+    """Names files in flat folders, so that no two clash on any system."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+        self._repeats: dict[str, Iterator[int]] = {}
+
+    def members(
+        self, folder: str, image: Image, paths: list[str], as_jpeg: bool = False
+    ) -> list[Member]:
+        # Copies of a RAW in other folders are companions too; one of each name is enough.
+        files = {path.rpartition("/")[2]: path for path in paths}
+        names = [splitext(f"{folder}/{name}") for name in files]
+        suffix = ""
+        while any(folded(stem + suffix) in self._taken for stem, _ in names):
+            suffix = f"-{next(self._repeats.setdefault(folded(names[-1][0]), count(2)))}"
+        self._taken.update(folded(stem + suffix) for stem, _ in names)
+        return [
+            Member(stem + suffix + (".jpg" if as_jpeg else extension), image, path, as_jpeg)
+            for (stem, extension), path in zip(names, files.values(), strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -58,16 +90,7 @@ def training_bundle(search: Search, collection: Collection) -> Bundle:
 def _in_class_folders(
     labelled: Iterable[tuple[Labelled, Image]],
 ) -> Iterator[tuple[Member, Label, int]]:
-    taken: set[str] = set()
-    repeats: dict[str, Iterator[int]] = {}
+    flat = FlatNames()
     for entry, image in labelled:
-        label, number = entry.label, entry.round
-        # Copies of a RAW in other folders are companions too; one of each name is enough.
-        files = {path.rpartition("/")[2]: path for path in [*image.companions[::-1], image.path]}
-        names = [splitext(f"{label}/{name}") for name in files]
-        suffix = ""
-        while any(folded(stem + suffix) in taken for stem, _ in names):
-            suffix = f"-{next(repeats.setdefault(folded(names[-1][0]), count(2)))}"
-        taken.update(folded(stem + suffix) for stem, _ in names)
-        for (stem, extension), path in zip(names, files.values(), strict=True):
-            yield Member(stem + suffix + extension, image, path), label, number
+        for member in flat.members(entry.label, image, [*image.companions[::-1], image.path]):
+            yield member, entry.label, entry.round

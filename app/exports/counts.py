@@ -4,7 +4,9 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ..indexing.collection import Collection
+from ..learning.sorting.verdicts import UNSORTED
 from ..searches.search import Search
+from .classes import Classes, every_class, names_of
 from .presence import Presence
 from .selection import select_from, training_labels
 
@@ -31,6 +33,8 @@ class Counts(BaseModel):
 
 
 def count_exports(search: Search, collection: Collection, k: int | None, backed: bool) -> Counts:
+    if search.classes is not None:
+        return _count_classes(search, collection, backed)
     matches, trained = select_from(search, collection, "matches"), search.round.concept.trained
     if matches.files.unnoticed:
         collection.supervisor.rescan()  # so that every other page catches up
@@ -53,4 +57,31 @@ def count_exports(search: Search, collection: Collection, k: int | None, backed:
         companions=matches.files.companions,
         trained=trained,
         reachable=matches.files.reachable,
+    )
+
+
+def _count_classes(search: Search, collection: Collection, backed: bool) -> Counts:
+    """Its matches are the images in its class folders."""
+    known = every_class(search, collection)
+    classes = Classes.on_disk(
+        names_of(search), known[known.classes != UNSORTED], collection, search.scope
+    )
+    marked = int(classes.of.by_person.sum())
+    return Counts(
+        matches=len(classes.of),
+        marked=marked,
+        predicted=len(classes.of) - marked,
+        expected_wrong=classes.expected_wrong,
+        expected_missed=0,
+        backed=backed,
+        top=None,
+        top_predicted=None,
+        top_expected_wrong=None,
+        labels=len(search.labelled),
+        training=marked,
+        missing=len(classes.missing),
+        missing_paths=classes.missing[:_NAMED],
+        companions=classes.files.companions,
+        trained=len(known) > known.by_person.sum() + np.count_nonzero(known.classes == UNSORTED),
+        reachable=classes.files.reachable,
     )

@@ -14,7 +14,7 @@ from ..wording import notes
 from .bundles import Bundle, picture_bundle, training_bundle
 from .failures import LeftOut, name_missing
 from .folders import fill_folder, require_unused, write_new
-from .formats import PLACINGS, Format
+from .formats import EVERY_IMAGE, PLACINGS, Format
 from .keywords.report import require_complete, say_outcome
 from .keywords.runs import KeywordRuns
 from .keywords.tagging import Tagging, checked_keyword
@@ -48,7 +48,7 @@ class Destination:
         elif output is None:
             if form in PLACINGS or not self.stream:
                 raise InvalidError(f"--format {form} needs --output.")
-        elif self._fills_folder:
+        elif self.fills_folder:
             with writing(self.output):
                 require_unused(output)
         elif os.path.lexists(output):
@@ -57,6 +57,10 @@ class Destination:
     def write_results(
         self, selection: Selection, collection: Collection, backed: bool = False
     ) -> None:
+        if self.form in EVERY_IMAGE:
+            raise InvalidError(
+                f"--format {self.form} is for a saved search: see `morelike export`."
+            )
         if not len(selection.rows):
             notes.warning("No image matches.")
         elif self.form in (*PLACINGS, Format.XMP, Format.ZIP):
@@ -67,10 +71,10 @@ class Destination:
             require_complete(report)
             return
         with writing(self.output) as left_out:
-            if not (self._fills_folder or self.form is Format.ZIP):  # those name them themselves
+            if not (self.fills_folder or self.form is Format.ZIP):  # those name them themselves
                 name_missing(selection.missing, left_out)
-            if self._fills_folder:
-                self._fill(picture_bundle(selection), self.form, collection, left_out)
+            if self.fills_folder:
+                self.fill(picture_bundle(selection), self.form, collection, left_out)
             else:
                 root = None if self.relative else collection.root
                 self._write(stream_results(selection, self.form, collection, root, left_out))
@@ -81,8 +85,8 @@ class Destination:
         if self.form is Format.TRAINING:
             notes.info("A training set holds only images that you marked, and none of the model's.")
         with writing(self.output) as left_out:
-            if self._fills_folder:
-                self._fill(training_bundle(search, collection), Format.COPIES, collection, left_out)
+            if self.fills_folder:
+                self.fill(training_bundle(search, collection), Format.COPIES, collection, left_out)
             else:
                 self._write(stream_taught(search, self.form, collection, left_out))
 
@@ -91,14 +95,12 @@ class Destination:
             self._write(pieces)
 
     @property
-    def _fills_folder(self) -> bool:
+    def fills_folder(self) -> bool:
         if self.form is Format.TRAINING:
             return self.output is not None and self.output.suffix.lower() != ".zip"
         return self.form in PLACINGS
 
-    def _fill(
-        self, bundle: Bundle, form: Format, collection: Collection, left_out: LeftOut
-    ) -> None:
+    def fill(self, bundle: Bundle, form: Format, collection: Collection, left_out: LeftOut) -> None:
         assert self.output is not None
         placed = fill_folder(self.output, bundle, form, collection.pictures, left_out)
         notes.info(f"Files placed in {self.output}: {placed:,}.")

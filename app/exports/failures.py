@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from errno import EDQUOT, ENOSPC
 
-from ..errors import NotFoundError, StorageError
+from ..errors import NotFoundError, StorageError, UnreadableError
 
 LeftOut = Callable[[str, str], None]
 """Is told the path of each file that was not exported, and why."""
@@ -22,6 +22,8 @@ def unless_it_fails(path: str, left_out: LeftOut) -> Iterator[None]:
         yield
     except NotFoundError:
         left_out(path, "it is missing, or has changed since it was indexed")
+    except UnreadableError:
+        left_out(path, "it cannot be decoded")
     except OSError as error:
         if error.errno in (ENOSPC, EDQUOT):
             raise StorageError(f"The export is incomplete: {error.strerror}.") from error

@@ -36,10 +36,13 @@ def fill_folder(
     placed = 0
     for member in bundle.members:
         with unless_it_fails(member.path, left_out):
-            source = pictures.location(member.image, member.path)
+            source = member.source(pictures)
             target = on_disk(folder, member.name)
             target.parent.mkdir(parents=True, exist_ok=True)
-            _PLACE[placing](source, target)
+            if isinstance(source, bytes):
+                write_new(target, [source])
+            else:
+                _PLACE[placing](source, target)
             placed += 1
     write_new(folder / bundle.table_name, bundle.table)
     (folder / UNFINISHED_NAME).unlink()

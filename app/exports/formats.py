@@ -16,6 +16,8 @@ class Format(StrEnum):
     SYMLINKS = "symlinks"
     HARDLINKS = "hardlinks"
     XMP = "xmp"
+    TABLE = "table"
+    NPY = "npy"
     LABELS = "labels"
     TRAINING = "training"
     CONCEPT = "concept"
@@ -24,6 +26,9 @@ class Format(StrEnum):
 TAUGHT = (Format.LABELS, Format.TRAINING, Format.CONCEPT)
 """The formats that hold what a search was taught, rather than its results."""
 
+EVERY_IMAGE = (Format.TABLE, Format.NPY)
+"""The formats that hold the images that do not match too."""
+
 PLACINGS = (Format.COPIES, Format.SYMLINKS, Format.HARDLINKS)
 
 _BY_ENDING = {
@@ -31,6 +36,7 @@ _BY_ENDING = {
     ".json": Format.JSON,
     ".txt": Format.PATHS,
     ".zip": Format.ZIP,
+    ".npy": Format.NPY,
     ".concept": Format.CONCEPT,
 }
 

@@ -12,7 +12,7 @@ from ..catalog.images import Catalog
 from ..paths import unescape
 from ..searches.boxes import boxes_as_json
 from ..searches.search import Search
-from ..spelling import anchored, as_cell, as_list_cell, on_one_line
+from ..spelling import anchored, as_cell, as_list_cell, as_text_cell, on_one_line
 from .details import DETAIL_COLUMNS, detail_cells, detail_fields
 from .selection import Selection, labelled_images
 
@@ -96,14 +96,17 @@ def path_records(selection: Selection, root: Path | None) -> Iterator[bytes]:
 
 
 def labels_csv(search: Search, catalog: Catalog) -> Iterator[bytes]:
-    """Only a search with boxes has a column for them."""
-    boxes = search.boxes
+    """Only a search that sorts has a column for classes, and only one with boxes for those."""
+    boxes, sorts = search.boxes, search.classes is not None
+    names = {entry.row: as_text_cell(entry.class_name or "") for entry in search.labelled if sorts}
     rows = (
         (number, as_cell(image.path), label, image.taken_at, image.id)
+        + ((names[image.row],) if sorts else ())
         + ((boxes_as_json(boxes.get(image.row, ())),) if boxes else ())
         for image, label, number in labelled_images(search, catalog)
     )
-    return as_csv("round,path,label,taken_at,id" + (",boxes" if boxes else ""), rows)
+    header = "round,path,label,taken_at,id" + (",class" if sorts else "")
+    return as_csv(header + (",boxes" if boxes else ""), rows)
 
 
 def _paths(selection: Selection) -> Iterator[list[str]]:

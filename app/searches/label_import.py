@@ -10,6 +10,7 @@ from ..catalog.naming import NAMING_COLUMNS, Named
 from ..errors import InvalidError, TooLargeError
 from ..indexing.collection import Collection
 from ..settings import MAX_BOXES, MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
+from ..spelling import text_read_back
 from ..tables import Record, read_table
 from .boxes import Boxes, NewBoxes
 from .classes import tidy_name
@@ -20,11 +21,11 @@ _COLUMNS = {
     **NAMING_COLUMNS,
     "label": ("label", "labels", "relevant", "relevance", "mark", "answer", "choice", "class"),
     "boxes": ("boxes",),
+    "by": ("by", *(f"{word} by" for word in ("label", "class", "species", "category", "relevant"))),
 }
 _CLASS_COLUMNS = _COLUMNS | {
     "label": ("class", "class name", "species", "category", "label", "labels", "choice", "answer"),
     "kind": ("label",),  # beside a class, as morelike writes it: relevant, irrelevant or skip
-    "by": ("by",),
 }
 _WORDS: dict[Label, tuple[str, ...]] = {
     "relevant": ("relevant", "match", "matches", "yes", "y", "true", "1", "positive", "accept"),
@@ -107,6 +108,8 @@ def _read(data: bytes) -> Iterator[_Row]:
     for record in read_table(data, _COLUMNS, required=("path", "label")):
         line, cells = record.line, record.cells
         word = " ".join(cells["label"].lower().replace("_", " ").replace("−", "-").split())
+        if cells.get("by") == "model":  # in one of morelike's tables: nobody gave that label
+            word = ""
         if number := _WHOLE_NUMBER.fullmatch(word):
             word = number[1]
         _check_cells(record)
@@ -142,7 +145,7 @@ def _read_classes(data: bytes) -> Iterator[_Row]:
             yield _Row(line, named, _LABELS[kind] if kind in _WORDS else None, None)
         else:
             try:
-                name = tidy_name(cells["label"])
+                name = tidy_name(text_read_back(cells["label"]))
             except ValueError as error:
                 raise InvalidError(f"Line {line}: {error}.") from None
             yield _Row(line, named, "relevant", _boxes_in(cells.get("boxes"), line), name)

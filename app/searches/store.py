@@ -194,6 +194,7 @@ class SearchStore:
                 ("lines", "revision, images, sides"),
                 ("audits", "number, strata, drawn, imagined"),
                 ("reviews", "reviewed_at, rows, lacking"),
+                ("splits", "recipe, splits"),
                 ("query_pictures", "number, png"),
                 ("query_vectors", "features, part, vector, checksum"),
             ):

@@ -7,10 +7,11 @@ from typing import Annotated
 from pydantic import Field
 
 from ..errors import ConflictError, IncompleteError, InvalidError, parsed
+from ..exports.class_exports import select_classes, stream_classes, write_classes
 from ..exports.concept_file import SavedConcept, read_concept
 from ..exports.counts import Counts, count_exports
 from ..exports.destination import Destination
-from ..exports.formats import TAUGHT, Format, format_for
+from ..exports.formats import EVERY_IMAGE, TAUGHT, Format, format_for
 from ..exports.selection import Select, select_from
 from ..exports.streams import stream_results, stream_taught
 from ..searches.one_off import one_off_search
@@ -22,6 +23,7 @@ from .limits import say_what_is_left
 from .shapes import EVERY, Image, Proposed, UseCases
 
 __all__ = [
+    "EVERY_IMAGE",
     "TAUGHT",
     "Counts",
     "Destination",
@@ -58,21 +60,37 @@ class Exporting(UseCases):
         ]
 
     def stream(
-        self, search_id: str, form: Format, select: Select | None = None, k: int | None = None
+        self,
+        search_id: str,
+        form: Format,
+        select: Select | None = None,
+        k: int | None = None,
+        class_name: str | None = None,
     ) -> tuple[str, Iterator[bytes]]:
         """Return the search's title, and one file."""
         search, collection = self._searches.open(search_id), self._collection
         select = _selection(form, select, k)
+        if classes := select_classes(search, collection, form, select, class_name):
+            return search.settings.title, stream_classes(classes, form, collection)
         if form in TAUGHT:
             return search.settings.title, stream_taught(search, form, collection)
         selection = select_from(search, collection, select, k or 0)
         return search.settings.title, stream_results(selection, form, collection)
 
-    def write(self, search_id: str, to: Destination, top: int | None, marked: bool) -> None:
+    def write(
+        self,
+        search_id: str,
+        to: Destination,
+        top: int | None,
+        marked: bool,
+        class_name: str | None = None,
+    ) -> None:
         """Raises IncompleteError after writing, if the export lacks anything."""
         if top and marked:
             raise InvalidError("Choose the top ones or the marked ones, not both.")
         if to.form is Format.XMP:
+            if class_name is not None:
+                raise InvalidError("Keywords are written for every class.")
             wanted = parsed(NewKeywords, keyword=to.keyword or "", top=top, marked=marked)
             report = Keywording(self._searches).write_keywords(search_id, wanted, aloud=True)
             say_outcome(report)
@@ -84,7 +102,9 @@ class Exporting(UseCases):
         shortfall = None if only_labels else self._searches.shortfall(search)
         if shortfall and (to.form is Format.CONCEPT or (top and not search.round.concept.trained)):
             raise ConflictError(shortfall)
-        if to.form in TAUGHT:
+        if classes := select_classes(search, collection, to.form, select, class_name):
+            write_classes(classes, to, collection)
+        elif to.form in TAUGHT:
             to.write_taught(search, collection)
         else:
             selection = select_from(search, collection, select, top or 0)

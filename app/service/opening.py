@@ -23,6 +23,7 @@ from ..wording import notes
 from .arrivals import Arriving
 from .audits import Auditing
 from .box_exports import BoxExporting
+from .datasets import HandingOver
 from .duplicates import Deduplicating
 from .exports import Exporting
 from .images import Browsing
@@ -48,7 +49,7 @@ class Service:
         self.searches, self.labels = Searching(searches), Labelling(searches)
         self.results, self.audits = Ranking(searches), Auditing(searches)
         self.exports, self.classes = Exporting(searches), Classifying(searches)
-        self.duplicates = Deduplicating(searches)
+        self.duplicates, self.datasets = Deduplicating(searches), HandingOver(searches)
         self.regions, self.box_exports = Refining(searches), BoxExporting(searches)
         self.keywords, self.arrivals = Keywording(searches), Arriving(searches)
         self.overview = Overviewing(searches)

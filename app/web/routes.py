@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
 from ..service.box_exports import BoxChoice, BoxCounts, BoxFormat
+from ..service.datasets import DatasetCounts, DatasetOptions
 from ..service.duplicates import Across
 from ..service.exports import Format, HowMany, Select
 from ..service.labels import CurrentLabel, Imported, Label
@@ -25,13 +26,15 @@ from ..settings import MAX_BATCH_SIZE, MAX_PAGE_SIZE, MAX_TEXT_LENGTH
 from .keywords import KeywordRoutes
 
 _SEARCH = "/sessions/{search_id}"
-_Download = Literal["csv", "json", "paths", "paths0", "zip", "labels", "training"]
+_Download = Literal["csv", "json", "paths", "paths0", "zip", "labels", "training", "table", "npy"]
 _FILES = {
     "csv": (".csv", "text/csv"),
     "json": (".json", "application/json"),
     "paths": ("-paths.txt", "text/plain"),
     "paths0": ("-paths.nul", "application/octet-stream"),
     "zip": (".zip", "application/zip"),
+    "table": ("-table.csv", "text/csv"),
+    "npy": (".npy", "application/octet-stream"),
     "labels": ("-labels.csv", "text/csv"),
     "training": ("-training.zip", "application/zip"),
     **{form: (f"-{form}.zip", "application/zip") for form in ("coco", "yolo", "crops")},
@@ -48,6 +51,10 @@ _FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-s
 
 class _BoxDownload(BoxChoice):
     format: BoxFormat = "coco"
+
+
+class _Dataset(DatasetOptions):
+    format: Literal["zip", "csv"] = Field(default="zip", description="`csv` is the table alone.")
 
 
 class Problem(BaseModel):
@@ -163,6 +170,12 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             f"GET {_SEARCH}/export": (own.export, _gives(*(kind for _, kind in _FILES.values()))),
             "GET /boxes/counts": (own.count_boxes,),
             "GET /boxes/export": (own.export_boxes, _gives("application/zip")),
+            f"GET {_SEARCH}/dataset": (own.count_dataset,),
+            f"GET {_SEARCH}/dataset/export": (
+                own.export_dataset,
+                _gives("application/zip", "text/csv"),
+            ),
+            "GET /table": (own.export_table, _gives("text/csv", "application/json")),
             f"GET {_SEARCH}/concept": (own.export_concept, _gives("application/json")),
         },
     }
@@ -244,12 +257,37 @@ class _Adapters:
             Select | None, Query(description="Default: `top` if `k` is given, else `matches`.")
         ] = None,
         k: HowMany = None,
+        class_name: _Class = None,
     ) -> Response:
         """The results as a file: by default those marked relevant or above the cut.
 
-        `labels` and `training` hold what was marked instead, and take no selection.
+        `labels` and `training` hold what was marked instead, and take no selection. `table` and
+        `npy` have a row for every image. A search that sorts gives its classes, or one `class`.
         """
-        return _download(form, *self._service.exports.stream(search_id, Format(form), select, k))
+        stream = self._service.exports.stream
+        return _download(form, *stream(search_id, Format(form), select, k, class_name))
+
+    def count_dataset(
+        self, search_id: str, options: Annotated[DatasetOptions, Query()]
+    ) -> DatasetCounts:
+        """What the training set would hold now. It first waits for duplicates to be compared."""
+        return self._service.datasets.count_dataset(search_id, options)
+
+    def export_dataset(self, search_id: str, options: Annotated[_Dataset, Query()]) -> Response:
+        """Class folders in train, val and test. From now on these images keep their splits."""
+        form = options.format
+        return _download(
+            form, *self._service.datasets.stream_dataset(search_id, options, Format(form))
+        )
+
+    def export_table(
+        self,
+        search: Annotated[list[str] | None, Query(description="Ids. Default: all.")] = None,
+        form: Annotated[Literal["csv", "json"], Query(alias="format")] = "csv",
+    ) -> Response:
+        """A row for every image, with columns for each search."""
+        table = self._service.datasets.joined(search or ())
+        return _download(form, "searches", table.as_csv() if form == "csv" else table.as_json())
 
     def export_duplicates(self, across: Across = None, to: Across = None) -> Response:
         """Every group as CSV. It first waits until all images have been compared."""

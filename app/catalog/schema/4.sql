@@ -74,6 +74,12 @@ CREATE TABLE class_lists (
 );
 
 -- Splits of training sets.
+CREATE TABLE splits (
+    search TEXT NOT NULL REFERENCES searches ON DELETE CASCADE,
+    recipe TEXT NOT NULL,                   -- JSON: the shares, the seed and what stays together
+    splits BLOB NOT NULL,                   -- a byte for each row of the collection, deflated
+    PRIMARY KEY (search, recipe)
+);
 
 -- Duplicates, and the overview.
 ALTER TABLE images ADD compared BLOB;       -- the content that was compared with all the others

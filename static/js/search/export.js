@@ -7,6 +7,8 @@ import { count, number } from "../words.js";
 import { auditWords, expected, roughly, showFigures } from "./chances.js";
 import { drawDownloads } from "./downloads.js";
 import "./export-boxes.js";
+import "./export-dataset.js";
+import "./export-every.js";
 import { limitWords } from "./limit.js";
 import { lineWords } from "./line.js";
 import { flush } from "./outbox.js";

@@ -1,0 +1,71 @@
+"""Images in a folder for each class, under names that every system and the usual loaders take."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+
+from ..learning.sorting.verdicts import NONE, UNSORTED
+from ..paths import folded
+from .bundles import Bundle, FlatNames, Member
+from .class_tables import class_table
+from .classes import Classes
+
+NONE_OF_THESE = "none of these"
+
+_TABLE = "labels.csv"
+_MOST_BYTES = 200
+_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|\Z))", re.IGNORECASE)
+# Hugging Face takes any folder with such a word for a split: test/train/ would be trained on.
+_SPLIT_WORD = re.compile(
+    r"(?<![^-._ 0-9])(train|training|validation|valid|dev|val|test|testing|eval|evaluation)"
+    r"(?![^-._ 0-9])"
+)
+# What torchvision reads. It passes over other files without a word.
+_LOADABLE = (".jpg", ".jpeg", ".png", ".ppm", ".bmp", ".pgm", ".tif", ".tiff", ".webp")
+
+
+def folder_names(names: Sequence[str]) -> list[str]:
+    """Return a folder for each class, and last that for none of these."""
+    taken, folders = {folded(_TABLE), "unfinished.txt", "not-exported.txt"}, list[str]()
+    for name in (*names, NONE_OF_THESE):
+        plain = _UNSAFE.sub("_", name).encode()[:_MOST_BYTES].decode(errors="ignore")
+        plain = plain.lstrip("._ ").rstrip(". ") or "class"  # loaders skip what looks hidden
+        plain = _SPLIT_WORD.sub(lambda word: word[0].capitalize(), plain)
+        if device := _DEVICE.match(plain):
+            plain = f"{device[0]}_{plain[device.end() :]}"
+        numbered = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
+        folders.append(next(each for each in numbered if folded(each) not in taken))
+        taken.add(folded(folders[-1]))
+    return folders
+
+
+def class_bundle(classes: Classes) -> Bundle:
+    """The files as they are, with their RAWs."""
+    classes = classes.only(classes.of.classes != UNSORTED)
+    folders, flat = folder_names(classes.names), FlatNames()
+    images = classes.files.images(classes.of.rows)
+    placed = [
+        flat.members(folders[place], image, [*image.companions[::-1], image.path])
+        for image, place in zip(images, classes.of.classes.tolist(), strict=True)
+    ]
+    table = class_table(classes, stored_as=[members[-1].name for members in placed])
+    members = (member for each in placed for member in each)
+    return Bundle(members, _TABLE, table.as_csv(), classes.missing)
+
+
+def split_bundle(
+    classes: Classes, splits: Sequence[str | None], why_not: Sequence[str | None]
+) -> Bundle:
+    """One file for each image that has a split: a JPEG, if loaders cannot read its own."""
+    folders, flat = folder_names(classes.names), FlatNames()
+    placed: list[Member | None] = []
+    images = classes.files.images(classes.of.rows)
+    for image, place, split in zip(images, classes.of.classes.tolist(), splits, strict=True):
+        assert place >= NONE
+        converts = not image.path.lower().endswith(_LOADABLE)
+        folder = f"{split}/{folders[place]}"
+        placed.append(flat.members(folder, image, [image.path], converts)[0] if split else None)
+    stored_as = [member and member.name for member in placed]
+    table = class_table(classes, split=splits, stored_as=stored_as, left_out=why_not)
+    return Bundle(filter(None, placed), _TABLE, table.as_csv(), classes.missing)

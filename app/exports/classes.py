@@ -1,0 +1,112 @@
+"""Every image of a search with its class, whether the search finds or sorts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Mask, Rows
+from ..catalog.images import Image
+from ..indexing.collection import Collection
+from ..learning.sorting.verdicts import UNSORTED, Sorted
+from ..searches.scopes import ResolvedScope
+from ..searches.search import Search
+from ..searches.sorting import Sorting
+from .presence import Presence
+
+MATCH_OR_NOT = ("relevant", "irrelevant")
+
+_DECIMALS = 3
+
+
+@dataclass(frozen=True)
+class Said:
+    name: str | None  # None for none of these, and while nothing speaks for any class
+    confidence: float | None
+    by: Literal["person", "model"] | None
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The images that have a file, in path order. Later labels do not change it."""
+
+    names: Sequence[str]
+    of: Sorted
+    files: Presence
+
+    @classmethod
+    def on_disk(
+        cls, names: Sequence[str], known: Sorted, collection: Collection, scope: ResolvedScope
+    ) -> "Classes":
+        files = Presence(collection, scope)
+        kept = known.rows[files.keep(known.rows)]
+        by_path = collection.catalog.rows_by_path()
+        return cls(names, looked_up(known, by_path[np.isin(by_path, kept)]), files)
+
+    def only(self, which: Mask) -> "Classes":
+        return replace(self, of=self.of[which])
+
+    @property
+    def missing(self) -> list[str]:
+        return sorted(self.files.missing.values())
+
+    @property
+    def expected_wrong(self) -> float:
+        return float(np.sum(1 - self.of.confidence[self.of.classes != UNSORTED], dtype=np.float64))
+
+    def each(self) -> Iterator[tuple[Image, Said]]:
+        return zip(self.files.images(self.of.rows), said_of(self.names, self.of), strict=True)
+
+
+def said_of(names: Sequence[str], known: Sorted) -> Iterator[Said]:
+    columns = known.classes.tolist(), known.confidence.tolist(), known.by_person.tolist()
+    for place, confidence, by_person in zip(*columns, strict=True):
+        if place == UNSORTED:
+            yield Said(None, None, None)
+        else:
+            name = names[place] if place >= 0 else None
+            yield Said(name, round(confidence, _DECIMALS), "person" if by_person else "model")
+
+
+def names_of(search: Search) -> Sequence[str]:
+    return MATCH_OR_NOT if search.classes is None else search.classes
+
+
+def every_class(search: Search, collection: Collection, marked: bool = False) -> Sorted:
+    """By row: all in the search's scope, those that wait for their vectors too; or the `marked`."""
+    given = _given(search)
+    given = given[search.scope.covers(given.rows)]
+    if marked:
+        return given
+    known = search.sorted() if isinstance(search, Sorting) else _matching(search, given)
+    present = np.flatnonzero(collection.catalog.present())
+    return looked_up(known, np.union1d(known.rows, present[search.scope.covers(present)]))
+
+
+def looked_up(known: Sorted, rows: Rows) -> Sorted:
+    """Return just these rows, as UNSORTED where nothing is known."""
+    nothing = Sorted(rows[:1], np.array([UNSORTED]), np.zeros(1, np.float32), np.zeros(1, bool))
+    places = np.full(max(known.rows.max(initial=0), rows.max(initial=0)) + 1, len(known))
+    places[known.rows] = np.arange(len(known))
+    return replace(Sorted.joined([known, nothing])[places[rows]], rows=rows)
+
+
+def _given(search: Search) -> Sorted:
+    if isinstance(search, Sorting):
+        return search.given
+    said = [(r, MATCH_OR_NOT.index(label)) for r, label in search.labels.items() if label != "skip"]
+    return Sorted.given(*np.array(sorted(said), np.int64).reshape(-1, 2).T)
+
+
+def _matching(search: Search, given: Sorted) -> Sorted:
+    """The class is that of the export of matches, also where a person has moved the cut."""
+    if not search.round.concept.trained:
+        return given
+    rows = np.setdiff1d(np.flatnonzero(search.allowed), given.rows, assume_unique=True)
+    matches, chances = (
+        np.isin(rows, search.matches[0]),
+        search.chances(rows, search.round.scores(rows)),
+    )
+    confidence = np.where(matches, chances, 1 - chances)
+    return Sorted.joined([given, Sorted(rows, 1 - matches, confidence, np.zeros(len(rows), bool))])

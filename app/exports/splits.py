@@ -1,0 +1,135 @@
+"""A search's splits: which images belong together, and the split that each was once given."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+import scipy
+import xxhash
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from ..arrays import Mask, Rows
+from ..catalog.splits import Together, paths_by_row, store_splits, stored_splits, ties, ties_by
+from ..errors import ConflictError
+from ..indexing.collection import Collection
+from .splitting import NO_SPLIT, SPLITS, TEST, deal
+
+_SHARES = re.compile(r"(\d*\.?\d+)%?[ /,:]+(\d*\.?\d+)%?[ /,:]+(\d*\.?\d+)%?")
+_LEAKS = "a duplicate, or another picture of its group, is in an earlier split"
+_UNMARKED = "its group is in the test split, and nobody has marked it"
+
+
+class Recipe(BaseModel):
+    """How to split. A search remembers the splits of each recipe that it was exported with."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    split: Annotated[str, Field(max_length=80)] = Field(
+        default="70/15/15", description="The shares of train, validation and test."
+    )
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    together: Together | None = Field(default=None, description="Keep each of these in one split.")
+    test_marked: bool = Field(default=False, description="Test only on a person's labels.")
+
+    @field_validator("split", mode="before")
+    @classmethod
+    def _as_text(cls, shares: object) -> object:
+        return "/".join(map(str, shares)) if isinstance(shares, list | tuple) else shares
+
+    @field_validator("split")
+    @classmethod
+    def _three_shares(cls, text: str) -> str:
+        shares = (
+            [float(n) for n in found.groups()]
+            if (found := _SHARES.fullmatch(text.strip()))
+            else [0]
+        )
+        if not shares[0] or min(abs(sum(shares) / whole - 1) for whole in (1, 100)) > 0.011:
+            raise ValueError("give three shares that add up to 100, such as 70/15/15 or 80/0/20")
+        return "/".join(f"{round(100 * share / sum(shares), 4):g}" for share in shares)
+
+    @property
+    def shares(self) -> list[float]:
+        return [float(share) for share in self.split.split("/")]
+
+    @property
+    def key(self) -> str:
+        return json.dumps([self.split, self.seed, self.together, self.test_marked])
+
+
+@dataclass(frozen=True)
+class Dealt:
+    """For each of some rows."""
+
+    splits: Rows
+    left_out: Mask
+    leaks: Mask  # why it is: its group is in another split
+    groups: Rows
+
+    def names(self) -> list[str | None]:
+        names = (*SPLITS, None)
+        return [names[split] for split in np.where(self.left_out, NO_SPLIT, self.splits).tolist()]
+
+    def reasons(self) -> list[str | None]:
+        pairs = zip(self.left_out.tolist(), self.leaks.tolist(), strict=True)
+        return [(_LEAKS if leaks else _UNMARKED) if out else None for out, leaks in pairs]
+
+
+def split_rows(
+    collection: Collection,
+    search_id: str,
+    recipe: Recipe,
+    rows: Rows,
+    classes: Rows,
+    by_person: Mask,
+    keep: bool,
+) -> Dealt:
+    """Deal rows with classes from 0 up, and `keep` that for good. Compare duplicates first."""
+    database, count = collection.database, len(collection.catalog)
+    groups = _groups(collection, recipe.together, count)
+    # By path, so that the same folder gives the same splits on any machine.
+    paths = paths_by_row(database)
+    luck = np.fromiter(
+        (xxhash.xxh3_64_intdigest(p.encode(), recipe.seed) for p in paths), np.uint64
+    )
+    order = np.argsort(luck[rows])
+    back = np.argsort(order)
+    may_test = by_person[order] if recipe.test_marked else None
+    while True:
+        earlier = stored_splits(database, search_id, recipe.key, count)
+        dealt = deal(groups, earlier, rows[order], classes[order], recipe.shares, may_test)
+        splits, left_out = dealt[0][back], dealt[1][back]
+        if not keep or _kept(collection, search_id, recipe, earlier, rows, splits):
+            unmarked = recipe.test_marked & (splits == TEST) & ~by_person
+            return Dealt(splits, left_out, left_out & ~unmarked, groups[rows])
+
+
+def _kept(
+    collection: Collection, search_id: str, recipe: Recipe, earlier: Rows, rows: Rows, splits: Rows
+) -> bool:
+    """False if another export came first."""
+    database = collection.database
+    if np.array_equal(earlier[rows], splits):
+        return True
+    with database.transaction():
+        stored = stored_splits(database, search_id, recipe.key, len(collection.catalog))
+        if not np.array_equal(stored[: len(earlier)], earlier):
+            return False
+        stored[rows] = splits
+        store_splits(database, search_id, recipe.key, stored)
+    return True
+
+
+def _groups(collection: Collection, together: Together | None, count: int) -> Rows:
+    """An image that is not exported still ties its neighbours together."""
+    pairs = ties(collection.database)
+    if together:
+        if not len(further := ties_by(collection.database, together)):
+            raise ConflictError("No picture names its camera. Keep each folder together instead.")
+        pairs = np.vstack([pairs, further])
+    pairs = pairs[(pairs < count).all(axis=1)]
+    graph = scipy.sparse.coo_array((np.ones(len(pairs), bool), pairs.T), shape=(count, count))
+    groups: Rows = scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
+    return groups
