@@ -1,10 +1,10 @@
 """The boxes that were imported from a detector, each import as it came."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..arrays import Rows
 from ..decoding.picture import Box
@@ -12,6 +12,7 @@ from .database import Database
 
 ANY = "*"  # as a category
 
+_SIDES = ("x", "y", "width", "height")
 _PRESENT = "image NOT IN (SELECT row FROM images WHERE NOT present)"
 _REPLACE = """
     UPDATE detections SET replaced = NOT replaced WHERE replaced != EXISTS (
@@ -90,6 +91,23 @@ def remove_import(database: Database, number: int) -> bool:
     found = database.execute("DELETE FROM detector_imports WHERE id = ?", [number]).rowcount
     database.execute(_REPLACE)
     return bool(found)
+
+
+def follow_turn(
+    database: Database, row: int, turned: Callable[[dict[str, Any]], dict[str, Any]] | None
+) -> None:
+    """An image looks different. If no turn explains that, its boxes count no more."""
+    if turned is None:
+        database.execute("UPDATE detections SET outdated = 1 WHERE image = ?", [row])
+        return
+    query = "SELECT import, number, x, y, width, height FROM detections WHERE image = ?"
+    for number, at, *box in database.execute(query, [row]).fetchall():
+        new = turned(dict(zip(_SIDES, box, strict=True)))
+        database.execute(
+            "UPDATE detections SET x = ?, y = ?, width = ?, height = ? "
+            "WHERE image = ? AND import = ? AND number = ?",
+            [*(new[side] for side in _SIDES), row, number, at],
+        )
 
 
 def imports(database: Database) -> list[Import]:

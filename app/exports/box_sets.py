@@ -121,6 +121,8 @@ def _category(
     everywhere: Callable[[], dict[str, tuple[int, int]]],
 ) -> str | None:
     """Which of the detector's categories a class is about. A dog's owner is no dog."""
+    if search.settings.scope and search.settings.scope.detected:
+        return search.settings.scope.detected
     among = Counter(name for _, name in {each[:2] for each in detected})
     if named := [name for name in among if folded(name) == folded(title)]:
         return min(named)
