@@ -3,13 +3,15 @@
 import { $, showText } from "../dom.js";
 import { toast } from "../notices.js";
 import { shots } from "../pictures/marks.js";
-import { Batch, idsOf } from "../search/batch.js";
+import { Batch } from "../search/batch.js";
 import { classLabel, fromApi } from "../search/class-labels.js";
-import { storedLabels } from "../search/search.js";
+import { catchUp, search, storedLabels } from "../search/search.js";
 import { count, number } from "../words.js";
 import { NONE, SKIP, classesAdded, current, onClassesChange } from "./classes.js";
 import { fitGroups } from "./fit.js";
 import { SortingGrid } from "./grid.js";
+
+const SHOTS_SHOWN = 6;
 
 const suggestedFor = ({ suggestion, suggests_none }) => (suggestion ? classLabel(suggestion) : suggests_none ? NONE : null);
 
@@ -17,7 +19,7 @@ const suggestedFor = ({ suggestion, suggests_none }) => (suggestion ? classLabel
 function asTile({ frames = [], burst = [], alternatives = [], ...item }) {
   const all = new Map([...frames, item, ...burst].map((shot) => [shot.id, shot]));
   const [first, ...others] = [...all.values()].map((shot) => ({ ...shot, suggested: suggestedFor(shot) ?? suggestedFor(item) }));
-  return { ...first, burst: others, likely: alternatives.map(classLabel) };
+  return { ...first, burst: others, onTile: Math.max(frames.length, SHOTS_SHOWN), likely: alternatives.map(classLabel) };
 }
 
 export class SortingBatch extends Batch {
@@ -49,13 +51,16 @@ export class SortingBatch extends Batch {
     return { batch, labels: [...labels, ...(await storedLabels(labelled))] };
   }
 
-  /** Marks that are not yet submitted go along with a class that is renamed or merged. */
+  /** Marks that are not yet submitted go along with their class, and back again if that is undone. */
   followClasses() {
-    const stale = [...this.draft.entries.values()].filter(({ label }) => current(label) !== label);
-    const lost = stale.filter(({ label }) => !current(label));
-    this.draft.add(stale.map((entry) => ({ ...entry, label: current(entry.label) })));
-    this.draft.drop(idsOf(lost.map(({ image }) => image)));
-    if (lost.length) toast(`${count(lost.length, "mark was", "marks were")} of a class that is gone, and came off.`);
+    const entries = [...this.draft.entries.values()];
+    const restored = entries.filter(({ movedIn }) => movedIn && movedIn === search.redo_id);
+    const stale = entries.filter((entry) => !restored.includes(entry) && current(entry.label) !== entry.label);
+    const moved = stale.map((before) => ({ ...before, label: current(before.label), before, movedIn: search.round_id }));
+    this.draft.add([...restored.map(({ before }) => before), ...moved]);
+    const lost = moved.filter(({ label }) => !label).length;
+    if (lost) toast(`${count(lost, "mark was", "marks were")} of a class that is gone, and came off.`);
+    return lost > 0;
   }
 
   fit() {
@@ -80,7 +85,13 @@ export class SortingBatch extends Batch {
 
   async submit() {
     await classesAdded();
-    return super.submit();
+    try {
+      await super.submit();
+    } catch (refusal) {
+      // Another device may have removed a class.
+      await catchUp();
+      if (!this.followClasses()) throw refusal;
+    }
   }
 
   afterUndo({ undone = [], redone = [], source }) {

@@ -17,9 +17,12 @@ const outcome = $("#classes-outcome");
 const undo = $("#classes-undo");
 /** The rounds made in this opening of the dialog. Its Undo reaches no further. */
 const made = new Set();
+const listeners = [];
 let changed = false;
 
-export const onClassesEdited = (listener) => dialog.addEventListener("close", () => changed && listener());
+/** Calls `listener` once the dialog has closed on any changes. */
+export const onClassesEdited = (listener) => listeners.push(listener);
+const tellIfClosed = () => changed && !dialog.open && listeners.forEach((listener) => listener());
 
 function say(words, isError = false) {
   outcome.textContent = words;
@@ -36,6 +39,7 @@ async function change(what, words) {
   made.add(search.round_id);
   [changed, undo.hidden] = [true, false];
   say(words);
+  tellIfClosed();
   return true;
 }
 
@@ -58,7 +62,9 @@ function merge(label, anchor) {
 
 function row(label) {
   const name = classIn(label);
-  const field = el("input", { value: name, "aria-label": `Name of ${name}`, maxlength: list.dataset.longest, autocomplete: "off", onchange: () => rename(label, field) });
+  const field = el("input", { value: name, "aria-label": `Name of ${name}`, maxlength: list.dataset.longest, autocomplete: "off" });
+  field.addEventListener("change", () => rename(label, field));
+  field.addEventListener("keydown", ({ key }) => key === "Escape" && (field.value = name));
   const merger = el("button", { type: "button", class: "button quiet small", "aria-label": `Merge ${name} into another class`, onclick: () => merge(label, merger) }, "Merge");
   const remover = iconButton("irrelevant", `Remove ${name}`, { class: "button quiet round" });
   // The next row moves under the pointer, and must not take the second half of a double click.
@@ -111,6 +117,7 @@ function takeBack() {
   if (!undo.hidden) $("#undo").click();
 }
 
+dialog.addEventListener("close", tellIfClosed);
 onPress(undo, takeBack);
 onKeys(dialog, { "Control+z": ({ shiftKey }) => shiftKey || takeBack() });
 onSearch("data", () => {

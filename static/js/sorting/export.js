@@ -4,6 +4,7 @@ import { get, newestOnly } from "../api.js";
 import { $, $$, showText } from "../dom.js";
 import { showFigures } from "../search/chances.js";
 import { drawDownloads } from "../search/downloads.js";
+import "../search/export-boxes.js";
 import { limitWords } from "../search/limit.js";
 import { flush } from "../search/outbox.js";
 import { fetchAudit } from "../search/progress.js";
@@ -51,7 +52,7 @@ const recount = newestOnly(fetchAll, draw);
 export function openExport() {
   drawFigures([]);
   // Marks may still be on their way.
-  for (const link of $$("#export-taught a")) link.removeAttribute("href");
+  for (const link of $$("#export-taught [data-href]")) link.removeAttribute("href");
   dialog.setAttribute("aria-busy", true);
   dialog.showModal();
   // Another device tells this page nothing. The answer's "data" starts the count.

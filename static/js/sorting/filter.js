@@ -1,7 +1,7 @@
 // Which class a list shows. It lives in the URL: ?class=NAME, or ?show=none, skip or all.
 
 import { go, parameter } from "../address.js";
-import { $, el } from "../dom.js";
+import { $, $$, el } from "../dom.js";
 import { classIn, classLabel } from "../search/class-labels.js";
 import { NONE, SKIP, classes, current, nameOf } from "./classes.js";
 
@@ -23,6 +23,12 @@ export function drawFilter(others) {
   const options = [ALL, ...classes, ...others].map((label) => el("option", { value: label }, nameOf(label) ?? "All classes"));
   menu.replaceChildren(...options);
   menu.value = chosen() ?? ALL;
+  for (const button of $$("#palette button")) button.ariaCurrent = button.value === menu.value;
 }
 
-menu.addEventListener("change", () => go(choosing(menu.value)));
+export function showClass(label) {
+  go(choosing(label));
+  scrollTo(0, 0);
+}
+
+menu.addEventListener("change", () => showClass(menu.value));

@@ -1,6 +1,8 @@
 // The tallest rows with which all the groups of a batch show at once.
 
-const [SMALLEST_ROW, SCROLLED_ROW, LARGEST_ROW] = [92, 132, 280];
+const LARGEST_ROW = 280;
+/** The least row that is fitted, and the row when the page scrolls. An animal is small in its frame. */
+const ROWS = { pictures: [92, 132], frames: [150, 168] };
 const CLOSE_ENOUGH = 2;
 
 /** Groups wrap, and so do the tiles in each, so the browser is asked rather than followed. */
@@ -10,9 +12,10 @@ export function fitGroups(root, bar) {
     setRow(row);
     return root.getBoundingClientRect().bottom + scrollY <= innerHeight - bar.offsetHeight;
   };
+  const [smallest, scrolled] = ROWS[root.querySelectorAll("[data-shots]").length > 1 ? "frames" : "pictures"];
   const scrolledTo = scrollY;
-  const scrolls = !fits(SMALLEST_ROW);
-  let [low, high] = scrolls ? [SCROLLED_ROW, SCROLLED_ROW] : [SMALLEST_ROW, LARGEST_ROW];
+  const scrolls = !fits(smallest);
+  let [low, high] = scrolls ? [scrolled, scrolled] : [smallest, LARGEST_ROW];
   while (high - low > CLOSE_ENOUGH) {
     const middle = Math.round((low + high) / 2);
     if (fits(middle)) low = middle;

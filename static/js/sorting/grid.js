@@ -25,6 +25,7 @@ function entitle(button, words) {
 /**
  * Its images may have `suggested`, a label; `sureness`, from 0 to 1; and `likely`, more labels.
  * Beyond a Grid's options: seen: a Seen.  grouped: by suggestion.  onDrawn(tile, image).
+ * showClass(label): what a click on a class beside the grid does instead.
  */
 export class SortingGrid extends Grid {
   /** The label that a click gives, while one is in hand. */
@@ -113,11 +114,20 @@ export class SortingGrid extends Grid {
     this.moveTo(this.range[1]);
   }
 
+  get reached() {
+    return this.selected.flatMap((image) => this.reach(image));
+  }
+
+  /** Gives whether it could. A trigger whose frames all have marks of their own comes apart instead. */
+  markSelected(label) {
+    const { reached } = this;
+    if (reached.length) this.give(reached, label);
+    else this.act("burst");
+    return reached.length > 0;
+  }
+
   markAndMoveOn(label) {
-    const reached = this.selected.flatMap((image) => this.reach(image));
-    if (!reached.length) return this.act("burst");
-    this.give(reached, label);
-    if (label) this.moveOn();
+    if (this.markSelected(label) && label) this.moveOn();
   }
 
   /** Asks which class these pictures are, and calls `onPick`. */
@@ -128,13 +138,15 @@ export class SortingGrid extends Grid {
     pickClass({ anchor, title: naming(images), image, typed, likely, marked }, onPick);
   }
 
-  choose(typed = "") {
-    this.moveTo(this.cursor, { extend: true });
+  /** `movesOn` is for the keys. After a click, nothing scrolls away from under the pointer. */
+  choose(typed, movesOn) {
+    this.moveTo(this.cursor, { extend: true, scroll: movesOn });
     const asked = this.selected;
     this.ask(asked.flatMap(shotsOnTile), { anchor: this.tiles[this.cursor], typed }, (label) => {
       // Another tab may have moved the batch on while the list was open.
-      if (this.selected[0]?.id === asked[0].id && !this.busy) this.markAndMoveOn(label);
-      else toast("The pictures changed meanwhile, so nothing was marked.");
+      if (this.selected[0]?.id !== asked[0].id || this.busy) return toast("The pictures changed meanwhile, so nothing was marked.");
+      if (movesOn) return this.markAndMoveOn(label);
+      if (this.markSelected(label)) this.moveTo(this.cursor, { scroll: false });
     });
   }
 
@@ -146,22 +158,20 @@ export class SortingGrid extends Grid {
     const [from, to] = this.range;
     if (group) this.anchor = index + group.tiles.length - 1;
     if (group || index < from || index >= to) this.moveTo(index, { extend: Boolean(group), scroll: false });
-    if (!this.inHand) return this.choose();
+    if (!this.inHand) return this.choose("", false);
     this.mark(this.selected, this.inHand, { toggle: true });
     this.moveTo(this.cursor, { scroll: false });
   }
 
   keys() {
     const inherited = super.keys();
+    // From elsewhere on the page, a key first shows which picture it would mark.
+    const onceInSight = (action) => (given) => (this.root.contains(document.activeElement) ? action(given) : this.moveTo(this.cursor));
     const own = {
       ...classKeys({
-        give: (label) => this.markAndMoveOn(label),
-        choose: (typed) => this.choose(typed),
-        agree: () => {
-          // The first press only shows where the cursor is.
-          if (!this.root.contains(document.activeElement)) this.moveTo(this.cursor);
-          else if (this.agree(this.selected.flatMap(shotsOnTile))) this.moveOn();
-        },
+        give: onceInSight((label) => this.markAndMoveOn(label)),
+        agree: onceInSight(() => (!this.reached.length || this.agree(this.reached)) && this.moveOn()),
+        choose: (typed) => this.choose(typed, true),
       }),
       "+": () => this.act("view"),
       "=": () => this.act("view"),

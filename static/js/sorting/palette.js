@@ -1,4 +1,5 @@
-// The classes beside the pictures, with their keys and counts. A click takes one in hand.
+// The classes beside the pictures, with their keys and counts. A click takes one in hand,
+// except beside a list by class, where it is expected to show that class.
 
 import { imageUrl } from "../api.js";
 import { $, $$, el, icon } from "../dom.js";
@@ -16,6 +17,7 @@ let grid;
 function takeInHand(label) {
   grid.inHand = label;
   tint(grid.root, label).classList.toggle("in-hand", Boolean(label));
+  if (grid.options.showClass) return;
   for (const button of $$("button", list)) button.setAttribute("aria-pressed", button.value === label);
   help.classList.toggle("in-hand", Boolean(label));
   help.replaceChildren(...(label ? [`Each picture that you pick is marked “${nameOf(label)}”. Pick that again to stop.`] : HELP));
@@ -23,6 +25,7 @@ function takeInHand(label) {
 }
 
 function press(label) {
+  if (grid.options.showClass) return grid.options.showClass(label);
   if (grid.selected.length > 1 && !grid.busy) return grid.markAndMoveOn(label);
   takeInHand(label === grid.inHand ? null : label);
   grid.moveTo(grid.cursor, { scroll: false });

@@ -46,7 +46,9 @@ const SOURCES = {
         ? `Each subfolder of “${here() || status.folder}” is a class, and marks the pictures in it. The others are sorted, and you can review those that seem misfiled.`
         : `“${here() || status.folder}” has no subfolders.`,
     size: () => folders.total,
-    lacks: () => !folders.total && "Open a folder that has subfolders, and start from there.",
+    lacks: () =>
+      (!folders.total && "Open a folder that has subfolders, and start from there.") ||
+      (folders.total > folders.items.length && `A search can have ${classCount(MOST_LISTED)} at most.`),
     request: () => (fields.namesOnly.checked ? { classes: folders.items.map(({ name }) => name) } : { from_folders: here() }),
     view: ({ pools }) => !pools.unlabelled && "review",
   },

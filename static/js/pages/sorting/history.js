@@ -7,7 +7,7 @@ import { classIn } from "../../search/class-labels.js";
 import { offerImport, reportImport } from "../../search/import.js";
 import { onSearch, search, searchId, searchPath } from "../../search/search.js";
 import { NONE, SKIP, current, nameOf } from "../../sorting/classes.js";
-import { ALL, chosen, drawFilter } from "../../sorting/filter.js";
+import { ALL, chosen, drawFilter, showClass } from "../../sorting/filter.js";
 import { pictureList } from "../../sorting/list.js";
 import { status } from "../../status.js";
 import { erase, read } from "../../storage.js";
@@ -34,6 +34,7 @@ function caption({ round, missing }) {
 const { show } = pictureList({
   fetchList,
   caption,
+  showClass,
   whyEmpty: () => ["No such marks yet", "Whatever you mark, or import, can be changed here."],
   onListed({ total }) {
     drawFilter([NONE, SKIP]);

@@ -1,14 +1,14 @@
 // Every class with its count, and the confusion table; or the pictures of one class, open to correction.
 
 import { addressWith, go, parameter } from "../../address.js";
-import { get, imageUrl } from "../../api.js";
+import { get, imageUrl, searchUrl } from "../../api.js";
 import { $, $$, el, icon, showText } from "../../dom.js";
 import { classIn } from "../../search/class-labels.js";
-import { searchPath } from "../../search/search.js";
-import { NONE, classes, nameOf, tint } from "../../sorting/classes.js";
+import { searchId, searchPath } from "../../search/search.js";
+import { NONE, SKIP, classes, nameOf, tint } from "../../sorting/classes.js";
 import { drawConfusion } from "../../sorting/confusion.js";
 import { about, counts, labelNamed, onCounts, unsorted } from "../../sorting/counts.js";
-import { ALL, choosing, chosen, drawFilter } from "../../sorting/filter.js";
+import { ALL, choosing, chosen, drawFilter, showClass } from "../../sorting/filter.js";
 import { pictureList } from "../../sorting/list.js";
 import { status } from "../../status.js";
 import { classCount, count, number } from "../../words.js";
@@ -79,4 +79,10 @@ function whyEmpty() {
 onCounts(drawOverview);
 $("#order").addEventListener("change", ({ target }) => go({ order: target.value, page: null }));
 $("#unmarked-only").addEventListener("change", ({ target }) => go({ by: target.checked && "model", page: null }));
-pictureList({ fetchList, whyEmpty, onListed });
+pictureList({
+  fetchList,
+  whyEmpty,
+  onListed,
+  // A skipped picture is sorted like any other, so only the history lists them.
+  showClass: (label) => (label === SKIP ? location.assign(`${searchUrl(searchId, "history")}?show=skip`) : showClass(label)),
+});
