@@ -37,6 +37,11 @@ def shown(tab):
     return {w.split(", ")[0]: w.split(", ")[-1].removeprefix("suggested: ") for w in spoken}
 
 
+def wait_for_next_batch(tab, before):
+    tab.until(lambda: set(tab.paths()).isdisjoint(before))
+    tab.wait_until_shown()
+
+
 def type_class(tab, letters):
     tab.page.keyboard.type(letters)
     tab.press("Enter")

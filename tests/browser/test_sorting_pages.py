@@ -14,6 +14,7 @@ from tests.browser.sorting import (
     taught_sorting,
     tint_of,
     type_class,
+    wait_for_next_batch,
 )
 from tests.browser.tab import PHONE
 
@@ -26,7 +27,7 @@ def test_sorting_by_keyboard_alone(tab, photos):
     tab.page.keyboard.type("red, green")
     tab.press("Control+Enter")
     url = tab.search_url
-    tab.wait_for_round(1)
+    tab.wait_until_shown()
 
     # A number, the start of a name, and the whole name of a class that is not there yet.
     for path in (first := tab.paths()):
@@ -35,23 +36,23 @@ def test_sorting_by_keyboard_alone(tab, photos):
         else:
             type_class(tab, {"green": "gr", "blue": "blue"}[tint_of(path)])
     tab.press("Enter")
-    tab.wait_for_round(2)
+    wait_for_next_batch(tab, first)
     assert photos.get(url)["classes"] == TINTS
     given = stored_classes(photos, url)
     assert set(first) <= set(given) and all(tint_of(p) == name for p, name in given.items())
 
     # Now there are suggestions: one is none of these, one is skipped, and the rest are confirmed.
     second = shown(tab)
-    none, skipped, *rest = second
+    *rest, none, skipped = second
     assert rest and all(tint_of(path) == name for path, name in second.items())
     assert stored_classes(photos, url) == given
-    tab.press("0", ".", "Enter")
+    tab.press("End", ".", "ArrowLeft", "0", "Enter")
     expect(tab("#empty")).to_contain_text("Every picture is marked")
     expected = {path: tint_of(path) for path in photos.ids} | {none: "irrelevant", skipped: "skip"}
     assert stored_classes(photos, url) == expected
 
     tab.press("Control+z")
-    tab.wait_for_round(2)
+    tab.until(lambda: tab.paths() == list(second))
     assert stored_classes(photos, url) == given
     assert shown(tab) == second | {none: "None of these", skipped: "Skipped"}
     tab.press("Control+Shift+z")
@@ -81,7 +82,7 @@ def test_only_suggestions_that_were_seen_become_labels_on_a_phone(new_tab, photo
     expect(tab("#tally-unseen")).to_be_visible()
     passed = int(tab("#rest-count").inner_text())
     tab("#submit").tap()
-    tab.wait_for_round(3)
+    tab.until(lambda: corrected in sorting.classes())
     new = {path: name for path, name in sorting.classes().items() if path not in before}
     assert 0 < passed < 20 and last not in new
     assert new == dict(list(suggested.items())[: passed + 1]) | {corrected: other}
@@ -93,7 +94,7 @@ def test_marks_follow_their_classes_and_outlast_a_reload_and_a_lost_connection(t
     tab.open(sorting)
     first, second, *_ = tab.paths()
     tab("#rest").select_option("skip")
-    tab.button("red").click()  # in hand
+    tab("#palette").get_by_text("red").click()  # in hand
     tab.tile(0).click()
     tab.press("Escape", "ArrowRight", "3")
     tab.button("Edit the classes").click()

@@ -56,16 +56,16 @@ export function pictureList({ fetchList, whyEmpty, onListed, ...options }) {
   marks.addEventListener("saved", offerRefresh);
   onSearch("elsewhere", offerRefresh);
   onCollectionChange(() => search && refreshSearch().then(offerRefresh));
-  $("#refresh").addEventListener("click", () =>
-    show().then(() => {
-      scrollTo(0, 0);
-      grid.moveTo(0, { scroll: false });
-    }),
-  );
+  const showFromTop = () => show().then(() => grid.moveTo(0, { focus: grid.root.contains(document.activeElement), scroll: false }));
+  $("#refresh").addEventListener("click", async () => {
+    await show();
+    scrollTo(0, 0);
+    grid.moveTo(0, { scroll: false });
+  });
   offerUndo(show);
   onClassesEdited(show);
   onSearch("settings", show);
-  onAddressChange(show);
+  onAddressChange(showFromTop);
   whenOpen(show);
   return { grid, show };
 }

@@ -11,7 +11,7 @@ import { recount } from "../../sorting/counts.js";
 import { onClassesEdited } from "../../sorting/editor.js";
 import { whenOpen } from "../../sorting/frame.js";
 import { onCollectionChange, status } from "../../status.js";
-import { count } from "../../words.js";
+import { count, number } from "../../words.js";
 
 const SLOW_MS = 700;
 
@@ -43,7 +43,9 @@ const batch = new SortingBatch("batch", {
 });
 
 onSearch("data", () => {
-  $("#round").textContent = `Round ${search.round + 1} · ${count(search.pools.unlabelled, "picture")} unmarked`;
+  // Each new class is a round too, so their number would say little here.
+  const { relevant, irrelevant, unlabelled } = search.pools;
+  $("#round").textContent = `${number(relevant + irrelevant)} marked so far · ${number(unlabelled)} unmarked`;
   showText($("#notice"), search.notice);
 });
 
