@@ -24,6 +24,7 @@ from .commands.reproduce import reproduce
 from .commands.saved import export, import_labels, searches
 from .commands.search import apply, search
 from .commands.serve import serve
+from .commands.sorting import classes, doubts, sort
 from .commands.stopping import unwinding_on_sigterm
 from .commands.terminal import escape_what_cannot_be_printed, print_notes, say
 from .errors import MorelikeError
@@ -40,6 +41,9 @@ for command in (
     overview,
     search,
     searches,
+    sort,
+    classes,
+    doubts,
     arrivals,
     export,
     dataset,

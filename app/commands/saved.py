@@ -8,6 +8,7 @@ import typer
 from ..errors import InvalidError, parsed
 from ..service.exports import Format
 from ..service.inputs import read_file
+from ..service.labels import Imported
 from ..service.opening import summarise_searches, visiting
 from ..service.searches import SearchSettings
 from ..spelling import on_one_line
@@ -78,11 +79,15 @@ def import_labels(
             service.searches.find_search(which) if new is None else parsed(SearchSettings, name=new)
         )
         done = service.labels.import_labels(target, data, strict=True)
+    say_imported(done)
+    print_bytes(
+        f"{row.line}\t{on_one_line(row.value)}\t{row.reason}\n".encode() for row in done.unmatched
+    )
+
+
+def say_imported(done: Imported) -> None:
     say(
         f"Labels imported into search {done.search}: {done.imported:,} ({done.changed:,} changed). "
         f"Rows without a label: {done.blank:,}. "
         f"Rows that matched nothing: {done.unmatched_total:,}."
-    )
-    print_bytes(
-        f"{row.line}\t{on_one_line(row.value)}\t{row.reason}\n".encode() for row in done.unmatched
     )

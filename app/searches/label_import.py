@@ -118,7 +118,8 @@ def _read(data: bytes) -> Iterator[_Row]:
         if word and word not in _LABELS:
             raise InvalidError(
                 f"Line {line} has the label {cells['label'][:_SHOWN]!r}. "
-                "Use relevant, irrelevant or skip; or yes and no; or 1 and 0."
+                "Use relevant, irrelevant or skip; or yes and no; or 1 and 0. "
+                "Classes go into a search that sorts."
             )
         first_lines.setdefault(word, line)
         if word in ("0", "-1") and {"0", "-1"} <= first_lines.keys():

@@ -130,8 +130,12 @@ class Labels:
             before = classes = self._store.get(search_id).classes
             if classes and source == "import":
                 classes = classes.including(filter(None, (each.class_name for each in labels)))
-            wanted = _one_each([_with_known_class(given, classes) for given in labels])
+            late = self._too_late(search_id, labels, classes) if classes else {}
+            wanted = _one_each(
+                [_with_known_class(e, classes) for e in labels if e.image not in late]
+            )
             changes, superseded = self._changes(search_id, wanted)
+            superseded += late
             round_id = None
             if changes or source == "import":
                 new = None if classes == before else classes
@@ -270,6 +274,15 @@ class Labels:
             for row, label, number, boxes in latest.values()
             if label
         ]
+
+    def _too_late(
+        self, search_id: str, labels: Sequence[NewLabel], classes: Classes
+    ) -> dict[str, NewLabel]:
+        """Labels that waited while their class was removed must not take the others with them."""
+        late = [e for e in labels if e.made_at is not None or e.if_unmarked]
+        late = [e for e in late if e.class_name and not classes.find(e.class_name)]
+        past = self._store.past_classes(search_id) if late else set()
+        return {e.image: e for e in late if (e.class_name or "").casefold() in past}
 
     def _latest(self, search_id: str, images: Iterable[str]) -> dict[str, _Stored]:
         query = f"""

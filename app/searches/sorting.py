@@ -3,24 +3,41 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..arrays import Floats, Mask, Rows
 from ..errors import ConflictError, DamagedError, InvalidError
 from ..learning.cut import Cut
+from ..learning.index import fit_space
 from ..learning.round import Round
 from ..learning.sorting.learner import ClassEvidence
 from ..learning.sorting.round import SortingRound
+from ..learning.sorting.source import Projected
 from ..learning.sorting.verdicts import NONE, Sorted
+from ..learning.space import Space
+from ..vectors.crops import CropVectors
+from ..vectors.further_regions import FurtherRegions
+from ..vectors.snapshots import Snapshot
 from .boxes import Box
 from .classes import Classes
 from .search import Search
 from .settings import Label, SearchSettings
 
 _NAMES_NEEDED_UNTIL = 10  # labels a class. Past that they add nothing, and take time to embed
-_FINDING_SETTINGS = ("text", "mode", "prefer", "cut", "diversity", "candidates", "C")
+_SETTINGS = {
+    "name",
+    "strategy",
+    "batch_size",
+    "seed",
+    "scope",
+    "bursts",
+    "kernel_width",
+    "learn_weights",
+}
 _STRATEGIES = ("informative", "random")
+_CROP_SPACES: WeakKeyDictionary[FurtherRegions, Space] = WeakKeyDictionary()
 
 
 class Sorting(Search):
@@ -60,8 +77,15 @@ class Sorting(Search):
                 if self.snapshot.damage:
                     raise DamagedError(self.snapshot.damage)
                 options, index = self.settings.options(), self.snapshot.index
-                self._learner = SortingRound(index, self._evidence(), options, self.allowed)
+                crops = _crops(self.snapshot) if self.by_crops else None
+                self._learner = SortingRound(index, self._evidence(), options, self.allowed, crops)
             return self._learner
+
+    @property
+    def by_crops(self) -> bool:
+        """Limited to a detector's boxes, it looks at those and not at the whole images."""
+        is_limited = self.settings.options().only_detected and self.snapshot.has("model")
+        return is_limited and bool(CropVectors(self.snapshot).cropped.any())
 
     def round_with(self, labels: Mapping[int, Label | None]) -> Round:
         raise ConflictError(
@@ -135,6 +159,8 @@ class Sorting(Search):
 
     def _evidence(self) -> ClassEvidence:
         described = self.snapshot.described
+        if self.by_crops:
+            described = described & CropVectors(self.snapshot).cropped
         given = self.given[self.given.rows < len(described)]
         given, count = given[described[given.rows]], len(self.classes)
         named: Rows = given.classes[given.classes != NONE]
@@ -151,10 +177,18 @@ class Sorting(Search):
         return np.stack(phrases)
 
 
+def _crops(snapshot: Snapshot) -> Projected:
+    assert snapshot.further is not None
+    vectors = CropVectors(snapshot)
+    if snapshot.further not in _CROP_SPACES:
+        _CROP_SPACES[snapshot.further] = fit_space(vectors, np.flatnonzero(vectors.cropped))
+    return Projected(vectors, _CROP_SPACES[snapshot.further])
+
+
 def check_settings(settings: SearchSettings) -> None:
     """Refuse those that would do nothing in a search that sorts."""
-    for name in (*_FINDING_SETTINGS, "presumed_negatives"):
-        if getattr(settings, name) not in ("", SearchSettings.model_fields[name].default):
+    for name, field in SearchSettings.model_fields.items():
+        if name not in _SETTINGS and getattr(settings, name) not in ("", field.default):
             raise InvalidError(f"{name} is a setting of a search that finds, and this one sorts.")
     if settings.strategy not in _STRATEGIES:
         raise InvalidError(f"A search that sorts has the strategies {' and '.join(_STRATEGIES)}.")

@@ -94,6 +94,13 @@ class SearchStore:
         stored = self._db.value(query, [search_id, round_id])
         return Classes.model_validate_json(stored) if stored else None
 
+    def past_classes(self, search_id: str) -> set[str]:
+        """Every name that a search has had, in folded case."""
+        query = (
+            "SELECT DISTINCT value FROM class_lists, json_each(classes, '$.names') WHERE search = ?"
+        )
+        return {name.casefold() for (name,) in self._db.execute(query, [search_id])}
+
     def exists(self, search_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM searches WHERE id = ?", [search_id]))
 

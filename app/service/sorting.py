@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ..errors import ConflictError
+from ..exports.listings import as_csv
 from ..learning.sorting.verdicts import NONE, UNSORTED, Sorted
 from ..searches.classes import ClassChange, ClassName
 from ..searches.search import Search
@@ -16,7 +17,7 @@ from ..searches.sorting_results import tally
 from .searches import COVERS, SearchState
 from .shapes import ClassOf, Page, UseCases
 
-__all__ = ["ChangeOfClasses", "ClassCounts", "ClassName", "Classifying", "Confusion"]
+__all__ = ["ChangeOfClasses", "ClassCounts", "ClassName", "Classifying", "Confusion", "as_csv"]
 
 Exact = Annotated[
     bool, Field(description="Sort all of a large collection first, instead of a sample.")

@@ -4,9 +4,9 @@ import numpy as np
 
 from ...arrays import Floats, Rows
 from ..gram import gram_of
-from ..index import Index
 from ..parallel import in_chunks
 from .sorter import Sorter
+from .source import Source
 
 _MOST_COMPARED, _COMPARED_PER_PLACE = 700, 5
 _CLOSE_PER_PLACE = 8
@@ -18,11 +18,11 @@ _SEEKING_MARGIN, _COVERING_MARGIN, _CLOSE_MARGIN = 0.5, 0.2, 0.1
 _NAMED_MARGIN = 0.25
 
 
-def choose(sorter: Sorter, index: Index, rows: Rows, labelled: Rows, size: int) -> Rows:
+def choose(sorter: Sorter, source: Source, rows: Rows, labelled: Rows, size: int) -> Rows:
     """Choose among `rows`, which are in random order. `labelled` counts each column's labels."""
 
     def judge(chunk: slice) -> Floats:
-        scores = sorter.scores(index.points(rows[chunk]))
+        scores = sorter.scores(source.points(rows[chunk]))
         best = scores.argmax(axis=1)
         top = scores[np.arange(len(scores)), best]
         scores[np.arange(len(scores)), best] = 0
@@ -42,11 +42,11 @@ def choose(sorter: Sorter, index: Index, rows: Rows, labelled: Rows, size: int) 
     )
     needs = np.exp(-margins[some] / (_SEEKING_MARGIN if missing else _COVERING_MARGIN))
     chosen = some[
-        _cover(sorter, index, rows[some], needs, len(chosen), min(len(chosen) + covering, size))
+        _cover(sorter, source, rows[some], needs, len(chosen), min(len(chosen) + covering, size))
     ]
 
     some = _followed_by(chosen, np.argsort(margins, kind="stable")[: _CLOSE_PER_PLACE * size])
-    return rows[some[_apart(sorter, index, rows[some], margins[some], len(chosen), size)]]
+    return rows[some[_apart(sorter, source, rows[some], margins[some], len(chosen), size)]]
 
 
 def _followed_by(first: Rows, others: Rows) -> Rows:
@@ -72,9 +72,11 @@ def _surest_of_the_unlabelled(best: Rows, margins: Floats, labelled: Rows) -> Ro
     return found[np.sort(np.unique(best[found], return_index=True)[1])]
 
 
-def _cover(sorter: Sorter, index: Index, rows: Rows, needs: Floats, kept: int, count: int) -> Rows:
+def _cover(
+    sorter: Sorter, source: Source, rows: Rows, needs: Floats, kept: int, count: int
+) -> Rows:
     """After the first `kept`, bring labels near to as many images as can be, by their needs."""
-    basis, points = sorter.basis, index.points(rows)
+    basis, points = sorter.basis, source.points(rows)
     gram, needs = gram_of(basis, points), needs.astype(np.float32)
     nearest = basis.kernel(points, basis.support).max(axis=1, initial=0)
     gains = needs @ np.maximum(gram - nearest[:, None], 0)
@@ -88,9 +90,11 @@ def _cover(sorter: Sorter, index: Index, rows: Rows, needs: Floats, kept: int, c
     return np.array(chosen, np.int64)
 
 
-def _apart(sorter: Sorter, index: Index, rows: Rows, margins: Floats, kept: int, size: int) -> Rows:
+def _apart(
+    sorter: Sorter, source: Source, rows: Rows, margins: Floats, kept: int, size: int
+) -> Rows:
     """After the first `kept`, take the least margins, passing over what is like an earlier one."""
-    gram, worth = gram_of(sorter.basis, index.points(rows)), np.exp(-margins / _CLOSE_MARGIN)
+    gram, worth = gram_of(sorter.basis, source.points(rows)), np.exp(-margins / _CLOSE_MARGIN)
     chosen: list[int] = []
     for place in range(size):
         worth[chosen] = -1

@@ -12,13 +12,13 @@ import numpy as np
 
 from ...arrays import Floats, Rows
 from ..concept import Concept
-from ..index import Index
 from ..options import Options
 from ..space import Points
 from .calibration import SHARPNESS, calibrate
 from .names import Names
 from .ridge import fit_ridge
 from .sorter import Sorter
+from .source import Source
 from .verdicts import NONE
 from .weights import usual_weights, weigh
 
@@ -51,17 +51,19 @@ class Fit:
     held_out: Callable[[Rows], Floats]  # scores some labels' images, each as if it had no label
 
 
-def learn(index: Index, evidence: ClassEvidence, options: Options, rng: np.random.Generator) -> Fit:
+def learn(
+    source: Source, evidence: ClassEvidence, options: Options, rng: np.random.Generator
+) -> Fit:
     count, columns, labelled = len(evidence.rows), evidence.count + 1, evidence.labelled > 0
-    names = None if evidence.phrases is None else Names.of(index.space, evidence.phrases)
-    basis, named = _basis(index, evidence, options, rng), labelled.copy()
+    names = None if evidence.phrases is None else Names.of(source.space, evidence.phrases)
+    basis, named = _basis(source, evidence, options, rng), labelled.copy()
     named[:NONE] |= names is not None
     if not count:
         nothing = np.zeros((0, columns), np.float32)
         return Fit(Sorter(basis, nothing, names, _TRUST, SHARPNESS, named), 0, lambda _: nothing)
 
     def taught(places: Rows) -> tuple[Points, Floats]:
-        points = index.points(evidence.rows[places])
+        points = source.points(evidence.rows[places])
         classes = (evidence.classes[places, None] % columns == np.arange(columns)).astype("f4")
         return points, np.hstack([classes, names.shares(points)]) if names else classes
 
@@ -85,13 +87,13 @@ def learn(index: Index, evidence: ClassEvidence, options: Options, rng: np.rando
 
 
 def _basis(
-    index: Index, evidence: ClassEvidence, options: Options, rng: np.random.Generator
+    source: Source, evidence: ClassEvidence, options: Options, rng: np.random.Generator
 ) -> Concept:
     def points(count: int) -> tuple[Points, Rows]:
         some = _evenly(evidence.classes, count, rng)
-        return index.points(evidence.rows[some]), evidence.classes[some]
+        return source.points(evidence.rows[some]), evidence.classes[some]
 
-    space, gamma = index.space, _GAMMA / (options.kernel_width or 1) ** 2
+    space, gamma = source.space, _GAMMA / (options.kernel_width or 1) ** 2
     weights = usual_weights(space.blocks)
     if options.learn_weights and len(space.blocks) > 1 and np.count_nonzero(evidence.labelled) > 1:
         weights = weigh(space, *points(_MOST_WEIGHING), gamma, _NOISE)

@@ -15,6 +15,7 @@ from .batches import choose
 from .learner import ClassEvidence, Fit, learn
 from .review import Review, review
 from .sorter import Sorter
+from .source import Source
 from .verdicts import Sorted
 
 _SORTED_WHOLE, _SAMPLE = 20_000, 6144
@@ -27,9 +28,16 @@ class SortingRound:
     """Deterministic in its arguments, and lazy. `allowed` marks the rows in the search's scope."""
 
     def __init__(
-        self, index: Index, evidence: ClassEvidence, options: Options, allowed: Mask
+        self,
+        index: Index,
+        evidence: ClassEvidence,
+        options: Options,
+        allowed: Mask,
+        source: Source | None = None,
     ) -> None:
-        self._index, self.evidence, self._options = index, evidence, options
+        """With a `source`, images are sorted by its points instead of the index's."""
+        self._index, self._source = index, source or index
+        self.evidence, self._options = evidence, options
         self._unlabelled = allowed.copy()
         self._unlabelled[evidence.rows] = False
         self.unlabelled_count = int(np.count_nonzero(self._unlabelled))
@@ -56,12 +64,16 @@ class SortingRound:
         if len(rows) < np.count_nonzero(askable):
             named = self._like_unlabelled_names(askable, rng)
             rows = np.concatenate([rows, np.setdiff1d(named, rows)])
-        return choose(self.sorter, self._index, rows, self.evidence.labelled, size)
+        return choose(self.sorter, self._source, rows, self.evidence.labelled, size)
 
     @own_threads()
     def scores(self, rows: Rows) -> Floats:
         """For a few rows, (rows, classes + 1)."""
-        return self.sorter.scores(self._index.points(rows))
+        return self.sorter.scores(self._source.points(rows))
+
+    def sort(self, rows: Rows) -> Sorted:
+        """What the model says of these rows, whatever their labels."""
+        return self.sorter.sort(rows, self._source.points)
 
     def samples(self) -> Iterator[Sorted]:
         """Sort the rows that have no label, in random samples that grow until they hold them all.
@@ -74,7 +86,7 @@ class SortingRound:
                     low, high = self._shares[number : number + 2]
                     lots = np.random.default_rng(0).random(len(self._unlabelled), np.float32)
                     rows = np.flatnonzero(self._unlabelled & (low <= lots) & (lots < high))
-                    self._samples.append(self.sorter.sort(rows, self._index.points))
+                    self._samples.append(self.sort(rows))
             yield self._samples[number]
 
     @property
@@ -97,12 +109,12 @@ class SortingRound:
     @cached_property
     @own_threads()
     def _fit(self) -> Fit:
-        return learn(self._index, self.evidence, self._options, self._rng(0))
+        return learn(self._source, self.evidence, self._options, self._rng(0))
 
     def _like_unlabelled_names(self, askable: Mask, rng: np.random.Generator) -> Rows:
         """A sample misses a rare class, so the index is searched for a few names each round."""
         sorter, found = self.sorter, [np.zeros(0, np.int64)]
-        if sorter.names:
+        if sorter.names and self._source is self._index:
             unlabelled = np.flatnonzero(sorter.known & (self.evidence.labelled == 0))
             for place in rng.permutation(unlabelled)[:_NAMES_SOUGHT]:
                 concept = sorter.names.concept(place, sorter.basis)
