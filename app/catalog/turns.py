@@ -1,4 +1,4 @@
-"""Keeping labels' boxes on their things when an image looks different, as after a rotation.
+"""Keeping boxes on their things when an image looks different, as after a rotation.
 
 An image's `version` counts those changes. Stored boxes are always in its latest version's frame.
 Those that fit it in no way, as after a crop, are set aside with the look that they were drawn on,
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Pixels
+from . import detections
 from .database import Database
 from .images import Catalog
 
@@ -58,6 +59,9 @@ def follow_changes(database: Database, changes: Mapping[int, tuple[Look, Look]])
     if not changes:
         return
     database.execute_many("UPDATE images SET version = version + 1 WHERE row = ?", zip(changes))
+    for row, (before, after) in changes.items():
+        turn = _turn_between(before, after)
+        detections.follow_turn(database, row, turn.of_box if turn else None)
     looks = {image.id: changes[image.row] for image in Catalog(database).images(changes)}
     query = """
         SELECT search, image, round, boxes FROM searches CROSS JOIN labels ON search = searches.id
