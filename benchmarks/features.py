@@ -57,6 +57,7 @@ FEATURES = [
     Feature("Its matches as CSV", None, "GET {search}/export", common=True),
     Feature("The top 100 as ZIP", None, "GET {search}/export?format=zip&k=100"),
     Feature("The labels as CSV", None, "GET {search}/export?format=labels", "export {collection} -s {id} -f labels"),
+    Feature("Counting boxes to export", None, "GET /api/boxes/counts?search={id}&proposed=true", None, lambda t: t.images.count_boxes(t.search, proposed=True)),
     Feature("The concept file", None, "GET {search}/concept", "export {collection} -s {id} -f concept"),
     Feature("Applying one", None, None, "apply {concept} {collection}"),
     Feature("Importing that many labels", None, Taught.import_labels, "import-labels {table} {collection} --new other", lambda t: t.search.import_labels(t.table)),

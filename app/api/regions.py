@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import get_args
+from typing import Any
 
 from ..errors import InvalidError, parsed
 from ..service.box_exports import BoxChoice, BoxCounts, BoxFormat
@@ -72,31 +72,32 @@ class BoxesAndTiles:
         with self._connection() as service:
             return service.regions.get_tiling()
 
-    def count_boxes(self, searches: Searches, **choices: bool) -> BoxCounts:
+    def count_boxes(
+        self, searches: Searches, format: BoxFormat = "coco", **choices: Any
+    ) -> BoxCounts:
         """What `export_boxes` would write."""
         with self._connection() as service:
-            return service.box_exports.count_boxes(_choice(searches, choices))
+            return service.box_exports.count_boxes(_choice(searches, format, choices))
 
     def export_boxes(
         self,
         searches: Searches,
         output: str | os.PathLike[str],
         format: BoxFormat = "coco",
-        **choices: bool,
+        **choices: Any,
     ) -> BoxCounts:
         """Write the boxes on the matches to a new folder or .zip, with a class for each search.
 
-        The choices are `marked=True`, `imported=False` and `proposed=True`.
+        The choices are `marked=True`, `imported=False`, `proposed=True`, `split="80/20/0"` and
+        `together="folder"`.
         """
-        if format not in get_args(BoxFormat):
-            raise InvalidError(f"The format {format!r} is none of coco, yolo and crops.")
         with self._connection() as service:
             place = Path(output).expanduser()
-            return service.box_exports.write(_choice(searches, choices), format, place)
+            return service.box_exports.write(_choice(searches, format, choices), place)
 
 
-def _choice(searches: Searches, choices: dict[str, bool]) -> BoxChoice:
+def _choice(searches: Searches, format: str, choices: dict[str, Any]) -> BoxChoice:
     listed = [searches] if isinstance(searches, Search) else list(searches)
     if not all(isinstance(each, Search) for each in listed):
         raise InvalidError("Give searches, as `search()` and `resume()` return them.")
-    return parsed(BoxChoice, search=[each.id for each in listed], **choices)
+    return parsed(BoxChoice, search=[each.id for each in listed], format=format, **choices)

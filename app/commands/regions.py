@@ -78,6 +78,14 @@ def export_boxes(
         typer.Option("--search", "-s", metavar="ID|NAME", help="Repeat it for several classes."),
     ] = None,
     form: Annotated[BoxFormat, typer.Option("--format", "-f", help="What to write.")] = "coco",
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="A/B/C", help="Train, val and test. Default: 80/20/0 for YOLO only."),
+    ] = None,
+    together: Annotated[
+        str | None,
+        typer.Option(metavar="folder|top_folder|camera", help="Keep each of these in one split."),
+    ] = None,
     marked: Annotated[bool, typer.Option("--marked", help="Only those marked relevant.")] = False,
     no_imported: Annotated[
         bool, typer.Option("--no-imported", help="Leave out a detector's boxes.")
@@ -88,13 +96,14 @@ def export_boxes(
     data_dir: DataDir = None,
 ) -> None:
     """Export the boxes on a search's matches as COCO, YOLO or crops, with a class each search."""
-    with visiting(settings_from(locals())) as service:
+    choices = {"format": form, "split": split, "together": together, "marked": marked}
+    with visiting(settings_from(locals())) as service, progress_bar() as report:
         find = service.searches.find_search
         ids = [find(each) for each in which] if which else [find(None)]
         choice = parsed(
-            BoxChoice, search=ids, marked=marked, imported=not no_imported, proposed=proposed
+            BoxChoice, search=ids, imported=not no_imported, proposed=proposed, **choices
         )
-        service.box_exports.write(choice, form, output.expanduser())
+        service.box_exports.write(choice, output.expanduser(), report)
 
 
 def tile(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
 from os.path import splitext
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,16 +15,18 @@ from ..decoding.for_training import Loadable, TrainingJob, loadable
 from ..errors import UnreadableError
 from ..indexing.collection import Collection
 from ..paths import folded
-from ..spelling import as_cell
+from ..spelling import as_cell, as_text_cell
 from .box_sets import BoxSet, ClassBox
+from .class_folders import folder_names
 from .failures import LeftOut, name_missing, unless_it_fails
 from .listings import as_csv
+from .splitting import SPLITS
 
 BoxFormat = Literal["coco", "yolo", "crops"]
 
 _AT_ONCE = 8  # full-size pictures in memory
 _NAME_BYTES = 150
-_UNSAFE = re.compile(r"[^\w .,()&+-]|^[ .+-]|[ .]$")
+_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[ .]|[ .]$')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 _File = tuple[str, bytes]
@@ -34,6 +36,7 @@ _File = tuple[str, bytes]
 class _Picture:
     image: Image
     stem: str
+    split: str  # with a last slash, or empty
     boxes: list[ClassBox]
     files: list[tuple[Loadable, bytes]]  # itself, or a crop for each box
 
@@ -48,11 +51,11 @@ def box_files(
 
 
 def _coco(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
-    images: list[dict[str, object]] = []
-    annotations: list[dict[str, object]] = []
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
     for number, picture in enumerate(pictures, 1):
         [(file, data)] = picture.files
-        name, size = picture.stem + file.ending, (file.width, file.height)
+        name, size = picture.split + picture.stem + file.ending, (file.width, file.height)
         yield f"images/{name}", data
         images.append(
             {"id": number, "file_name": name, "width": file.width, "height": file.height}
@@ -82,31 +85,42 @@ def _coco(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
         "annotations": annotations,
     }
     yield "annotations.json", json.dumps(document).encode()
+    for split in SPLITS:
+        if some := {
+            each["id"]: each for each in images if each["file_name"].startswith(f"{split}/")
+        }:
+            own = [each for each in annotations if each["image_id"] in some]
+            subset = document | {"images": list(some.values()), "annotations": own}
+            yield f"{split}.json", json.dumps(subset).encode()
 
 
 def _yolo(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
+    used = set()
     for picture in pictures:
         [(file, data)] = picture.files
-        yield f"images/{picture.stem}{file.ending}", data
+        used.add(picture.split.rstrip("/"))
+        yield f"images/{picture.split}{picture.stem}{file.ending}", data
         lines = (
             f"{classes.index(name)} {x + w / 2:.6f} {y + h / 2:.6f} {w:.6f} {h:.6f}\n"
             for name, (x, y, w, h) in ((each.name, each.box) for each in picture.boxes)
         )
-        yield f"labels/{picture.stem}.txt", "".join(lines).encode()
+        yield f"labels/{picture.split}{picture.stem}.txt", "".join(lines).encode()
     names = "".join(f"  {number}: {_yaml_text(name)}\n" for number, name in enumerate(classes))
-    yield "data.yaml", f"train: images\nval: images\nnames:\n{names}".encode()
+    folders = "".join(f"{split}: images/{split}\n" for split in SPLITS if split in used)
+    if "val" not in used:  # trainers insist on one
+        folders += "val: images/train  # no picture was set aside, so validation will flatter\n"
+    yield "data.yaml", f"{folders}names:\n{names}".encode()
 
 
 def _crops(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
-    names = _Names()
-    folders, rows = {name: names.new(name.replace(".", "_")) for name in classes}, []
+    folders, rows = dict(zip(classes, folder_names(classes), strict=False)), []
     for picture in pictures:
         for number, (each, (file, data)) in enumerate(
             zip(picture.boxes, picture.files, strict=True), 1
         ):
-            name = f"{folders[each.name]}/{picture.stem}_{number}{file.ending}"
+            name = f"{picture.split}{folders[each.name]}/{picture.stem}_{number}{file.ending}"
             yield name, data
-            about = (as_cell(picture.image.path), as_cell(name), folders[each.name])
+            about = (as_cell(picture.image.path), as_cell(name), as_text_cell(each.name))
             fractions = (f"{value:.6f}" for value in each.box)
             rows.append((each.source, *about, each.marked, each.confidence, *fractions))
     header = "source,path,stored_as,class,marked,confidence,x,y,width,height"
@@ -133,7 +147,8 @@ def _pictures(
             with unless_it_fails(image.path, left_out):
                 files = [(file, file.data or job.source.read_bytes()) for file in made]
                 stem = names.new(splitext(image.path.rpartition("/")[2])[0])
-                yield _Picture(image, stem, found.boxes[image.row], files)
+                split = f"{found.splits[image.row]}/" if found.splits else ""
+                yield _Picture(image, stem, split, found.boxes[image.row], files)
 
 
 class _Names:

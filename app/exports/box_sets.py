@@ -18,6 +18,7 @@ from ..searches.search import Search
 from ..searches.sorting import Sorting
 from .presence import Presence
 from .selection import select_from
+from .splits import Recipe, split_rows
 
 BoxSource = Literal["drawn", "confirmed", "imported", "proposed"]
 
@@ -46,6 +47,8 @@ class BoxSet:
     disputed: int = 0  # imported or proposed boxes that two classes claim
     missing: dict[int, str] = field(default_factory=dict)
     reachable: bool = True
+    splits: dict[int, str] = field(default_factory=dict)  # each row's, if it is split
+    leaking: int = 0  # images that are left out, since their duplicates are in another split
 
 
 def box_set(
@@ -74,6 +77,23 @@ def box_set(
             found.reachable = files.reachable
     _settle(found, shared)
     return found
+
+
+def split(
+    found: BoxSet, collection: Collection, search_id: str, recipe: Recipe, keep: bool
+) -> None:
+    """Each image is dealt with its rarest class, so that every split gets some of those."""
+    sizes = Counter(box.name for boxes in found.boxes.values() for box in boxes)
+    places = {name: place for place, (name, _) in enumerate(sizes.most_common())}
+    rows = np.fromiter(found.boxes, np.int64)
+    classes = np.array([max(places[b.name] for b in boxes) for boxes in found.boxes.values()])
+    dealt = split_rows(collection, search_id, recipe, rows, classes, rows >= 0, keep)
+    for row, name in zip(rows.tolist(), dealt.names(), strict=True):
+        if name:
+            found.splits[row] = name
+        else:
+            del found.boxes[row]
+            found.leaking += 1
 
 
 def _classes(

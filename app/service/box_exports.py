@@ -7,25 +7,37 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from ..errors import ConflictError, InvalidError
+from ..catalog.splits import Together
+from ..errors import ConflictError, IncompleteError, InvalidError, parsed
 from ..exports.box_files import BoxFormat, box_files
-from ..exports.box_sets import BoxSet, box_set
+from ..exports.box_sets import BoxSet, box_set, split
 from ..exports.destination import writing
 from ..exports.folders import require_unused, write_new
 from ..exports.generated import Files, files_as_zip, fill_with
+from ..exports.splits import Recipe
+from ..exports.splitting import SPLITS
+from ..progress import Report
 from ..scanning.packages import refuse_inside_package
-from ..searches.settings import ImageId, Input
+from ..searches.settings import ImageId, Input, Text
 from ..settings import MAX_BOX_SEARCHES
 from ..wording import counted, notes
 from .shapes import UseCases
 
 __all__ = ["BoxChoice", "BoxCounts", "BoxExporting", "BoxFormat"]
 
+_YOLO_SPLIT = "80/20/0"
+
 
 class BoxChoice(Input):
     search: list[ImageId] = Field(
         min_length=1, max_length=MAX_BOX_SEARCHES, description="Each is a class, by its name."
     )
+    format: BoxFormat = "coco"
+    split: Text | None = Field(
+        default=None,
+        description=f"Shares of train, val and test. Default: {_YOLO_SPLIT} for YOLO, else none.",
+    )
+    together: Together | None = Field(default=None, description="Keep each of these in one split.")
     marked: bool = Field(default=False, description="Only on the images marked relevant.")
     imported: bool = Field(default=True, description="A detector's, where nobody drew one.")
     proposed: bool = Field(default=False, description="The learner's coarse region, where none is.")
@@ -47,6 +59,8 @@ class BoxCounts(BaseModel):
     proposed: int
     predicted: int = Field(description="Boxes on matches that nobody has marked.")
     classes: list[BoxClass]
+    splits: dict[str, int] = Field(description="The images in each, if the set is split.")
+    leaking: int = Field(description="Images left out, as a duplicate is in another split.")
     unboxed: int = Field(description="Matches that have no box, once for each search.")
     disputed: int = Field(description="Boxes that are left out, since two classes claim them.")
     missing: int = Field(description="Matches that are left out, since their files are gone.")
@@ -55,14 +69,14 @@ class BoxCounts(BaseModel):
 
 class BoxExporting(UseCases):
     def count_boxes(self, choice: BoxChoice) -> BoxCounts:
-        return _counts(self._set(choice))
+        return _counts(self._set(choice, keep=False))
 
-    def stream(self, choice: BoxChoice, form: BoxFormat) -> tuple[str, Iterator[bytes]]:
+    def stream(self, choice: BoxChoice) -> tuple[str, Iterator[bytes]]:
         """Return a title, and a ZIP file."""
-        found = self._set(choice)
-        return " ".join(found.categories), files_as_zip(self._files(found, form))
+        found = self._set(choice, keep=True)
+        return " ".join(found.categories), files_as_zip(self._files(found, choice.format))
 
-    def write(self, choice: BoxChoice, form: BoxFormat, output: Path) -> BoxCounts:
+    def write(self, choice: BoxChoice, output: Path, report: Report = lambda _: None) -> BoxCounts:
         """To a new folder or ZIP file. Raises IncompleteError after writing, if any is lacking."""
         refuse_inside_package(output)
         if output.suffix.lower() in (".json", ".yaml", ".txt"):
@@ -72,21 +86,33 @@ class BoxExporting(UseCases):
             if is_zip and output.exists():
                 raise ConflictError(f"{output} exists already. Nothing is ever overwritten.")
             require_unused(output)
-            found = self._set(choice)
-            files, counts = self._files(found, form), _counts(found)
+            found = self._set(choice, True, report)
+            files, counts = self._files(found, choice.format), _counts(found)
             _describe(counts)
             if is_zip:
                 write_new(output, files_as_zip(files, left_out))
             else:
                 fill_with(output, files, left_out)
             notes.info(f"Wrote {output}.")
+        searches = [] if choice.marked else map(self._searches.open, choice.search)
+        if shortfall := next(filter(None, map(self._searches.shortfall, searches)), None):
+            raise IncompleteError(
+                f"The export may lack pictures that you have not marked. {shortfall}"
+            )
         return counts
 
-    def _set(self, choice: BoxChoice) -> BoxSet:
+    def _set(self, choice: BoxChoice, keep: bool, report: Report = lambda _: None) -> BoxSet:
+        """With `keep`, each image stays in its split in later exports."""
+        collection, shares = self._collection, choice.split
+        shares = shares or (_YOLO_SPLIT if choice.format == "yolo" or choice.together else None)
+        recipe = parsed(Recipe, split=shares, together=choice.together) if shares else None
         searches = [self._searches.open(each) for each in dict.fromkeys(choice.search)]
-        if not choice.marked and (shortfall := self._collection.shortfall(searches[0].snapshot)):
-            notes.warning(shortfall)
-        return box_set(searches, self._collection, choice.marked, choice.imported, choice.proposed)
+        found = box_set(searches, collection, choice.marked, choice.imported, choice.proposed)
+        if recipe and found.boxes:
+            if any(recipe.shares[1:]):
+                collection.supervisor.duplicates.finish(report)
+            split(found, collection, choice.search[0], recipe, keep)
+        return found
 
     def _files(self, found: BoxSet, form: BoxFormat) -> Files:
         if not found.boxes:
@@ -113,6 +139,8 @@ def _counts(found: BoxSet) -> BoxCounts:
             BoxClass(name=name, searches=found.searches[name], boxes=names[name], category=category)
             for name, category in found.categories.items()
         ],
+        splits=Counter(found.splits.values()),
+        leaking=found.leaking,
         unboxed=found.unboxed,
         disputed=found.disputed,
         missing=len(found.missing),
@@ -129,7 +157,10 @@ def _describe(counts: BoxCounts) -> None:
     for each in counts.classes:
         taken = f", with the detector's {each.category!r}" if each.category else ""
         notes.info(f"  {each.name}: {each.boxes:,}{taken}")
+    if counts.splits:
+        notes.info(" ".join(f"{name.title()}: {counts.splits.get(name, 0):,}." for name in SPLITS))
     for number, words in (
+        (counts.leaking, "Images left out, since a duplicate is in another split"),
         (counts.predicted, "Boxes on matches that the model chose, and nobody marked"),
         (counts.unboxed, "Matches without a box"),
         (counts.disputed, "Boxes left out, since two classes claim them"),

@@ -11,7 +11,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
-from ..service.box_exports import BoxChoice, BoxCounts, BoxFormat
+from ..service.box_exports import BoxChoice, BoxCounts
 from ..service.datasets import DatasetCounts, DatasetOptions
 from ..service.duplicates import Across
 from ..service.exports import Format, HowMany, Select
@@ -47,10 +47,6 @@ _Class = Annotated[
 _NAME_LENGTH = 50
 _BYTES = {"schema": {"type": "string", "format": "binary"}}
 _FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": _BYTES}}}
-
-
-class _BoxDownload(BoxChoice):
-    format: BoxFormat = "coco"
 
 
 class _Dataset(DatasetOptions):
@@ -303,9 +299,9 @@ class _Adapters:
         """Exactly what an export of boxes would hold now."""
         return self._service.box_exports.count_boxes(choice)
 
-    def export_boxes(self, choice: Annotated[_BoxDownload, Query()]) -> Response:
+    def export_boxes(self, choice: Annotated[BoxChoice, Query()]) -> Response:
         """The boxes on these searches' matches, with their pictures or as crops, in a ZIP file."""
-        return _download(choice.format, *self._service.box_exports.stream(choice, choice.format))
+        return _download(choice.format, *self._service.box_exports.stream(choice))
 
     def export_concept(self, search_id: str) -> Response:
         """What the search has learnt, as a file for `morelike apply`."""

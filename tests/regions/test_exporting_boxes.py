@@ -31,8 +31,8 @@ def search_with(traps, name, boxes, **settings):
 
 
 def exported(traps, folder, searches, form="coco", **choices):
-    query = {"search": searches, "marked": True} | choices
-    answer = traps.server.http.get("/api/boxes/export", params=query | {"format": form})
+    query = {"search": searches, "marked": True, "format": form} | choices
+    answer = traps.server.http.get("/api/boxes/export", params=query)
     assert answer.is_success, answer.text
     zipfile.ZipFile(io.BytesIO(answer.content)).extractall(folder)
     return traps.server.get("/api/boxes/counts", **query)
@@ -56,7 +56,7 @@ def two(served):
 
 
 def test_pycocotools_reads_it_and_each_box_lies_on_its_thing(traps, two, tmp_path):
-    counts = exported(traps, tmp_path, two)
+    counts = exported(traps, tmp_path, two, split="50/50/0")
 
     read = COCO(tmp_path / "annotations.json")
     assert (len(read.imgs), len(read.anns)) == (counts["images"], counts["boxes"]) == (14, 14)
@@ -69,15 +69,20 @@ def test_pycocotools_reads_it_and_each_box_lies_on_its_thing(traps, two, tmp_pat
             for loaded in (image, ImageOps.exif_transpose(image)):
                 assert loaded.size == (about["width"], about["height"])
                 assert patch_in(loaded) == pytest.approx(annotation["bbox"], abs=1)
+    train, val = (COCO(tmp_path / f"{split}.json") for split in ("train", "val"))
+    assert sorted([*train.anns, *val.anns]) == sorted(read.anns)
+    assert len(val.imgs) == counts["splits"]["val"] > 0
     plain = next(each["file_name"] for each in read.imgs.values() if each["path"] == "red/1.jpg")
     assert (tmp_path / "images" / plain).read_bytes() == (traps.root / "red/1.jpg").read_bytes()
 
 
 def test_yolo_has_centres_in_fractions_and_a_file_for_each_picture(traps, two, tmp_path):
-    exported(traps, tmp_path, two, "yolo")
+    counts = exported(traps, tmp_path, two, "yolo")
 
     described = yaml.safe_load((tmp_path / "data.yaml").read_bytes())
     assert described["names"] == {0: "red: “1”", 1: "../blue"}
+    for split in ("train", "val"):
+        assert len(list((tmp_path / described[split]).iterdir())) == counts["splits"][split]
     classes = []
     for file in (tmp_path / "images").rglob("*.*"):
         labels = tmp_path / "labels" / file.relative_to(tmp_path / "images").with_suffix(".txt")

@@ -2,6 +2,7 @@
 
 import { apiUrl, get, newestOnly } from "../api.js";
 import { $, $$, el, showText } from "../dom.js";
+import { compareAll, progressWords } from "../duplicates.js";
 import { onCollectionChange } from "../status.js";
 import { count, number, searchName } from "../words.js";
 import { showFigures } from "./chances.js";
@@ -13,12 +14,19 @@ const CHANGED = "The numbers have changed. Check them, and download again.";
 
 const dialog = $("#export-boxes");
 const form = $("#box-form");
-const { imported, proposed, marked, format } = form.elements;
+const { imported, proposed, marked, split, format } = form.elements;
 /** Null while they are unknown. */
 let counts = null;
 
 const chosen = () => $$("#box-classes :checked").map((box) => box.value);
-const choice = () => ({ search: chosen(), imported: imported.checked, proposed: proposed.checked, marked: marked.checked });
+const choice = () => ({
+  search: chosen(),
+  format: format.value,
+  split: split.checked ? "80/20/0" : format.value === "yolo" ? "100/0/0" : null,
+  imported: imported.checked,
+  proposed: proposed.checked,
+  marked: marked.checked,
+});
 
 function obstacle() {
   if (!counts.reachable) return "The folder is out of reach.";
@@ -28,11 +36,13 @@ function obstacle() {
 }
 
 function notes() {
-  const { predicted, disputed, missing, classes } = counts;
+  const { predicted, disputed, missing, classes, splits, leaking } = counts;
   const renamed = classes.filter(({ name, category }) => category && category !== "*" && category !== name);
   const quoted = (some) => new Intl.ListFormat("en-GB").format(some.map(({ name }) => `“${name}”`));
   return [
     ...[...Map.groupBy(renamed, (each) => each.category)].map(([category, some]) => `The detector’s “${category}” goes out as ${quoted(some)}.`),
+    split.checked && counts.images && `${count(splits.train ?? 0, "picture")} to train on, ${number(splits.val ?? 0)} to validate.`,
+    leaking && `${count(leaking, "picture is", "pictures are")} left out, because a duplicate is in the other split.`,
     predicted && `${count(predicted, "box is", "boxes are")} on matches that you have not marked.`,
     disputed && `${count(disputed, "box is", "boxes are")} left out, because two classes claim ${disputed === 1 ? "it" : "them"}.`,
     missing && `${count(missing, "match is", "matches are")} left out, because of missing files.`,
@@ -63,6 +73,8 @@ async function fetchCounts() {
   if (!chosen().length) return { reason: "Choose a search." };
   try {
     await flush();
+    // No edited copy of a picture to train on may be one to validate.
+    if (split.checked) await compareAll(({ progress }) => counts || showText($("#box-summary p"), progressWords(progress)));
     return { known: await get("/boxes/counts", choice()) };
   } catch (error) {
     return { reason: `The boxes could not be counted. ${error.message}` };
@@ -91,13 +103,13 @@ $("#open-export-boxes").addEventListener("click", open);
 onSearch("data", () => dialog.open && recount());
 onCollectionChange(() => dialog.open && recount());
 form.addEventListener("change", ({ target }) => {
-  if (target === format) return;
+  if (target === format && format.value === "yolo") split.checked = true;
   draw({});
   recount();
 });
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const [seen, query] = [JSON.stringify(counts), { ...choice(), format: format.value }];
+  const [seen, query] = [JSON.stringify(counts), choice()];
   draw(await fetchCounts());
   if (!counts || obstacle()) return;
   // Nothing is downloaded but what the dialog has described.
