@@ -20,12 +20,12 @@ _USERS = 10
 class User:
     """Looks for the kind of one random image, and knows every image's kind."""
 
-    def __init__(self, server: Server, made: Generated, seed: int, batch_size: int = BATCH) -> None:
+    def __init__(self, server: Server, made: Generated, seed: int, batch_size: int = BATCH, **settings: object) -> None:
         self._http, self._kinds = server.client(), made.kinds
         row = int(np.random.default_rng(seed).integers(len(self._kinds)))
         self._wanted = self._kinds[row]
         (example,) = server.get("/api/images", path=path_of(row))["items"]
-        start = {"examples": [example["id"]], "seed": seed, "batch_size": batch_size}
+        start = {"examples": [example["id"]], "seed": seed, "batch_size": batch_size} | settings
         self.url = f"/api/sessions/{server.post('/api/sessions', start)['id']}"
         self._ask()
 
@@ -37,7 +37,8 @@ class User:
         ]
         parsed(self._http.post(f"{self.url}/labels", json={"labels": labels}))
         self._ask()
-        assert len(parsed(self._http.get(f"{self.url}/results?limit=100"))["items"]) == 100
+        results = parsed(self._http.get(f"{self.url}/results?limit=100"))
+        assert len(results["items"]) == min(100, results["total"])
 
     def after(self, rounds: int) -> "User":
         """Play some rounds, and go on with batches of the usual size."""
