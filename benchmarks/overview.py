@@ -21,7 +21,9 @@ def judge(name: str, classes: list[str], groups: list[int]) -> None:
     for (group, _), count in pairs.most_common():
         best.setdefault(group, count)
     purity, shared = sum(best.values()) / len(groups), adjusted_mutual_info_score(classes, groups)
-    print(f"{name}: {len(best)} groups, purity {purity:.2f}, adjusted mutual information {shared:.2f}")
+    print(
+        f"{name}: {len(best)} groups, purity {purity:.2f}, adjusted mutual information {shared:.2f}"
+    )
 
 
 def main() -> None:

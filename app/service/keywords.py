@@ -127,11 +127,11 @@ class Keywording(UseCases):
         parent = body.keyword and checked_keyword(body.keyword)
         chosen = search.given_in_results if body.marked else search.sorted()
         chosen = chosen[(chosen.classes >= 0) & (chosen.confidence >= body.min_confidence)]
-        if aloud:
-            marked, wrong = chosen.by_person.sum(), (1 - chosen.confidence).sum()
-            notes.info(
-                f"Sorted by you: {marked:,}. By the model: {len(chosen) - marked:,}. "
-                f"Expected to be wrong: about {wrong:,.0f}."
-            )
         files = Presence(self._collection, search.scope)
-        return Tagging.of_classes(search, chosen, files, parent, is_whole=not shortfall)
+        tagging = Tagging.of_classes(search, chosen, files, parent, is_whole=not shortfall)
+        if aloud:
+            notes.info(
+                f"Sorted by you: {len(tagging.keywords) - tagging.predicted:,}. By the model: "
+                f"{tagging.predicted:,}. Expected to be wrong: about {tagging.expected_wrong:,.0f}."
+            )
+        return tagging

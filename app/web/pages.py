@@ -9,7 +9,7 @@ from fastapi.templating import Jinja2Templates
 from .. import settings
 from ..assets import TEMPLATES
 
-_View = Literal["results", "progress", "audit", "history", "review", "examples"]
+_View = Literal["results", "progress", "audit", "history", "review", "examples", "arrivals"]
 # Only a search that sorts has these. One that was deleted must still say so.
 _WHEN_FINDING = {"review": "history", "examples": "label"}
 

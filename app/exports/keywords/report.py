@@ -26,6 +26,8 @@ class KeywordReport(BaseModel):
 
     dry_run: bool = False
     keywords: dict[str, int] = Field(default={}, description="Each, with its number of images.")
+    predicted: int = Field(default=0, description="Of those images, the ones that nobody marked.")
+    expected_wrong: float = 0
     created: int = 0
     merged: int = Field(default=0, description="Were there already, and gained a keyword.")
     taken_back: int = Field(default=0, description="Lost a keyword that morelike had written.")

@@ -52,6 +52,7 @@ class KeywordRuns:
             rows = np.union1d(wanted, tagging.lapsed(lapsed) if len(lapsed) else lapsed)
             report = KeywordReport(dry_run=dry_run, plan=_plan(tagging, program))
             report.keywords = dict(Counter(tagging.keywords.values()))
+            report.predicted, report.expected_wrong = tagging.predicted, tagging.expected_wrong
             if plan not in (None, report.plan):
                 raise ConflictError("The pictures have changed since the preview. Look again.")
             name_missing(sorted(tagging.files.missing.values()), report.leave_alone)

@@ -23,6 +23,8 @@ class Tagging:
     keywords: Mapping[int, str]  # by row
     files: Presence
     lapsed: Callable[[Rows], Rows]  # of rows that have the keyword: those that no longer match
+    predicted: int = 0
+    expected_wrong: float = 0
 
     @classmethod
     def once(cls, selection: Selection, keyword: str) -> "Tagging":
@@ -42,7 +44,8 @@ class Tagging:
             return np.union1d(unmatched, rows[np.isin(rows, refused)])
 
         once = cls.once(selection, keyword)
-        return cls(search.record.id, once.asked, once.keywords, once.files, lapsed)
+        doubts = len(selection.rows) - selection.marked, selection.expected_wrong or 0
+        return cls(search.record.id, once.asked, once.keywords, once.files, lapsed, *doubts)
 
     @classmethod
     def of_classes(
@@ -59,7 +62,8 @@ class Tagging:
             return np.intersect1d(rows, judged.rows[judged.classes < 0])
 
         keywords = {row: names[place] for row, place in pairs if names[place]}
-        return cls(search.record.id, parent, keywords, files, lapsed)
+        doubts = int(np.count_nonzero(~chosen.by_person)), float(np.sum(1 - chosen.confidence))
+        return cls(search.record.id, parent, keywords, files, lapsed, *doubts)
 
 
 def checked_keyword(keyword: str) -> str:

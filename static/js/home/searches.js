@@ -1,6 +1,7 @@
 // Earlier searches, to resume.
 
 import { get, imageUrl, newestOnly, searchUrl } from "../api.js";
+import { newBadge } from "../arrivals/badge.js";
 import { $, el, icon } from "../dom.js";
 import { classCount, day, matches, number, searchName } from "../words.js";
 
@@ -19,7 +20,8 @@ function card(search) {
     el("a", { class: "card", href: searchUrl(search.id) },
       el("span", { class: "covers" }, ...covers),
       el("strong", {}, searchName(search)),
-      el("span", { class: "note" }, facts)));
+      el("span", { class: "note" }, facts)),
+    newBadge(search));
 }
 
 function draw({ items, total }, before = []) {

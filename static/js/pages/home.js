@@ -6,6 +6,8 @@ import { $, showEmpty, showText } from "../dom.js";
 import "../frame.js";
 import { loadFolders, showFolders } from "../home/folders.js";
 import { onIncomingFiles } from "../home/incoming.js";
+import { isOpen, listOpened } from "../home/opened.js";
+import { loadOverview, showOverview } from "../home/overview.js";
 import { showSearches } from "../home/searches.js";
 import { addBox, addUploads, examples, showWaysToStart, start } from "../home/start.js";
 import { onKeys } from "../keys.js";
@@ -33,12 +35,13 @@ const grid = new Grid($("#grid"), {
   tools: ["box", "view"],
   actions: { view: openViewer, box: addBox, like: startWith },
 });
-const listImages = (range) => get("/images", { folder: parameter("folder"), ...range });
+const listImages = async (range) => (await listOpened(range)) ?? get("/images", { folder: parameter("folder"), ...range });
 
 function whyEmpty() {
   if (status.state === "offline") {
     return ["The pictures are out of reach", "They will be back here when their folder is."];
   }
+  if (isOpen()) return ["No pictures are here now", "They have gone, or their dates have changed."];
   if (status.state === "indexing") {
     return ["Reading your pictures", "They will appear here as they are read."];
   }
@@ -63,10 +66,11 @@ const searchesShown = showSearches().catch(() => {});
 flushAll().then((sent) => sent && showSearches());
 
 const showCollection = newestOnly(
-  () => Promise.all([loadPage(PAGE_SIZE, listImages), loadFolders(), statusKnown, searchesShown]),
-  async ([list, folders]) => {
+  () => Promise.all([loadPage(PAGE_SIZE, listImages), loadFolders(), loadOverview(), statusKnown, searchesShown]),
+  async ([list, folders, overview]) => {
     showWaysToStart();
     showFolders(status.folder, folders);
+    showOverview(overview, showCollection);
     showCounts(list.total);
     showEmpty(list.total ? null : whyEmpty());
     showPager(list);

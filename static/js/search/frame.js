@@ -1,11 +1,13 @@
 // What every page of a search has: its name, the tabs, settings and export.
 
+import "../arrivals/tab.js";
 import { $, $$ } from "../dom.js";
 import "../frame.js";
 import { onKeys } from "../keys.js";
 import { notify } from "../notices.js";
 import { onCollectionChange, statusKnown } from "../status.js";
 import { searchName } from "../words.js";
+import "./keywords.js";
 import "./limit.js";
 import { flush } from "./outbox.js";
 import { onSearch, refreshSearch, search, sorts } from "./search.js";

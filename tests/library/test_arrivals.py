@@ -1,0 +1,107 @@
+"""New matches: who counts as new, and that none is lost."""
+
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+import morelike
+from morelike.encoders.pretrained import Model
+from morelike.service.arrivals import Reviewed
+from morelike.service.opening import serving
+from morelike.service.results import NewLine
+from morelike.service.searches import Start
+from morelike.settings import Settings
+from tests.models import tiny_clip
+from tests.pictures import TINTS, picture, save, write_photos
+from tests.server import wait_for
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    home, seeds = tmp_path_factory.mktemp("arrivals"), iter(range(100, 1000))
+    root, data = write_photos(home / "photos"), home / "data"
+
+    def arrive(*tints, index=True):
+        paths = [f"new/{next(seeds)}-{tint}.jpg" for tint in tints]
+        for path, tint in zip(paths, tints, strict=True):
+            save(root / path, picture(int(path[4:7]), tint))
+        if index:
+            images.index()
+        return paths
+
+    with morelike.open(root, data, "none", progress=False, workers=1) as images:
+        place = (root, "--data-dir", data)
+        yield SimpleNamespace(root=root, images=images, arrive=arrive, place=place)
+
+
+@pytest.fixture
+def reds(folder):
+    search = folder.images.search(seed=1)
+    search.label({f"{tint}/{n}.jpg": tint == "red" for tint in TINTS for n in range(8)})
+    return search
+
+
+def new(search):
+    return sorted(image.path for image in search.arrivals())
+
+
+def test_only_unlabelled_matches_that_came_later_are_new_until_they_were_seen(folder, reds):
+    assert new(reds) == []
+    (folder.root / "red/11.jpg").rename(folder.root / "red/moved.jpg")
+    first, second, third, green = folder.arrive("red", "red", "red", "green")
+    assert (new(reds), new(folder.images.search([first]))) == ([first, second, third], [])
+    reds.label({first: True})
+    reds.mark_reviewed([second])
+    assert new(reds) == [third]
+    reds.update(cut=-100)  # the green one was settled by that review
+    assert new(reds) == [third]
+    assert set(reds.labels()) & {first, second, third, green} == {first}
+
+
+def test_a_search_that_has_learnt_nothing_settles_nothing(folder):
+    search = folder.images.search(seed=1)
+    [red] = folder.arrive("red")
+    search.mark_reviewed([])
+    search.label({f"{tint}/{n}.jpg": tint == "red" for tint in TINTS for n in range(8)})
+    assert new(search) == [red]
+
+
+def test_the_command_indexes_and_prints_them_once_and_is_otherwise_silent(folder, reds, command):
+    red, _ = folder.arrive("red", "blue", index=False)
+    arguments = ("arrivals", *folder.place, "-s", reds.id, "--relative")
+    runs = [command(*arguments, *more) for more in ([], ["--mark-reviewed"], [])]
+    line = f"{red}\n".encode()
+    assert [(r.code, r.out, r.err) for r in runs] == [(0, line, ""), (0, line, ""), (0, b"", "")]
+
+
+def test_beside_a_server_with_a_model_nothing_is_lost(tmp_path, monkeypatch, command):
+    root, may_embed = write_photos(tmp_path / "photos", each=4), threading.Event()
+    embed = Model.embed_with_regions
+    monkeypatch.setattr(Model, "embed_with_regions", lambda *a: may_embed.wait() and embed(*a))
+    may_embed.set()
+    model, data = str(tiny_clip(tmp_path / "clip")), tmp_path / "data"
+    settings = Settings(folder=root, data_dir=data, model=model, workers=1, watch=False)
+    with serving(settings) as service:
+        service.indexing.follow(lambda _: None)
+        examples = service.images.find_images([f"red/{n}.jpg" for n in range(4)])
+        search = service.searches.create_search(Start(examples=examples)).id
+        service.results.draw_line(search, NewLine(cut=-100))  # which holds later images below it
+        arrivals = service.arrivals
+        may_embed.clear()
+        try:
+            save(root / "late.jpg", picture(99))
+            service.indexing.rescan()
+            wait_for(lambda: arrivals.list_arrivals(search).waiting)
+            listed = arrivals.list_arrivals(search)
+            assert (listed.total, listed.waiting) == (0, 1)
+        finally:
+            may_embed.set()
+        service.indexing.follow(lambda _: None)
+        assert arrivals.review_arrivals(search, Reviewed(checkpoint=listed.checkpoint)).total == 1
+        copy = service.searches.copy_search(search).id
+        done = command("arrivals", root, "--data-dir", data, "-s", search, "--mark-reviewed")
+        assert (done.code, done.out) == (0, f"{root}/late.jpg\n".encode())
+        assert [arrivals.list_arrivals(each).total for each in (search, copy)] == [0, 1]
+        checkpoint = arrivals.list_arrivals(copy).checkpoint
+        assert arrivals.review_arrivals(copy, Reviewed(checkpoint=checkpoint)).total == 0
