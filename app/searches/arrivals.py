@@ -65,7 +65,7 @@ class Arrivals:
         assert isinstance(search, Sorting)
         if not (len(rows) and search.learner.trained):
             return Sorted.given(rows[:0], rows[:0])
-        found = search.learner.sorter.sort(rows, search.snapshot.index.points)
+        found = search.learner.sort(rows)
         found = found[found.classes != NONE]
         return found[np.lexsort((-found.confidence, found.classes))]
 
