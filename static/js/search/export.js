@@ -5,7 +5,7 @@ import { $, $$, el, showText } from "../dom.js";
 import { onCollectionChange } from "../status.js";
 import { count, number } from "../words.js";
 import { auditWords, expected, roughly, showFigures } from "./chances.js";
-import { drawDownloads } from "./downloads.js";
+import { OUT_OF_REACH, drawDownloads, drawMissing } from "./downloads.js";
 import "./export-boxes.js";
 import "./export-dataset.js";
 import "./export-every.js";
@@ -16,7 +16,6 @@ import { fetchAudit } from "./progress.js";
 import { onSearch, refreshSearch, search, searchPath } from "./search.js";
 
 const UNTRAINED = "The search has learnt nothing yet.";
-const OUT_OF_REACH = "The folder is out of reach, so only lists can be exported.";
 const CHANGED = "The numbers have changed. Check them, and download again.";
 
 const dialog = $("#export");
@@ -84,7 +83,7 @@ function drawChoices() {
 }
 
 function drawNotes() {
-  const { missing, missing_paths: paths, companions } = counts;
+  const { companions } = counts;
   showText($("#export-notice"), search.notice);
   showText($("#export-limit"), limitWords());
   showText($("#export-line"), lineWords(counts));
@@ -92,11 +91,7 @@ function drawNotes() {
     $("#export-companions"),
     companions && `RAW files go with their JPEGs and are extra: ${number(companions)} with your matches.`,
   );
-  $("#export-missing").hidden = !missing;
-  $("#export-missing summary").textContent =
-    `${count(missing, "match is", "matches are")} left out, because ${missing === 1 ? "its file is" : "their files are"} missing`;
-  const lines = paths.length < missing ? [...paths, "…"] : paths;
-  $("#export-missing ul").replaceChildren(...lines.map((line) => el("li", {}, line)));
+  drawMissing(counts, "match is", "matches are");
 }
 
 function drawTaught() {

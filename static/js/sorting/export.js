@@ -1,26 +1,32 @@
-// The export dialog of a search that sorts.
+// The export dialog of a search that sorts. Its numbers are the server's counts of what the downloads hold.
 
-import { get, newestOnly } from "../api.js";
-import { $, $$, showText } from "../dom.js";
-import { showFigures } from "../search/chances.js";
-import { drawDownloads } from "../search/downloads.js";
+import { parameter } from "../address.js";
+import { apiUrl, get, newestOnly } from "../api.js";
+import { $, $$, el, showText } from "../dom.js";
+import { roughly, showFigures } from "../search/chances.js";
+import { OUT_OF_REACH, drawDownloads, drawMissing } from "../search/downloads.js";
 import "../search/export-boxes.js";
+import "../search/export-dataset.js";
+import "../search/export-every.js";
 import { limitWords } from "../search/limit.js";
 import { flush } from "../search/outbox.js";
 import { fetchAudit } from "../search/progress.js";
 import { onSearch, refreshSearch, search, searchPath } from "../search/search.js";
 import { onCollectionChange } from "../status.js";
-import { count, number } from "../words.js";
-import { about } from "./counts.js";
+import { count, number, range } from "../words.js";
 
-const dialog = $("#export");
 const FIGURES = ["Marked by you", "Sorted by the search", "Estimated wrong"];
 
-async function fetchAll() {
+const dialog = $("#export");
+const form = $("#export-form");
+const { which, format } = form.elements;
+let reachable = true;
+
+async function fetchCounts() {
   try {
     await flush();
-    const [classes, progress, { estimate }] = await Promise.all([get(`${searchPath}/classes`), get(`${searchPath}/progress`), fetchAudit()]);
-    return { classes, progress, estimate };
+    const [counts, { estimate }] = await Promise.all([get(`${searchPath}/counts`), fetchAudit()]);
+    return { counts, estimate, classes: (await get(`${searchPath}/classes`, { exact: true })).items };
   } catch (error) {
     return { error };
   }
@@ -28,31 +34,50 @@ async function fetchAll() {
 
 const drawFigures = (values) => showFigures($("#export-whose dl"), FIGURES.map((name, at) => [name, values[at] ?? "–"]));
 
-function draw({ classes, progress, estimate, error }) {
+function drawObstacle() {
+  const blocked = format.value === "zip" && !reachable;
+  $("#export-reason").textContent = blocked ? OUT_OF_REACH : "";
+  $("#export-download").disabled = blocked || !which.value;
+}
+
+function drawClasses(classes) {
+  const filled = classes.filter(({ total }) => total);
+  const wanted = which.value || parameter("class");
+  which.replaceChildren(...filled.map(({ name, total }) => el("option", { value: name, selected: name === wanted ? "" : null }, `${name} (${number(total)})`)));
+  drawObstacle();
+}
+
+function auditWords(estimate, { predicted }) {
+  if (estimate) return `An audit says ${range(estimate.wrong)} wrong.`;
+  return predicted ? "No audit has checked this yet." : "Your own marks are taken to be right.";
+}
+
+function draw({ counts, estimate, classes, error }) {
   dialog.removeAttribute("aria-busy");
-  $("#export-reason").textContent = error ? `The pictures could not be counted. ${error.message}` : "";
-  if (error) return;
-  const sum = (kind) => [...classes.items, classes.none].reduce((total, each) => total + each[kind], 0);
-  const { trained, expected_wrong: wrong } = progress;
-  drawFigures([number(sum("labelled")), about(sum("predicted"), classes.estimated), trained ? number(wrong) : null]);
-  $("#export-audit").textContent = estimate?.message ?? (sum("predicted") ? "No audit has checked this. Start one under Progress." : "Your own marks are taken to be right.");
+  if (error) return void ($("#export-reason").textContent = `The pictures could not be counted. ${error.message}`);
+  const { marked, predicted, expected_wrong: wrong, training, labels, trained } = counts;
+  ({ reachable } = counts);
+  drawFigures([number(marked), number(predicted), roughly(wrong)]);
+  $("#export-audit").textContent = auditWords(estimate, counts);
   $("#export-audit").classList.toggle("answered", Boolean(estimate));
   showText($("#export-notice"), search.notice);
   showText($("#export-limit"), limitWords());
-  const { relevant, irrelevant, skipped } = search.pools;
-  const marks = relevant + irrelevant + skipped;
+  drawMissing(counts, "picture is", "pictures are");
+  drawClasses(classes);
   drawDownloads({
-    labels: [count(marks, "mark"), !marks && "Nothing is marked yet."],
-    concept: ["", !trained && "The search has learnt nothing yet."],
+    training: [count(training, "picture"), reachable ? !training && "No picture is marked with a class yet." : OUT_OF_REACH],
+    labels: [count(labels, "mark"), !labels && "Nothing is marked yet."],
+    concept: ["", !trained && !training && "The search has learnt nothing yet."],
   });
 }
 
-const recount = newestOnly(fetchAll, draw);
+const recount = newestOnly(fetchCounts, draw);
 
 export function openExport() {
   drawFigures([]);
+  drawClasses([]);
   // Marks may still be on their way.
-  for (const link of $$("#export-taught [data-href]")) link.removeAttribute("href");
+  for (const link of $$("[data-href]", dialog)) link.removeAttribute("href");
   dialog.setAttribute("aria-busy", true);
   dialog.showModal();
   // Another device tells this page nothing. The answer's "data" starts the count.
@@ -61,3 +86,8 @@ export function openExport() {
 
 onSearch("data", () => dialog.open && recount());
 onCollectionChange(() => dialog.open && refreshSearch().catch(recount));
+format.addEventListener("change", drawObstacle);
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  el("a", { href: apiUrl(`${searchPath}/export`, { format: format.value, class: which.value }), download: "" }).click();
+});

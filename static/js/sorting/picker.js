@@ -1,6 +1,6 @@
 // A list of the classes that opens beside a picture, and narrows as one types.
 
-import { imageUrl } from "../api.js";
+import { pictureUrl } from "../api.js";
 import { $, el, icon } from "../dom.js";
 import { classLabel } from "../search/class-labels.js";
 import { NONE, NUMBERED, SKIP, classNamed, classes, classesToCome, keyOf, nameOf, tint } from "./classes.js";
@@ -98,7 +98,7 @@ function step(by) {
 export function pickClass({ anchor, title, image, typed = "", likely = [], ...rest }, onPick) {
   request = { ...rest, likely, onPick };
   $("#picker-title").textContent = title;
-  $("#picker-picture").replaceChildren(...(image ? [el("img", { src: imageUrl(image.id, "thumbnail"), alt: "" })] : []));
+  $("#picker-picture").replaceChildren(...(image ? [el("img", { src: pictureUrl(image, "thumbnail"), alt: "" })] : []));
   field.value = typed;
   field.placeholder = rest.except ? "Type to find a class" : classes.length ? "Find or add a class" : "Name the first class";
   // A finger picks among a few classes sooner without the screen's keyboard.
