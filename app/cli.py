@@ -19,6 +19,7 @@ from .commands.import_vectors import import_vectors
 from .commands.index import index
 from .commands.keywords import keywords
 from .commands.overview import overview
+from .commands.read_metadata import read_metadata
 from .commands.regions import export_boxes, import_boxes, imported_boxes, tile
 from .commands.reproduce import reproduce
 from .commands.saved import export, import_labels, searches
@@ -38,6 +39,7 @@ for command in (
     serve,
     index,
     import_vectors,
+    read_metadata,
     overview,
     search,
     searches,

@@ -38,6 +38,8 @@ FEATURES = [
     Feature("A round", None, Taught.round, None, Taught.round_in_python, is_round=True),
     Feature("A new search, to its first batch", None, Taught.first_batch, "search {collection} --like {example}", lambda t: t.images.search(t.example).batch()),
     Feature("The same, in a tenth of the folder", None, lambda t: t.first_batch(scope={"folder": t.example[:3]})),
+    Feature("What there is to limit by", None, "GET /api/limits", None, lambda t: t.images.limits()),
+    Feature("A new search, not within another", None, lambda t: t.first_batch(scope={"not_within": t.id}), "search {collection} --like {example} --not-within {id}"),
     Feature("Label, with the best so far", "/searches/{id}"),
     Feature("A box, to the next batch", None, Taught.draw_box),
     Feature("Second look", None, "GET {search}/doubts", None, lambda t: t.search.doubts()),

@@ -58,6 +58,7 @@ def scopes(count: int, same_kind: str, other_kind: str) -> dict[str, dict[str, A
         "within a search for the same": {"within": same_kind},
         "not within it": {"not_within": same_kind},
         "within one for another kind": {"within": other_kind},
+        "a list of 3,000 scattered paths": {"paths": list(map(path_of, range(0, count, 333)))},
         "a list of a tenth of the paths": {"paths": list(map(path_of, range(0, count, 10)))},
     }
 

@@ -58,9 +58,12 @@ def rows_near(database: Database, place: Place, km: float) -> Rows:
     query = """
         SELECT json_group_array(row), json_group_array(latitude), json_group_array(longitude)
         FROM images WHERE latitude BETWEEN ?1 - ?2 AND ?1 + ?2
+            AND min(abs(longitude - ?3), 360 - abs(longitude - ?3)) <= ?4
     """
     reach = km / _EARTH_KM
-    columns = database.execute(query, [place.latitude, np.degrees(reach)]).fetchone()
+    degrees = np.degrees(reach)
+    across = degrees / np.cos(np.radians(min(abs(place.latitude) + degrees, 90)))  # at the most
+    columns = database.execute(query, [place.latitude, degrees, place.longitude, across]).fetchone()
     rows, latitudes, longitudes = map(json.loads, columns)
     north, centre = np.radians(latitudes), np.radians(place.latitude)
     east = np.radians(np.subtract(longitudes, place.longitude))

@@ -57,10 +57,14 @@ def files_and_sidecars(database: Database, row: int) -> dict[str, list[str]]:
     found, contents = {}, set()
     for path, content, names in database.execute(query, [row]).fetchall():
         if names or content not in contents:
-            prefix = path[: path.rfind("/") + 1]
-            found[path] = [prefix + name for name in names.split("/")] if names else []
+            found[path] = beside(path, names)
         contents.add(content)
     return found
+
+
+def beside(picture: str, names: str | None) -> list[str]:
+    """The paths of a picture's sidecars, from their `Sidecars.names`."""
+    return [picture[: picture.rfind("/") + 1] + name for name in names.split("/")] if names else []
 
 
 def store_details(database: Database, found: Iterable[tuple[int, Gathered]]) -> bool:

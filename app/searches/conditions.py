@@ -8,6 +8,7 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import wording
 from ..arrays import Mask, Rows
@@ -41,11 +42,17 @@ class RowSet:
         mask[rows] = True
         self._bits, self._inverted = np.packbits(mask), inverted
 
+    def bits(self, count: int) -> NDArray[np.uint8]:
+        """As `np.packbits` has the first `count` rows, though the last byte may hold more."""
+        bits = self._bits[: (size := -(-count // 8))]
+        bits = np.pad(bits, (0, size - len(bits)))
+        return ~bits if self._inverted else bits
+
     def mask(self, count: int) -> Mask:
-        mask = np.zeros(count, dtype=bool)
-        bits = np.unpackbits(self._bits)[:count]
-        mask[: len(bits)] = bits
-        return ~mask if self._inverted else mask
+        return np.unpackbits(self.bits(count), count=count).view(bool)
+
+
+_NO_ROWS = RowSet(np.zeros(0, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +60,7 @@ class Condition:
     kind: Kind
     meets: RowSet
     refusal: str  # for when no image does
-    unknown: RowSet | None = None  # the images that it drops for having no value
+    unknown: RowSet = _NO_ROWS  # the images that it drops for having no value
     prefix: str = ""
     listed: list[str] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
@@ -171,7 +178,7 @@ def _detected(category: str, collection: Collection) -> Condition:
 
 def _by_detail(kind: Kind, rows: Rows, refusal: str, collection: Collection) -> Condition:
     if collection.is_imported:
-        refusal += " Of an imported collection, no dates or other metadata are read."
+        refusal += " An imported collection has metadata only after `morelike read-metadata`."
     known = limits.rows_with_a_value(collection.database, kind)
     return Condition(kind, RowSet(rows), refusal, RowSet(known, inverted=True))
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -78,7 +79,7 @@ class SearchStore:
         if row is None:
             raise _not_found(search_id)
         try:
-            fields: list[Any] = [*row[:6], SearchSettings.model_validate_json(row[6]), *row[7:-1]]
+            fields: list[Any] = [*row[:6], _from_json(row[6]), *row[7:-1]]
             fields.append(row[-1] and Classes.model_validate_json(row[-1]))
         except ValidationError as error:
             raise damaged(self._db.path.parent, "a search's settings make no sense") from error
@@ -231,6 +232,12 @@ def new_id(key: str | None = None) -> str:
 
 def _of_kind(key: str, kind: str) -> str:
     return f"{kind}\n{key}" if kind else key
+
+
+@lru_cache(maxsize=8)
+def _from_json(settings: str) -> SearchSettings:
+    """A round asks several times, and a scope may list 100,000 paths."""
+    return SearchSettings.model_validate_json(settings)
 
 
 def _as_json(settings: SearchSettings) -> str:

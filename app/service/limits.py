@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from ..arrays import Mask
@@ -61,10 +62,12 @@ class InScope(BaseModel):
 
     @classmethod
     def of_scope(cls, scope: ResolvedScope, usable: Mask, outside: int = 0) -> Self:
-        each, possible = [], usable.copy()
+        count, bits = len(usable), np.packbits(usable)  # as every round's answer has these counts
+        each, left, possible = [], bits.copy(), bits.copy()
         for condition in scope.conditions:
-            meets = usable & condition.meets.mask(len(usable))
-            unknown = usable & (condition.unknown.mask(len(usable)) if condition.unknown else False)
+            meets = bits & condition.meets.bits(count)
+            unknown = bits & condition.unknown.bits(count)
+            left &= meets
             possible &= meets | unknown
             each.append(
                 Leaves(
@@ -75,10 +78,10 @@ class InScope(BaseModel):
                     gone=condition.gone,
                 )
             )
-        images = _count(scope.narrow(usable))
+        images = _count(left)
         return cls(
             images=images,
-            of=_count(usable),
+            of=_count(bits),
             no_value=_count(possible) - images,
             conditions=each,
             outside=outside,
@@ -173,5 +176,5 @@ def _values(counts: list[tuple[str, int]], limit: int) -> list[Value]:
     return [Value(name=name, images=images) for name, images in counts[:limit]]
 
 
-def _count(mask: Mask) -> int:
-    return int(np.count_nonzero(mask))
+def _count(bits: NDArray[np.uint8]) -> int:
+    return int(np.bitwise_count(bits).sum())

@@ -13,6 +13,7 @@ from ..catalog.database import damaged, is_damage, naming_damage, unsaved
 from ..errors import ConflictError, ModelError
 from ..indexing.collection import Collection, find_indexed, open_collection, visit_collection
 from ..indexing.importing.job import import_collection
+from ..indexing.importing.metadata import read_imported_metadata
 from ..indexing.model_state import Keep
 from ..learning.parallel import own_threads
 from ..progress import Display
@@ -37,7 +38,15 @@ from .searches import Searching
 from .sorting import Classifying
 from .status import Indexing
 
-__all__ = ["Service", "damaged", "import_collection", "is_damage", "naming_damage", "unsaved"]
+__all__ = [
+    "Service",
+    "damaged",
+    "import_collection",
+    "is_damage",
+    "naming_damage",
+    "read_imported_metadata",
+    "unsaved",
+]
 
 
 class Service:

@@ -20,7 +20,14 @@ _USERS = 10
 class User:
     """Looks for the kind of one random image, and knows every image's kind."""
 
-    def __init__(self, server: Server, made: Generated, seed: int, batch_size: int = BATCH, **settings: object) -> None:
+    def __init__(
+        self,
+        server: Server,
+        made: Generated,
+        seed: int,
+        batch_size: int = BATCH,
+        **settings: object,
+    ) -> None:
         self._http, self._kinds = server.client(), made.kinds
         row = int(np.random.default_rng(seed).integers(len(self._kinds)))
         self._wanted = self._kinds[row]

@@ -4,8 +4,10 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+import morelike
 from tests.decoding.cards import WRITERS, card
 from tests.library import exif, write_library, xmp
 from tests.needs import need
@@ -60,6 +62,16 @@ def test_sidecars_win_and_the_files_of_one_image_add_up(server):
     rescan(server)
     expected = ("2021-03-04T09:06:07", 4, ["kept", "raw"], ["pair/a.dng"], place)
     assert details(server, "pair/a.jpg", *names) == expected
+
+
+def test_an_imported_collection_is_read_when_asked(server, tmp_path, command):
+    (tmp_path / "paths.txt").write_text("red/4.jpg\ngreen/5.jpg\nlost.jpg\n")
+    np.save(tmp_path / "vectors.npy", np.eye(3))
+    files, data = (tmp_path / "vectors.npy", tmp_path / "paths.txt"), tmp_path / "data"
+    command("import-vectors", *files, "--root", server.folder, "--data-dir", data)
+    assert "of 2 images" in command("read-metadata", server.folder, "--data-dir", data).err
+    with morelike.open(server.folder, data, progress=False) as images:
+        assert [(i.rating, i.keywords) for i in images] == [(-1, ["Owl"]), (None, []), (4, [])]
 
 
 def test_a_better_reader_decodes_nothing_and_an_unchanged_scan_opens_nothing(tmp_path, command):
