@@ -19,10 +19,11 @@ from .scaling.chances import measure_chances
 from .scaling.fidelity import margin_sampling_round, measure_fidelity
 from .scaling.files import measure_indexing, measure_rescan
 from .scaling.rounds import import_vectors, measure_rounds
+from .scaling.sorting import measure_sorting
 from .scaling.vectors import Generated, generate, real_embeddings
 from .timing import compare
 
-PARTS = ("rounds", "chances", "fidelity", "ten-million", "indexing", "rescan", "cluster")
+PARTS = ("rounds", "chances", "sorting", "fidelity", "ten-million", "indexing", "rescan", "cluster")
 _CLUSTER_TEST = ("tests/indexing/test_cluster.py", "-k", "killed_midway", "-v", "--no-header")
 
 
@@ -42,6 +43,8 @@ def measure(folders: list[Path], work: Path, sections: list[str]) -> None:
         compare("95th percentile at a million", large, "at 100,000", small)
     if "chances" in sections:
         measure_chances(imported(1_000_000, 768), 30)
+    if "sorting" in sections:
+        measure_sorting(imported(1_000_000, 768))
     if "fidelity" in sections:
         for count, searches in ((100_000, 500), (1_000_000, 60)):
             made = imported(count, 768)
