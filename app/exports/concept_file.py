@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Annotated, Literal
 
@@ -17,13 +17,15 @@ from ..learning.chances import Curve
 from ..learning.concept import Concept
 from ..learning.cut import Cut, best_first
 from ..learning.parallel import in_chunks
+from ..learning.regions.term import RegionTerm
+from ..searches.proposals import as_boxes
 from ..searches.scopes import ResolvedScope
 from ..searches.search import Search
 from ..searches.settings import Text
 from .presence import Presence
 from .selection import Selection
 
-_VERSION = 2  # the first had no chances
+_VERSION, _WITHOUT_REGIONS = 3, 2  # the first had no chances
 _MODEL_FOLDER = "a model folder"  # its place is private, and says nothing on another machine
 _NUMBER = np.dtype("<f4")
 
@@ -62,6 +64,7 @@ class SavedConcept:
     curve: Curve | None
     features: str
     model: str | None
+    regions: RegionTerm | None
 
     def check_model(self, collection: Collection) -> None:
         """Refuse before any time is spent on indexing with the wrong model."""
@@ -88,21 +91,37 @@ class SavedConcept:
             project, take = concept.space.project, snapshot.vectors.take
             return in_chunks(lambda part: concept.score(project(take(rows[part]))), len(rows))
 
-        rows, cut = np.flatnonzero(snapshot.usable), Cut(self.cut)
-        rows, scores = best_first(rows, score(rows))
+        rows, cut, term = np.flatnonzero(snapshot.usable), Cut(self.cut), self.regions
+        source = snapshot.regions and snapshot.regions.among(bool(term and term.only_detected))
+        if term and term.only_detected:
+            if not source:
+                raise ConflictError(
+                    "The concept was learnt on a detector's boxes, and this folder has none. "
+                    "Import them first."
+                )
+            rows = rows[source.counts[rows] > 0]
+        scores = score(rows)
+        if term and source:
+            scores = term.scores(scores, term.responses(source, rows))
+        rows, scores = best_first(rows, scores)
         count = top or int(np.count_nonzero(cut.above(rows, scores)))
         chances = (lambda _, scores: curve(scores)) if (curve := self.curve) else None
         files = Presence(collection, ResolvedScope())
-        return Selection.of((rows[:count], scores[:count]), chances, {}, cut, files)
+        selection = Selection.of((rows[:count], scores[:count]), chances, {}, cut, files)
+        if term and source:
+            return replace(selection, proposed=lambda rows: as_boxes(term.proposed(source, rows)))
+        return selection
 
 
 def write_concept(search: Search, collection: Collection) -> bytes:
     concept, snapshot, settings = search.round.concept, search.snapshot, search.settings
     search.require_trained()
     arrays = concept.to_arrays() | search.round.calibrated.curve.to_arrays()
+    if term := search.round.region_term:
+        arrays |= term.to_arrays()
     contents = _Contents(
         format="morelike concept",
-        version=_VERSION,
+        version=_VERSION if term else _WITHOUT_REGIONS,
         name=settings.title or None,
         cut=search.cut.score,
         features=snapshot.features,
@@ -134,7 +153,8 @@ def read_concept(data: bytes) -> SavedConcept:
     arrays = {name: _unpacked(name, array) for name, array in contents.arrays.items()}
     concept = Concept.from_arrays(arrays, contents.blocks)
     curve = Curve.from_arrays(arrays) if version > 1 else None
-    return SavedConcept(concept, contents.cut, curve, contents.features, contents.model)
+    term = RegionTerm.from_arrays(arrays, contents.blocks[-1].size)
+    return SavedConcept(concept, contents.cut, curve, contents.features, contents.model, term)
 
 
 def _packed(array: Floats) -> _Array:

@@ -1,7 +1,7 @@
 """What a search has learnt, as a function of vectors alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -64,6 +64,11 @@ class Concept:
         if len(self.support):
             scores += self.kernel(points, self.support) @ self.coefficients
         return scores
+
+    def towards(self, other: "Concept", times: float) -> "Concept":
+        """Move its linear part this many times as far as to the other's."""
+        direction = self.direction + times * (other.direction - self.direction)
+        return replace(self, direction=direction, bias=self.bias + times * (other.bias - self.bias))
 
     def to_arrays(self) -> dict[str, NDArray[np.float32]]:
         arrays = {

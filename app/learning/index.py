@@ -12,6 +12,7 @@ from .scan import Scan
 from .space import Points, Space
 
 SPACE_SAMPLE = 4096
+NEAR_BOUNDARY, AT_RANDOM = 300, 100  # rows of a shortlist
 _CHUNK = 2048
 
 
@@ -36,6 +37,14 @@ class Index(Protocol):
 
         They hold the top `count`, plenty near the boundary, and a spread of the rest.
         """
+        ...
+
+    def shortlist(self, concept: Concept, allowed: Mask, count: int) -> Rows:
+        """Return about the best `count` allowed rows, some near the boundary, and some others."""
+        ...
+
+    def estimates(self, concept: Concept, rows: Rows) -> Floats | None:
+        """Return rough scores, if those cost much less than the exact ones."""
         ...
 
     def scan(self, concept: Concept, rows: Rows) -> Scan:
@@ -80,6 +89,15 @@ class ExactIndex:
     def survey(self, concept: Concept, allowed: Mask, count: int) -> tuple[Rows, Floats]:
         rows = np.flatnonzero(allowed)
         return rows, self.scores(concept, rows)
+
+    def shortlist(self, concept: Concept, allowed: Mask, count: int) -> Rows:
+        rows, scores = self.survey(concept, allowed, count)
+        best, near = np.argsort(-scores)[:count], np.argsort(np.abs(scores))[:NEAR_BOUNDARY]
+        drawn = np.random.default_rng(0).permutation(len(rows))[:AT_RANDOM]
+        return rows.take(np.unique(np.concatenate([best, near, drawn])))
+
+    def estimates(self, concept: Concept, rows: Rows) -> Floats | None:
+        return None
 
     def scan(self, concept: Concept, rows: Rows) -> Scan:
         return Scan(partial(self.scores, concept), rows)

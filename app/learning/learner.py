@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Rows
+from .avoiding import avoiding
 from .concept import Concept
 from .evidence import Evidence
 from .gram import gram_of
@@ -12,6 +13,9 @@ from .index import Index
 from .kernel import Reals
 from .options import Options
 from .phrase import with_phrase
+from .regions.index import RegionIndex
+from .regions.learner import RegionFit, learn_regions
+from .regions.source import RegionSource
 from .sampling import balanced, mostly_hard
 from .slips import review
 from .space import Points, Space
@@ -45,16 +49,23 @@ class Fit:
     points: Points
     labels: Rows
     C: float
-    index: Index
+    index: Index  # with `regions`, one whose scores count them
     left_out: Evidence  # past MOST_LABELS: those that did not teach, and may be wrong
+    regions: RegionFit | None
 
 
-def learn(index: Index, evidence: Evidence, options: Options, rng: np.random.Generator) -> Fit:
+def learn(
+    index: Index,
+    source: RegionSource | None,
+    evidence: Evidence,
+    options: Options,
+    rng: np.random.Generator,
+) -> Fit:
     if len(evidence.rows) <= MOST_LABELS:
-        return _learn(index, evidence, options, rng)
+        return _learn(index, source, evidence, options, rng)
     if np.ptp(evidence.labels) == 0:
         some = evidence.only(balanced(evidence.labels, MOST_LABELS, rng))
-        return _learn(index, some, options, rng)
+        return _learn(index, source, some, options, rng)
     draft = Concept.blank(index.space, _weigh_many(index, evidence, options, rng))
     landmarks = balanced(evidence.labels, _LANDMARKS, rng)
     slips, surprise = review(index, evidence, replace(draft, gamma=_GAMMA), landmarks)
@@ -62,13 +73,14 @@ def learn(index: Index, evidence: Evidence, options: Options, rng: np.random.Gen
     # From all trusted labels, since the hard ones are just those that the right weights fail on.
     weights = _weigh_many(index, evidence.only(trusted), options, rng)
     drawn, shares = mostly_hard(evidence.labels[trusted], surprise[trusted], MOST_LABELS, rng)
-    fit = _learn(index, evidence.only(trusted[drawn]), options, rng, shares, weights)
+    fit = _learn(index, source, evidence.only(trusted[drawn]), options, rng, shares, weights)
     left_out = np.setdiff1d(np.flatnonzero(slips | (surprise > 0.5)), trusted[drawn])
     return replace(fit, left_out=evidence.only(left_out))
 
 
 def _learn(
     index: Index,
+    source: RegionSource | None,
     evidence: Evidence,
     options: Options,
     rng: np.random.Generator,
@@ -101,7 +113,17 @@ def _learn(
         concept = _resemble(concept, points, int(labels[0]))
     if evidence.phrase is not None:
         concept = with_phrase(concept, evidence.phrase, points, labels, others)
-    return Fit(concept, evidence.rows, points, labels, C, index, evidence.only(np.arange(0)))
+    regions = None
+    if source:
+        regions = learn_regions(source, index, concept, evidence, points, labels, options, rng)
+    if source and regions:
+        index = RegionIndex(index, source, regions.term)
+    if evidence.avoid is not None:
+        # From the image's score: from a region's, it would only make another region the best.
+        avoided = avoiding(concept, evidence.avoid, points, labels, others)
+        concept = concept.towards(avoided, 1 / regions.term.whole_weight if regions else 1)
+    none = evidence.only(np.arange(0))
+    return Fit(concept, evidence.rows, points, labels, C, index, none, regions)
 
 
 def _weigh(

@@ -20,6 +20,8 @@ from .options import Options
 from .parallel import in_chunks, own_threads
 from .profile import Profile, profile_of
 from .ranked import SPREAD, Ranked
+from .regions.source import RegionSource
+from .regions.term import RegionTerm
 from .scan import Scan
 from .strategies import STRATEGIES, Problem, select
 from .weights import is_mixed, with_model_share
@@ -42,15 +44,31 @@ _MOST_LABELS_REFITTED = 600
 class Round:
     """Deterministic in its arguments, and lazy. `allowed` marks the rows in the search's scope."""
 
-    def __init__(self, index: Index, evidence: Evidence, options: Options, allowed: Mask) -> None:
-        self._index = index
+    def __init__(
+        self,
+        index: Index,
+        evidence: Evidence,
+        options: Options,
+        allowed: Mask,
+        regions: RegionSource | None = None,
+    ) -> None:
+        self._whole, self._regions = index, regions
         self._evidence = evidence
         self._options = options
         self._allowed = allowed
 
     @property
     def concept(self) -> Concept:
+        """What was learnt of whole images."""
         return self._fit.concept
+
+    @property
+    def region_term(self) -> RegionTerm | None:
+        return self._fit.regions.term if self._fit.regions else None
+
+    @property
+    def _index(self) -> Index:
+        return self._fit.index
 
     @own_threads()
     def batch(self, askable: Mask) -> Rows:
@@ -107,6 +125,8 @@ class Round:
 
     def proposed(self, rows: Rows) -> Floats:
         """Return the (n, 4) boxes that earned the rows their scores: NaN for a whole image."""
+        if self._regions and self.region_term:
+            return self.region_term.proposed(self._regions, rows)
         return np.full((len(rows), 4), np.nan, np.float32)
 
     def chances(self, rows: Rows, scores: Floats) -> Floats:
@@ -153,7 +173,7 @@ class Round:
     @cached_property
     @own_threads()
     def _fit(self) -> Fit:
-        return learn(self._index, self._evidence, self._options, self._rng(0))
+        return learn(self._whole, self._regions, self._evidence, self._options, self._rng(0))
 
     @cached_property
     def ranked(self) -> Ranked:

@@ -37,9 +37,11 @@ def one_off_search(
         except UnreadableError as error:
             raise UnreadableError(f"{picture}: {error}") from error
     query = Query(
-        np.stack(outside) if outside else None,
+        np.stack([vector for vector, _ in outside]) if outside else None,
         collection.embed_phrase(text, snapshot) if text else None,
         collection.phrase_logit(snapshot) if text else None,
+        collection.embed_phrase(avoid, snapshot) if avoid else None,
+        example_regions=[(regions, None) if regions else None for _, regions in outside],
     )
     record = SearchRecord("", "", "", 0, 0, len(outside), settings)
     labelled = [Labelled(row, "relevant", 0) for row in sorted(rows)]

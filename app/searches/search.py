@@ -18,7 +18,7 @@ from .boxes import Box, Boxes
 from .labels import Labelled
 from .learner import Learner
 from .lines import Line
-from .proposals import as_boxes
+from .proposals import as_array, as_boxes
 from .queries import Query
 from .scopes import ResolvedScope
 from .settings import Label, SearchSettings
@@ -86,10 +86,15 @@ class Search:
         taught = np.flatnonzero((signs != 0) & (rows < len(described)))
         taught = taught[described[rows[taught]]]
         taught = taught[np.argsort(rows[taught])]
-        evidence = Evidence(
-            rows[taught], signs[taught], query.examples, query.phrase, query.phrase_logit
-        )
-        return Round(self.snapshot.index, evidence, self.settings.options(), self.allowed)
+        boxes = {
+            row: as_array(boxes)
+            for row, boxes in self.boxes.items()
+            if labels.get(row) == "relevant"
+        }
+        evidence = Evidence(rows[taught], signs[taught], boxes=boxes, **vars(query))
+        options, regions = self.settings.options(), self.snapshot.regions
+        regions = regions and regions.among(options.only_detected)
+        return Round(self.snapshot.index, evidence, options, self.allowed, regions)
 
     def require_trained(self) -> None:
         if not self.round.concept.trained:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -44,12 +44,28 @@ class Summary:
     labels: Counter[Label]
 
 
+class QueryPicture(NamedTuple):
+    """An upload, or what a box holds. See the table `query_pictures`."""
+
+    png: bytes
+    box: str | None = None
+    row: int | None = None
+    version: int | None = None
+    whole: bytes | None = None
+
+
+_PICTURE_COLUMNS = ", ".join(QueryPicture._fields)
+
+
 class SearchStore:
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def create(
-        self, settings: SearchSettings, pictures: Sequence[bytes] = (), search_id: str | None = None
+        self,
+        settings: SearchSettings,
+        pictures: Sequence[QueryPicture] = (),
+        search_id: str | None = None,
     ) -> str:
         search_id, now = search_id or new_id(), _now()
         with self._db.transaction():
@@ -59,8 +75,8 @@ class SearchStore:
             )
             self._db.execute("INSERT INTO rounds (search, round) VALUES (?, 0)", [search_id])
             self._db.execute_many(
-                "INSERT INTO query_pictures VALUES (?, ?, ?)",
-                [(search_id, number, png) for number, png in enumerate(pictures)],
+                "INSERT INTO query_pictures VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [(search_id, number, *each) for number, each in enumerate(pictures)],
             )
         return search_id
 
@@ -203,7 +219,7 @@ class SearchStore:
                 ("audits", "number, strata, drawn, imagined"),
                 ("reviews", "reviewed_at, rows, lacking"),
                 ("splits", "recipe, splits"),
-                ("query_pictures", "number, png"),
+                ("query_pictures", f"number, {_PICTURE_COLUMNS}"),
                 ("query_vectors", "features, part, vector, checksum"),
             ):
                 self._db.execute(
@@ -217,12 +233,12 @@ class SearchStore:
             if not self._db.execute("DELETE FROM searches WHERE id = ?", [search_id]).rowcount:
                 raise _not_found(search_id)
 
-    def picture(self, search_id: str, number: int) -> bytes:
-        query = "SELECT png FROM query_pictures WHERE search = ? AND number = ?"
-        png: bytes | None = self._db.value(query, [search_id, number])
-        if png is None:
+    def picture(self, search_id: str, number: int) -> QueryPicture:
+        query = f"SELECT {_PICTURE_COLUMNS} FROM query_pictures WHERE search = ? AND number = ?"
+        found = self._db.execute(query, [search_id, number]).fetchone()
+        if found is None:
             raise NotFoundError(f"This search has no picture number {number}.")
-        return png
+        return QueryPicture(*found)
 
 
 def new_id(key: str | None = None) -> str:

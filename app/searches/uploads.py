@@ -1,6 +1,7 @@
 """Pictures from outside the collection, and boxes drawn on any picture."""
 
 import secrets
+from pathlib import Path
 from typing import Self
 
 from pydantic import model_validator
@@ -10,6 +11,7 @@ from ..indexing.collection import Collection
 from ..settings import MAX_UPLOADS_KEPT, PREVIEW_SIDE
 from .boxes import Box
 from .settings import ImageId
+from .store import QueryPicture
 
 _QUERY_SIDE = 768
 
@@ -49,18 +51,24 @@ class Uploads:
             raise NotFoundError(f"There is no upload with the id {upload_id[:40]!r}.")
         return png
 
-    def query_picture(self, source: str | Region) -> bytes:
+    def query_picture(self, source: str | Region) -> QueryPicture:
         """Return what a search keeps of an upload, given by its id, or of a box."""
         self._require_support()
-        pictures = self._collection.pictures
+        pictures, catalog = self._collection.pictures, self._collection.catalog
+
+        def kept(picture: Path | bytes, box: Box | None = None) -> bytes:
+            place = box.fractions if box else None
+            return pictures.render(picture, _QUERY_SIDE, place, lossless=True).data
+
         if isinstance(source, str):
-            return pictures.render(self.get(source), _QUERY_SIDE, lossless=True).data
-        whole = (
-            pictures.location(self._collection.catalog.image(source.image))
-            if source.image is not None
-            else self.get(source.upload or "")
-        )
-        return pictures.render(whole, _QUERY_SIDE, source.fractions, lossless=True).data
+            return QueryPicture(kept(self.get(source)))
+        box = source.model_dump_json(include=set(Box.model_fields))
+        if source.image is None:
+            upload = self.get(source.upload or "")
+            return QueryPicture(kept(upload, source), box, whole=kept(upload))
+        image = catalog.image(source.image)
+        png = kept(pictures.location(image), source)
+        return QueryPicture(png, box, image.row, image.version)
 
     def _require_support(self) -> None:
         if not self._collection.reads_pictures:

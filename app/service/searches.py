@@ -161,7 +161,7 @@ class Searching(UseCases):
         self, search_id: str, number: Annotated[int, Field(ge=0, le=1000)]
     ) -> bytes:
         """One of the uploads and boxes that the search started from, counted from 0."""
-        return self._searches.store.picture(search_id, number)
+        return self._searches.store.picture(search_id, number).png
 
     def upload_picture(self, data: bytes) -> Upload:
         upload_id, width, height = self._searches.uploads.add(data)

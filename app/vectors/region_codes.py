@@ -14,6 +14,7 @@ Codes = NDArray[np.uint8]
 
 _STEP = 0.37  # in standard deviations: 16 levels at this distance suit a bell curve
 _MIDDLE = np.float32(7.5)
+_IN_CACHE = 8  # images
 
 
 def record_type(count: int, size: int) -> np.dtype[Any]:
@@ -58,6 +59,24 @@ def vectors_of(records: NDArray[Any]) -> Floats:
     vectors *= records["steps"].astype(np.float32)[..., None]
     vectors += _means(records)
     return vectors
+
+
+def responses_of(records: NDArray[Any], direction: Floats) -> Floats:
+    """`vectors_of(records) @ direction`, (n, count), at a fraction of the cost."""
+    levels = records["levels"]
+    low, high = np.zeros((2, levels.shape[2]), np.float32)
+    low[:], high[: len(direction) // 2] = direction[: len(low)], direction[len(low) :]
+    sums = np.empty(levels.shape[:2], np.float32)
+    for start in range(0, len(levels), _IN_CACHE):
+        some = levels[start : start + _IN_CACHE]
+        # A byte is 16 times its high level plus its low one, so the high needs no unpacking.
+        found = some.astype(np.float32).reshape(-1, len(low)) @ (high / 16)
+        found += (some & 15).astype(np.float32).reshape(-1, len(low)) @ (low - high / 16)
+        sums[start : start + _IN_CACHE] = found.reshape(len(some), -1)
+    sums -= _MIDDLE * direction.sum()
+    sums *= records["steps"]
+    sums += _means(records) @ direction
+    return sums
 
 
 def boxes_of(records: NDArray[Any]) -> Floats:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Mask, Rows
 from ..catalog.database import Database
@@ -35,28 +37,43 @@ class RegionFile:
         key = f"regions-{_VERSION}-{count}-{vectors_key}"
         self._file = VectorFile(database, key, self._record.itemsize, np.uint8)
 
+    def checksums(self, images: int) -> Rows:
+        """Those of the first rows: -1 where it was given no regions, or has changed since."""
+        query = """
+            SELECT group_concat(row), group_concat(checksum) FROM checksums
+            WHERE store = ? AND row < ? AND typeof(checksum) = 'integer'
+        """
+        texts = self._db.execute(query, [self._file.key, images]).fetchone()
+        rows, stored = (np.fromstring(text or "", np.int64, sep=",") for text in texts)
+        checksums = np.full(images, -1)
+        checksums[rows] = stored
+        return checksums
+
     def written(self, images: int) -> Mask:
-        """Which of the first rows were given regions, and have not changed since."""
-        query = "SELECT row FROM checksums WHERE store = ? AND row < ?"
-        mask = np.zeros(images, bool)
-        mask[[row for (row,) in self._db.execute(query, [self._file.key, images])]] = True
-        return mask
+        return self.checksums(images) >= 0
 
     def write(self, rows: Sequence[int], codes: Sequence[Codes] | Codes) -> None:
         """Store what `region_codes.encode` gave, inside a transaction."""
         self._file.write(rows, codes)
 
     def read(self, rows: Rows) -> StoredRegions:
-        codes = np.zeros((len(rows), self._record.itemsize), np.uint8)
-        found = np.zeros(len(rows), bool)
         query = "SELECT checksum FROM checksums WHERE store = ? AND row = ?"
-        with suppress(FileNotFoundError), self._file.path.open("rb", buffering=0) as file:
-            for at, row in enumerate(rows.tolist()):
-                file.seek(row * self._record.itemsize)
-                file.readinto(codes[at].data)
-                found[at] = checksum(codes[at]) == self._db.value(query, [self._file.key, row])
-        codes[~found] = 0
-        records = codes.view(self._record).ravel()
+        checksums = [self._db.value(query, [self._file.key, row]) for row in rows.tolist()]
+        found, sound = self.records(rows, checksums)
+        records = np.zeros(len(rows), self._record)
+        records[found] = sound
         return StoredRegions(
             found, region_codes.vectors_of(records), region_codes.boxes_of(records)
         )
+
+    def records(self, rows: Rows, checksums: Sequence[int | None]) -> tuple[Mask, NDArray[Any]]:
+        """Return which rows' records have these checksums, and those. It asks no database."""
+        codes = np.empty((len(rows), self._record.itemsize), np.uint8)
+        found, count = np.zeros(len(rows), bool), 0
+        with suppress(FileNotFoundError), self._file.path.open("rb", buffering=0) as file:
+            for at, (row, expected) in enumerate(zip(rows.tolist(), checksums, strict=True)):
+                file.seek(row * self._record.itemsize)
+                record = codes[count].data
+                if file.readinto(record) == len(record) and checksum(record) == expected:
+                    found[at], count = True, count + 1
+        return found, codes[:count].view(self._record).ravel()

@@ -18,6 +18,7 @@ from ..errors import ConflictError, DamagedError
 from ..learning.index import Index
 from .further_regions import FurtherRegions
 from .indexes import LEAST_COMPRESSED, Indexes
+from .region_sets import RegionSet
 from .vector_set import VectorSet, key_of, side_by_side
 
 _OPENING_SECONDS = 60
@@ -37,6 +38,7 @@ class Snapshot:
     partial: bool = False  # holds only the images that the model has seen so far
     damage: str | None = None  # why it has no vectors
     further: FurtherRegions | None = None
+    regions: RegionSet | None = None  # the model's own, and the further ones
 
     @property
     def features(self) -> str:
@@ -148,6 +150,7 @@ class Snapshots:
             described=described,
             usable=usable,
             partial=True,
+            regions=RegionSet.of(model, None, usable, limit),
         )
 
     def _take(self, model: VectorSet | None, awaited: bool) -> Snapshot:
@@ -174,6 +177,6 @@ class Snapshots:
         further = (
             FurtherRegions.of(self._db, model, len(present)) if model in sets and model else None
         )
-        return Snapshot(
-            revision, sets, vectors, index, described, usable, rows, leaders, False, damage, further
-        )
+        regions = RegionSet.of(sets[-1], further, usable, self._exact_limit)
+        snapshot = Snapshot(revision, sets, vectors, index, described, usable, rows, leaders)
+        return replace(snapshot, damage=damage, further=further, regions=regions)

@@ -5,6 +5,12 @@ ALTER TABLE labels ADD boxes TEXT;                         -- JSON: x, y, width,
 ALTER TABLE labels ADD boxed_at REAL NOT NULL DEFAULT 0;   -- like made_at: when they were given, or dropped
 ALTER TABLE images ADD version INTEGER NOT NULL DEFAULT 0; -- how often it has looked different: see turns.py
 
+-- The box that a query picture was cut by, and what it was drawn on: an image, or an upload.
+ALTER TABLE query_pictures ADD box TEXT;                   -- JSON
+ALTER TABLE query_pictures ADD row INTEGER;
+ALTER TABLE query_pictures ADD version INTEGER;            -- the image's, at the time
+ALTER TABLE query_pictures ADD whole BLOB;                 -- the upload, as a PNG
+
 -- Regions: a detector's boxes, and tiles.
 
 CREATE TABLE detector_imports (

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask, Rows, Vectors
 from ..concept import Concept
+from ..index import AT_RANDOM, NEAR_BOUNDARY
 from ..parallel import in_chunks
 from ..scan import LEAST_BAND, Scan
 from ..space import Points
@@ -16,7 +17,6 @@ from .segment import Segment
 
 # To find the best n rows, this many times n are scored exactly, and some more.
 _CANDIDATES_PER_ROW, _MORE_CANDIDATES = 3, 500
-_NEAR_BOUNDARY, _SPREAD = 300, 100
 _SCORED_WHOLE = 4 * LEAST_BAND
 # A kernel narrower than the learner's default is too far from linear within a cell to go by.
 _MOST_GAMMA = 1.2
@@ -46,41 +46,39 @@ class CompressedIndex:
         return in_chunks(lambda part: concept.score(self.points(rows[part])), len(rows))
 
     def survey(self, concept: Concept, allowed: Mask, count: int) -> tuple[Rows, Floats]:
-        in_scope, wanted = (
-            int(np.count_nonzero(allowed)),
-            _CANDIDATES_PER_ROW * count + _MORE_CANDIDATES,
-        )
         if not concept.trained:  # every score is the same, so any rows will do
             rows = np.random.default_rng(0).permutation(np.flatnonzero(allowed))[:count]
             return rows, np.full(len(rows), concept.bias, np.float32)
-        if in_scope <= 3 * wanted:
-            rows = np.flatnonzero(allowed)
-            return rows, self.scores(concept, rows)
+        rows = self.shortlist(concept, allowed, _CANDIDATES_PER_ROW * count + _MORE_CANDIDATES)
+        return rows, self.scores(concept, rows)
+
+    def shortlist(self, concept: Concept, allowed: Mask, count: int) -> Rows:
+        in_scope = int(np.count_nonzero(allowed))
+        if in_scope <= 3 * count:
+            return np.flatnonzero(allowed)
         first_order = [FirstOrder(segment, concept) for segment in self._segments]
         bits = np.packbits(allowed, bitorder="little")
         # Draws take no notice of the scope, so a narrow one needs more of them.
         dilution = len(self._usable_rows) / in_scope
         drawn = [
-            find_candidates(first_order, wanted, bits).rows,
-            draw_near_boundary(first_order, round(_NEAR_BOUNDARY * dilution)),
-            self.sample(round(_SPREAD * dilution), np.random.default_rng(0)),
+            find_candidates(first_order, count, bits).rows,
+            draw_near_boundary(first_order, round(NEAR_BOUNDARY * dilution)),
+            self.sample(round(AT_RANDOM * dilution), np.random.default_rng(0)),
             self._loose,
         ]
         rows = np.unique(np.concatenate(drawn))
-        rows = rows[allowed[rows]]
-        return rows, self.scores(concept, rows)
+        return rows.compress(allowed[rows])
 
     def scan(self, concept: Concept, rows: Rows) -> Scan:
-        score = partial(self.scores, concept)
-        if len(rows) <= _SCORED_WHOLE or concept.gamma > _MOST_GAMMA:
-            return Scan(score, rows)
-        return Scan(score, rows, self._estimates(concept)[rows])
+        return Scan(partial(self.scores, concept), rows, self.estimates(concept, rows))
 
-    def _estimates(self, concept: Concept) -> Floats:
+    def estimates(self, concept: Concept, rows: Rows) -> Floats | None:
         """Infinite for the rows that no code speaks for."""
+        if len(rows) <= _SCORED_WHOLE or concept.gamma > _MOST_GAMMA:
+            return None
         estimates = np.full(len(self), -np.inf, np.float32)
         for segment in self._segments:  # a rewritten row is in two, and gets the better estimate
-            for rows, found in FirstOrder(segment, concept).every():
-                estimates[rows] = np.maximum(estimates[rows], found)
+            for some, found in FirstOrder(segment, concept).every():
+                estimates[some] = np.maximum(estimates[some], found)
         estimates[np.isneginf(estimates)] = estimates[self._loose] = np.inf
-        return estimates
+        return estimates[rows]
