@@ -71,10 +71,8 @@ def add_import(
     database.execute_many(
         "INSERT INTO detector_categories VALUES (?, ?)", ((number, name) for name in categories)
     )
-    database.execute(
-        "INSERT INTO detector_images SELECT row, ?, sketch FROM images "
-        "WHERE row IN (SELECT value FROM json_each(?))",
-        [number, json.dumps(list(rows))],
+    database.execute_many(
+        "INSERT INTO detector_images (image, import) VALUES (?, ?)", ((row, number) for row in rows)
     )
     database.execute_many(
         "INSERT INTO detections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)",

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 from morelike.encoders.crops import tiles_of
 from morelike.encoders.pretrained import Model
+from morelike.service.box_exports import BoxChoice
 from morelike.service.opening import indexed
 from morelike.service.regions import NewDetections, NewTiling
+from morelike.service.searches import Start
 from morelike.settings import MAX_TILES, Settings
 from tests.detectors import PATCH, megadetector, save_turned, with_patch
 from tests.models import cosines, tiny_model
@@ -82,6 +84,12 @@ def test_tiling_costs_what_it_said_survives_damage_and_is_reversible(opened, tmp
     file.write_bytes(bytes(file.stat().st_size))
     with opened() as service:
         assert np.array_equal(further_of(service, "large.png").vectors, tiles.vectors)
+        search = service.searches.create_search(Start(text="red fish", cut=-99)).id
+        counts = [
+            service.box_exports.count_boxes(BoxChoice(search=[search], proposed=asked))
+            for asked in (False, True)
+        ]
+        assert [(each.proposed, each.unboxed) for each in counts] == [(0, 2), (2, 0)]
         assert service.regions.stop_tiling().side is None
         assert further_of(service, "large.png") is None and not file.exists()
 
@@ -103,7 +111,12 @@ def test_a_box_is_its_crop_encoded_and_only_changed_pictures_are_encoded_again(o
         done = service.regions.import_detections(file, NewDetections())
     with counting_crops(monkeypatch) as counts, opened() as service:
         assert counts == [2] and len(further_of(service, "large.png").boxes) == 2
+        start = Start(text="red fish", scope={"detected": "animal"})
+        search = service.searches.create_search(start).id
+        outlines = {e.path: e.box for e in service.results.list_results(search).items}
+        assert outlines["small.png"].fractions == pytest.approx(PATCH, abs=1e-3)
         service.regions.remove_detections(done.id)
+        assert service.results.list_results(search).items == []
         assert further_of(service, "small.png") is None
 
 

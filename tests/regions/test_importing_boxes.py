@@ -157,7 +157,7 @@ def test_the_commands_work_beside_the_server(traps, command, tmp_path):
     assert "Tiles need a model" in command("tile", *traps.place, "--yes").err
 
 
-def test_boxes_do_not_count_while_their_picture_is_turned_another_way(tmp_path):
+def test_boxes_turn_with_their_picture(tmp_path):
     photo, data = tmp_path / "photos" / "a.jpg", tmp_path / "data"
     save_turned(photo, with_patch(1), 1)
     upright = photo.read_bytes()
@@ -166,7 +166,7 @@ def test_boxes_do_not_count_while_their_picture_is_turned_another_way(tmp_path):
         images.import_boxes(tmp_path / "md.json")
         photo.write_bytes(upright.replace(b"\1\x12\0\3\0\0\0\1\0\1", b"\1\x12\0\3\0\0\0\1\0\3"))
         images.index()
-        assert stored(data) == [] and len(images) == 1
+        assert stored(data) == [("a.jpg", "animal", (0.25, 0.625, 0.25, 0.25))]
         photo.write_bytes(upright)
         images.index()
         assert stored(data) == [("a.jpg", "animal", PATCH)]

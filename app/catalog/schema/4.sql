@@ -33,7 +33,6 @@ CREATE TABLE detector_categories (
 CREATE TABLE detector_images (
     image INTEGER NOT NULL,
     import INTEGER NOT NULL REFERENCES detector_imports ON DELETE CASCADE,
-    sketch INTEGER,                         -- the image's, at the time
     PRIMARY KEY (image, import)
 ) WITHOUT ROWID;
 
@@ -45,17 +44,11 @@ CREATE TABLE detections (
     confidence REAL,
     x REAL NOT NULL, y REAL NOT NULL, width REAL NOT NULL, height REAL NOT NULL,
     replaced INTEGER NOT NULL,
-    outdated INTEGER NOT NULL,              -- the image looks different now, as after a rotation
+    outdated INTEGER NOT NULL,              -- the image has changed, and not by a turn
     PRIMARY KEY (image, import, number)
 ) WITHOUT ROWID;
 CREATE VIEW current_detections AS SELECT * FROM detections WHERE NOT replaced AND NOT outdated;
 CREATE INDEX detections_by_category ON detections (category, image, replaced, outdated);
-CREATE TRIGGER detections_follow_images AFTER UPDATE OF sketch ON images
-WHEN old.sketch IS NOT new.sketch BEGIN
-    UPDATE detections SET outdated = new.sketch IS NOT (
-        SELECT sketch FROM detector_images WHERE image = new.row AND import = detections.import
-    ) WHERE image = new.row;
-END;
 
 -- Where in its file an image's further regions are. Their checksum is in `checksums`.
 CREATE TABLE further_regions (
