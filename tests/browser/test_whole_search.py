@@ -35,7 +35,7 @@ def check_results_page(tab, before):
 
 def test_a_search_by_mouse_improves_its_results(tab, samples):
     tab.home(samples)
-    tab.page.get_by_role("link", name="tools").click()
+    tab.page.get_by_role("link", name="tools", exact=True).click()
     expect(tab("#grid .face").first).to_have_accessible_name(re.compile(WANTED))
     tab.tile(0).click()
     tab.button("Find more like this").click()
