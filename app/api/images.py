@@ -1,5 +1,6 @@
 """A folder of pictures, open for searching."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any, Self
 
 from ..arrays import Floats
 from ..errors import InvalidError, NotFoundError, UnreadableError, parsed
+from ..service.exports import Format
 from ..service.images import SetName
 from ..service.inputs import read_file
 from ..service.keywords import KeywordReport, UndoKeywords
@@ -116,6 +118,13 @@ class Images(BoxesAndTiles):
                 s.id if isinstance(s, Search) else service.searches.find_search(s) for s in named
             ]
             return list(service.datasets.joined(ids).records())
+
+    def apply(self, concept: str | os.PathLike[str]) -> list[dict[str, Any]]:
+        """Rows for a DataFrame: a concept file's matches here, or a sorter's classes."""
+        with self._connection() as service:
+            data = read_file(Path(concept).expanduser(), service.settings)
+            listed = b"".join(service.exports.stream_applied(data, Format.JSON))
+        return list(json.loads(listed)["items"])
 
     def duplicates(self, across: Sequence[str] = ()) -> list[Gallery[Duplicate]]:
         """The groups of identical files and edited copies, each with its best file first.

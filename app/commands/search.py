@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InvalidError, parsed
-from ..service.exports import TAUGHT, Destination, Format, read_concept
+from ..service.exports import TAUGHT, Destination, Format, SavedSorter, read_concept
 from ..service.inputs import read_file
 from ..service.opening import up_to_date
 from ..service.searches import SearchSettings
@@ -87,10 +87,14 @@ def apply(
     model: ModelName = None,
     exclude: Exclude = None,
 ) -> None:
-    """Find a saved concept in another folder, and print the paths of its matches."""
-    to = _destination(form, output, null, keyword, relative)
+    """Find a saved concept in another folder, and print its matches, or a sorter's table."""
     settings = settings_from(locals())
     saved = read_concept(read_file(concept, settings))
+    if isinstance(saved, SavedSorter):
+        if top or keyword or form is Format.XMP:
+            raise InvalidError("A sorter gives every image a class, with no top and no keyword.")
+        form = form or (None if output or null else Format.CSV)
+    to = _destination(form, output, null, keyword, relative)
     with up_to_date(
         settings, progress_bar, "if first", lambda s: s.exports.check_concept(saved)
     ) as service:

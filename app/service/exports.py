@@ -13,6 +13,7 @@ from ..exports.counts import Counts, count_exports
 from ..exports.destination import Destination
 from ..exports.formats import EVERY_IMAGE, TAUGHT, Format, format_for
 from ..exports.selection import Select, select_from
+from ..exports.sorter_file import SavedSorter
 from ..exports.streams import stream_results, stream_taught
 from ..searches.one_off import one_off_search
 from ..searches.search import Search
@@ -30,6 +31,7 @@ __all__ = [
     "Exporting",
     "Format",
     "HowMany",
+    "SavedSorter",
     "Select",
     "format_for",
     "read_concept",
@@ -127,11 +129,26 @@ class Exporting(UseCases):
         _warn_if_absent(search)
         to.write_results(select_from(search, self._collection, "top", top), self._collection)
 
-    def check_concept(self, saved: SavedConcept) -> None:
+    def check_concept(self, saved: SavedConcept | SavedSorter) -> None:
         saved.check_model(self._collection)
 
-    def write_concept_matches(self, saved: SavedConcept, to: Destination, top: int | None) -> None:
-        to.write_results(saved.apply(self._collection, top), self._collection)
+    def write_concept_matches(
+        self, saved: SavedConcept | SavedSorter, to: Destination, top: int | None
+    ) -> None:
+        if isinstance(saved, SavedConcept):
+            to.write_results(saved.apply(self._collection, top), self._collection)
+        else:
+            write_classes(saved.apply(self._collection), to, self._collection)
+
+    def stream_applied(self, data: bytes, form: Format) -> Iterator[bytes]:
+        """A concept file's matches in this collection, or a sorter's table of every image."""
+        saved, collection = read_concept(data), self._collection
+        self.check_concept(saved)
+        if shortfall := collection.shortfall(collection.snapshots.current()):
+            raise ConflictError(shortfall)
+        if isinstance(saved, SavedConcept):
+            return stream_results(saved.apply(collection, None), form, collection)
+        return stream_classes(saved.apply(collection), form, collection)
 
 
 def _warn_if_absent(search: Search) -> None:

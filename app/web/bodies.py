@@ -21,7 +21,7 @@ from ..service.opening import unsaved
 from ..settings import MAX_JSON_KEYS, MAX_JSON_VALUES, MAX_LARGE_BODIES, Settings
 
 _DETECTOR_ROUTE = "/api/detections"
-_FILE_ROUTES = ("/api/uploads", "/labels/import", _DETECTOR_ROUTE)
+_FILE_ROUTES = ("/api/uploads", "/labels/import", "/api/apply", _DETECTOR_ROUTE)
 _SMALL_BYTES = 2**18
 _PROGRESS_BYTES = 1000  # fewer than this in `stall_seconds` is a stall
 _DRAIN_SECONDS = 5

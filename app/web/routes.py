@@ -173,6 +173,7 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             ),
             "GET /table": (own.export_table, _gives("text/csv", "application/json")),
             f"GET {_SEARCH}/concept": (own.export_concept, _gives("application/json")),
+            "POST /apply": (own.apply, takes_a_file | _gives("text/csv", "application/json")),
         },
     }
 
@@ -306,6 +307,14 @@ class _Adapters:
     def export_concept(self, search_id: str) -> Response:
         """What the search has learnt, as a file for `morelike apply`."""
         return _download("concept", *self._service.exports.stream(search_id, Format.CONCEPT))
+
+    def apply(
+        self,
+        data: _FileBody,
+        form: Annotated[Literal["csv", "json"], Query(alias="format")] = "csv",
+    ) -> Response:
+        """Take a concept file as the body, and list its matches here, or a sorter's classes."""
+        return _download(form, "", self._service.exports.stream_applied(data, Format(form)))
 
 
 def _gives(*media_types: str) -> dict[str, Any]:

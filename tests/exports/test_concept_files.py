@@ -77,7 +77,7 @@ def test_a_damaged_file_is_refused_with_its_cause(saved):
         (pickle.dumps(contents), "not a concept file"),
         (b"[" * 100_000, "not a concept file"),
         (flipped, "checksum"),
-        (json.dumps(contents | {"version": 4}).encode(), "format 4"),
+        (json.dumps(contents | {"version": 5}).encode(), "format 5"),
         (json.dumps(contents | {"cut": float("nan")}).encode(), "cut"),
         (json.dumps(contents | {"arrays": None}).encode(), "arrays"),
     ):

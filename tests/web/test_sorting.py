@@ -224,3 +224,20 @@ def test_no_route_fails_for_a_search_that_sorts(tinted, classes):
         parsed(sorting.give(labels))
         answers = {route: tinted.http.get(route).status_code for route in routes}
         assert len(answers) > 10 and max(answers.values()) < 500, answers
+
+
+def test_a_label_that_waited_for_a_removed_class_leaves_the_others_alone(sorting):
+    parsed(sorting.post("classes", remove=["red"]))
+    waited = {path: {"class": name, "made_at": 5} for path, name in some(1).items()}
+    assert parsed(sorting.give(waited))["superseded"] == [sorting.server.ids["red/0.jpg"]]
+    assert sorting.given() == some(1, ["green", "blue"])
+    refusal(sorting.give({"red/0.jpg": {"class": "pink", "made_at": 5}}))
+
+
+def test_a_saved_sorter_is_applied_by_rest(sorting, tinted):
+    assert "learnt nothing" in refusal(tinted.http.get(f"{sorting.url}/concept"), 409)
+    parsed(sorting.give(some(2)))
+    saved = tinted.http.get(f"{sorting.url}/concept").content
+    rows = parsed(tinted.http.post("/api/apply?format=json", content=saved))["items"]
+    assert {row["path"]: row["class"] for row in rows} == some(12)
+    assert "not a concept" in refusal(tinted.http.post("/api/apply", content=saved[:100]))

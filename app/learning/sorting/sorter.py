@@ -1,11 +1,12 @@
 """What a search that sorts has learnt, as a function of vectors alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Mask, Rows
+from ...arrays import Block, Floats, Mask, Rows
+from ...errors import InvalidError
 from ..concept import Concept
 from ..parallel import in_chunks
 from ..space import Points
@@ -58,3 +59,30 @@ class Sorter:
 
         classes, confidence = in_chunks(judge, len(rows), 2).T
         return Sorted(rows, classes.astype(np.int64), confidence, np.zeros(len(rows), bool))
+
+    def to_arrays(self) -> dict[str, Floats]:
+        arrays = {
+            "class_coefficients": self.coefficients,
+            "known": self.known,
+            "trust": self.trust,
+            "sharpness": self.sharpness,
+        } | (vars(self.names) if self.names else {})
+        own = {name: np.asarray(value, np.float32) for name, value in arrays.items()}
+        return self.basis.to_arrays() | own
+
+    @classmethod
+    def from_arrays(
+        cls, arrays: Mapping[str, Floats], blocks: tuple[Block, ...], classes: int
+    ) -> "Sorter":
+        def read(name: str, *shape: int) -> Floats:
+            array = arrays.get(name)
+            if array is None or array.shape != shape or not np.isfinite(array).all():
+                raise InvalidError(f"The concept's '{name}' does not fit its {classes} classes.")
+            return array
+
+        basis, names = Concept.from_arrays(arrays, blocks), None
+        if "directions" in arrays:
+            names = Names(read("directions", classes, blocks[-1].size), read("offsets", classes))
+        coefficients = read("class_coefficients", len(basis.support), classes + 1)
+        trust, sharpness = float(read("trust")), float(read("sharpness"))
+        return cls(basis, coefficients, names, trust, sharpness, read("known", classes + 1) > 0)
