@@ -52,7 +52,7 @@ def test_python_sorts_from_examples_and_changes_its_classes(images):
     greens = dict.fromkeys(["green/0.jpg", "green/1.jpg", "green/2.jpg"], "green")
     search = images.search(classes={"<red>": "red/0.jpg", "green": greens}, batch_size=4)
     assert isinstance(images.resume(search.id), morelike.Sorting)
-    assert "&lt;red&gt;" in search.results(2)._repr_html_()
+    assert "&lt;red&gt;" in search.results(4)._repr_html_()
     search.rename_class("<red>", "red")
     search.label({"blue/0.jpg": False, "blue/1.jpg": np.False_, "red/1.jpg": "skip"})
     assert {(tint(each.path), each.class_name) for each in search.results(None)} == {
