@@ -3,6 +3,8 @@
 import io
 from collections.abc import Sequence
 
+from PIL import Image, ImageDraw
+
 from ..service.labels import Box
 
 _GIVEN, _PROPOSED, _HALO = "#4fd6a0", "#ffffff", "#1a1c1b"
@@ -14,8 +16,6 @@ def outlined(thumbnail: bytes, boxes: Sequence[Box], proposed: Box | None) -> by
     shown = boxes or ([proposed] if proposed else [])
     if not shown:
         return thumbnail
-    from PIL import Image, ImageDraw
-
     picture = Image.open(io.BytesIO(thumbnail)).convert("RGB")
     draw, (across, down) = ImageDraw.Draw(picture), picture.size
     line = max(1, round(max(across, down) / _LINES_TO_A_SIDE))
