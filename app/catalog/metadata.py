@@ -38,6 +38,11 @@ def store_sidecars(database: Database, changed: Sequence[tuple[str, Sidecars]]) 
     )
 
 
+def stored_sidecars(database: Database, picture: str) -> list[str]:
+    query = "SELECT names FROM sidecars WHERE folder = ? AND picture = ?"
+    return beside(picture, database.value(query, [folder_of(picture), picture]))
+
+
 def unread_rows(database: Database) -> Rows:
     """The images whose files or sidecars changed, or that an earlier reader read."""
     query = """

@@ -17,7 +17,7 @@ def store_readings(database: Database, extracts: Sequence[tuple[int, Extract]]) 
         "UPDATE images SET width = ?, height = ?, file_time = ?, described = ?, sketch = ?, "
         "stale = 0, outdated = 0 WHERE row = ?",
         [
-            (e.width, e.height, e.details.taken_at, e.content_hash, sketch_of(e.signature), row)
+            (e.width, e.height, e.gathered.file_time, e.content_hash, sketch_of(e.signature), row)
             for row, e in extracts
         ],
     )

@@ -1,10 +1,9 @@
 """Where each format keeps its EXIF, XMP and IPTC. No pixels are decoded."""
 
+import errno
 import io
 import re
-import struct
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
@@ -40,8 +39,11 @@ def find_blocks(file: BinaryIO) -> Blocks:
     found = format_of(file.read(HEAD_SIZE))
     file.seek(0)
     if found and (finder := _FINDERS.get(found.name)):
-        with suppress(UnreadableError, ValueError, LookupError, struct.error):
+        try:
             return finder(file)
+        except Exception as error:  # damaged metadata never costs a picture
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+                raise
     return _around(Directory.of(None))
 
 

@@ -19,7 +19,7 @@ from .details import (
     place_of,
     text_of,
 )
-from .files import open_file
+from .files import InaccessibleError, open_file
 from .own_details import read_details
 from .xmp import xmp_properties
 from .xmp_details import from_properties
@@ -42,18 +42,25 @@ class Gathered:
 
 def gather(sources: Sequence[Source]) -> Gathered:
     """The main file comes first. Raises UnreadableError if a picture is out of reach."""
-    own, edits, merged, whole = list[Details](), list[Details](), list[Details](), True
+    own = []
     for source in sources:
         with open_file(source.picture) as file:
             own.append(read_details(file))
+    return with_sidecars(sources, own)
+
+
+def with_sidecars(sources: Sequence[Source], own: Sequence[Details]) -> Gathered:
+    """For when the pictures' `own` details were read already."""
+    edits, merged, whole = list[Details](), list[Details](), True
+    for source, its_own in zip(sources, own, strict=True):
         beside = []
         for sidecar in source.sidecars:
             try:
-                beside.append(_from_sidecar(sidecar, source.picture, own[-1]))
-            except UnreadableError:
-                whole = False
+                beside.append(_from_sidecar(sidecar, source.picture, its_own))
+            except UnreadableError as error:
+                whole &= not isinstance(error, InaccessibleError)
         edits += beside
-        merged.append(first_known([all_keywords(beside), *beside, own[-1]]))
+        merged.append(first_known([all_keywords(beside), *beside, its_own]))
     # People rate and tag one file of a RAW and JPEG pair, and leave the other as it was.
     ratings = [each.rating for each in merged if each.rating]
     shared = replace(all_keywords(merged), rating=max(ratings, default=None))

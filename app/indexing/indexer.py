@@ -197,7 +197,11 @@ class Indexer:
         model = self._context.model(0)
         encoder = None if model.failure or self._settings.cluster else model.encoder
         location = on_disk(self._root, file.path)
-        return Job(location, self._settings.max_pixels, encoder.source.input if encoder else None)
+        wanted, sidecars = (
+            encoder.source.input if encoder else None,
+            metadata.sidecars_of(self._context, file.path),
+        )
+        return Job(location, self._settings.max_pixels, wanted, sidecars)
 
     def _record(self, group: list[tuple[File, Extract | UnreadableError]]) -> None:
         described: dict[int, Extract] = {}
@@ -207,7 +211,7 @@ class Indexer:
                     self._record_failure(file, outcome)
                     continue
                 content = Content(
-                    outcome.content_hash, outcome.pixel_hash, outcome.details.taken_at
+                    outcome.content_hash, outcome.pixel_hash, outcome.gathered.file_time
                 )
                 row = self._matcher.attach(file, content)
                 if self._catalog.path_of(row) == file.path:

@@ -2,8 +2,15 @@
 
 from collections.abc import Mapping
 from contextlib import closing
+from pathlib import Path
 
-from ..catalog.metadata import files_and_sidecars, store_details, store_sidecars, unread_rows
+from ..catalog.metadata import (
+    files_and_sidecars,
+    store_details,
+    store_sidecars,
+    stored_sidecars,
+    unread_rows,
+)
 from ..decoding.sidecar_details import Gathered, Source, gather
 from ..encoders.extraction import Extract
 from ..paths import on_disk
@@ -19,12 +26,16 @@ def note_sidecars(context: Context, changed: Mapping[str, Sidecars]) -> None:
             store_sidecars(context.database, group)
 
 
+def sidecars_of(context: Context, picture: str) -> list[Path]:
+    return [on_disk(context.root, each) for each in stored_sidecars(context.database, picture)]
+
+
 def store_if_alone(context: Context, described: Mapping[int, Extract]) -> None:
-    """An image of one file and no sidecar need not be opened again. Call inside a transaction."""
+    """An image of one file need not be opened again. Call inside a transaction."""
     alone = [
-        (row, Gathered(found.details, found.details.taken_at))
+        (row, found.gathered)
         for row, found in described.items()
-        if list(files_and_sidecars(context.database, row).values()) == [[]]
+        if len(files_and_sidecars(context.database, row)) == 1
     ]
     store_details(context.database, alone)
 

@@ -93,8 +93,8 @@ def test_the_time_of_capture_is_read_from_every_format(tmp_path):
     for name in names:
         (tmp_path / name).write_bytes(WRITERS[name](card()))
     exiftool("-EXIF:DateTimeOriginal=2019:08:07 06:05:04", tmp_path)
-    assert {read(tmp_path / name).details.taken_at for name in names} == {"2019-08-07T06:05:04"}
-    assert read(WRITERS["camera.dng"](card())).details.taken_at == "2021-03-04T05:06:07"
+    assert {read(tmp_path / name).gathered.file_time for name in names} == {"2019-08-07T06:05:04"}
+    assert read(WRITERS["camera.dng"](card())).gathered.file_time == "2021-03-04T05:06:07"
 
 
 def test_a_raw_is_shown_by_its_preview():
