@@ -51,7 +51,8 @@ class Exporting(UseCases):
     def get_counts(self, search_id: str, k: HowMany = None) -> Counts:
         """Exactly how many images each export would hold now, and the matches that are gone."""
         search = self._searches.open(search_id)
-        return count_exports(search, self._collection, k, self._searches.audits.backs(search))
+        backed = search.classes is None and self._searches.audits.backs(search)
+        return count_exports(search, self._collection, k, backed)
 
     def list_matches(self, search_id: str) -> list[Match]:
         """The images of the default export, the best first."""

@@ -169,6 +169,17 @@ def test_results_are_counted_corrected_and_audited(tab, photos):
     expect(tab("#accuracy")).to_contain_text("100%")
     expect(tab("#estimate-words")).to_have_text(photos.get(f"{sorting.url}/estimate")["message"])
 
+    tab.button("Export").click()
+    expect(tab("#export-whose dd").first).to_have_text("18")
+    expect(tab("#export-audit")).to_contain_text("An audit says")
+    tab("#export [name=which]").select_option("red")
+    tab("#export [name=format]").select_option("paths")
+    with tab.page.expect_download() as download:
+        tab("#export-download").click()
+    listed = download.value.path().read_text().splitlines()
+    expect(tab("#export [name=which] :checked")).to_have_text(f"red ({len(listed)})")
+    assert len(listed) == 12 and all("red/" in path for path in listed)
+
 
 def test_cleaning_labels_from_a_file(tab, photos, tmp_path):
     slips = {"red/3.jpg": "blue", "blue/5.jpg": "green"}

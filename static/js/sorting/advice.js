@@ -1,12 +1,10 @@
-// What to do next, and how right the sorting is likely to be.
+// What to do next. The server alone says when a sorting has settled.
 
 import { $, showText } from "../dom.js";
-import { count } from "../words.js";
 
-export function showAdvice({ advice, message, expected_wrong: wrong }) {
-  const guess = advice !== "start" && wrong && `By its own estimate, about ${count(wrong, "picture is", "pictures are")} in a wrong class.`;
+export function showAdvice({ advice, message }) {
   $("#advice").dataset.advice = advice;
-  showText($("#advice-words"), [message, guess].filter(Boolean).join("\n"));
+  showText($("#advice-words"), message);
   $("#advice").hidden = !message;
   $("#advice-examples").hidden = advice !== "missing_classes";
   $("#advice-results").hidden = advice !== "settled";

@@ -6,6 +6,8 @@ import { onKeys } from "../keys.js";
 export { whenOpen } from "../search/frame.js";
 
 // The numbers are the classes' here.
-const tabs = $$(".tabs a");
-const turn = (by) => () => tabs.at((tabs.findIndex((tab) => tab.ariaCurrent) + by) % tabs.length).click();
+const turn = (by) => () => {
+  const tabs = $$(".tabs a:not([hidden])");
+  tabs.at((tabs.findIndex((tab) => tab.ariaCurrent) + by) % tabs.length).click();
+};
 onKeys(document, { "<": turn(-1), ">": turn(1) });

@@ -27,7 +27,7 @@ function closeness(label, typed) {
 }
 
 /** Whether a number key picks its class here. It types where a name starts with a digit. */
-const keysPick = () => !field.value && !request.except && !classes.some((label) => /^[\d.]/.test(nameOf(label)));
+const keysPick = () => !field.value && request.hasKeys;
 
 function choice(label, words = nameOf(label), sign = tint(el("span", { class: "dot" }), label)) {
   const key = keysPick() && keyOf(label);
@@ -96,7 +96,8 @@ function step(by) {
  * except: only the existing classes are offered, and not this one.
  */
 export function pickClass({ anchor, title, image, typed = "", likely = [], ...rest }, onPick) {
-  request = { ...rest, likely, onPick };
+  const hasKeys = !rest.except && !classes.some((label) => /^[\d.]/.test(nameOf(label)));
+  request = { ...rest, likely, hasKeys, onPick };
   $("#picker-title").textContent = title;
   $("#picker-picture").replaceChildren(...(image ? [el("img", { src: pictureUrl(image, "thumbnail"), alt: "" })] : []));
   field.value = typed;

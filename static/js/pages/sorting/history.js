@@ -26,10 +26,7 @@ async function fetchList(range) {
   return { items: items.map((item) => ({ ...item, id: item.image })), total };
 }
 
-function caption({ round, missing }) {
-  const gone = status.excluded.length ? "Missing or excluded" : "File missing";
-  return missing ? gone : round ? `Round ${round}` : "At the start";
-}
+const caption = ({ missing }) => (!missing ? "" : status.excluded.length ? "Missing or excluded" : "File missing");
 
 const { show } = pictureList({
   fetchList,

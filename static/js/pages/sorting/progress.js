@@ -3,6 +3,7 @@
 import { newestOnly } from "../../api.js";
 import { $, el, showText } from "../../dom.js";
 import { drawAudit } from "../../search/audit-panel.js";
+import { roughly } from "../../search/chances.js";
 import { getProgress } from "../../search/progress.js";
 import { onSearch, refreshSearch, search } from "../../search/search.js";
 import { showAdvice } from "../../sorting/advice.js";
@@ -32,6 +33,8 @@ const show = newestOnly(
     showText($("#notice"), search.notice);
     drawAudit(progress.audit);
     drawSizes();
+    const guess = `Estimated wrong: ${roughly(progress.expected_wrong)}. That leaves out any kind of picture that has no class yet. One may hide in a class that seems too large.`;
+    showText($("#sizes-words"), progress.trained && progress.advice !== "start" && guess);
     $(".panels").hidden = false;
   },
 );
