@@ -49,12 +49,13 @@ def table(done, *columns):
 
 
 def test_python_sorts_from_examples_and_changes_its_classes(images):
-    greens = dict.fromkeys(["green/0.jpg", "green/1.jpg", "green/2.jpg"], "green")
-    search = images.search(classes={"<red>": "red/0.jpg", "green": greens}, batch_size=4)
+    given = {f"{each}/{n}.jpg": each for each in ("red", "green") for n in range(2)}
+    examples = {"<red>": ["red/0.jpg", "red/1.jpg"], "green": ["green/0.jpg", "green/1.jpg"]}
+    search = images.search(classes=examples, batch_size=4)
     assert isinstance(images.resume(search.id), morelike.Sorting)
     assert "&lt;red&gt;" in search.results(4)._repr_html_()
     search.rename_class("<red>", "red")
-    search.label({"blue/0.jpg": False, "blue/1.jpg": np.False_, "red/1.jpg": "skip"})
+    search.label({"blue/0.jpg": False, "blue/1.jpg": np.False_, "red/3.jpg": "skip"})
     assert {(tint(each.path), each.class_name) for each in search.results(None)} == {
         ("red", "red"),
         ("green", "green"),
@@ -64,7 +65,7 @@ def test_python_sorts_from_examples_and_changes_its_classes(images):
     search.add_classes("skip")
     search.label({"blue/0.jpg": "skip"})
     search.skip(["blue/1.jpg"])
-    assert search.labels() == greens | {"red/0.jpg": "red", "blue/0.jpg": "skip"}
+    assert search.labels() == given | {"blue/0.jpg": "skip"}
     search.merge_classes("green", "skip", into="red")
     assert [(each.name, each.total) for each in search.classes().items] == [("red", 18)]
     for answer in (True, 0, 1, float("nan"), "pink", ""):

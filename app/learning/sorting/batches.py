@@ -12,7 +12,7 @@ _MOST_COMPARED, _COMPARED_PER_PLACE = 700, 5
 _CLOSE_PER_PLACE = 8
 # Places that cover the collection: a share always, and more while classes have no label.
 _COVERING_SHARE, _COVERING_PER_CLASS = 0.6, 5
-_PROBES_PER_CLASS = 5
+_PROBES_PER_CLASS, _PROBES_FOR_UNNAMED = 5, 3
 # An image is worth e times less for each such margin between its best two classes.
 _SEEKING_MARGIN, _COVERING_MARGIN, _CLOSE_MARGIN = 0.5, 0.2, 0.1
 _NAMED_MARGIN = 0.25
@@ -33,8 +33,9 @@ def choose(sorter: Sorter, source: Source, rows: Rows, labelled: Rows, size: int
     is_new = np.count_nonzero(labelled) < 2
     chosen = _surest_of_the_unlabelled(best, margins, labelled)[: size // 2]
     if not is_new and missing <= size // 2:
-        probes = _in_crowded_classes(best, labelled, min(_PROBES_PER_CLASS * missing, size // 4))
-        chosen = _followed_by(chosen, probes)
+        # Classes seen just once suggest that there are more than the person has named.
+        probes = _PROBES_PER_CLASS * missing or _PROBES_FOR_UNNAMED * (1 in labelled)
+        chosen = _followed_by(chosen, _in_crowded_classes(best, labelled, min(probes, size // 4)))
 
     covering = size if is_new else max(round(_COVERING_SHARE * size), _COVERING_PER_CLASS * missing)
     some = _followed_by(
