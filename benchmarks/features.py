@@ -64,6 +64,7 @@ FEATURES = [
     Feature("Applying one", None, None, "apply {concept} {collection}"),
     Feature("Importing that many labels", None, Taught.import_labels, "import-labels {table} {collection} --new other", lambda t: t.search.import_labels(t.table)),
     Feature("Copying a search", None, "POST {search}/copy"),
+    Feature("A sorting from its matches, to its first batch", None, Taught.sort, "sort {collection} --from-search {id} --class other", lambda t: t.images.search(classes=["other"], from_searches=[t.search]).batch()),
     Feature("Home, with five such searches", "/", "GET /api/sessions", "searches {collection}", lambda t: t.images.searches()),
     Feature("New arrivals, when there are none", None, "GET {search}/arrivals", "arrivals {collection} -s {id}", lambda t: t.search.arrivals()),
     Feature("A preview of keywords", None, 'POST {search}/keywords {"keyword": "dog", "dry_run": true}', "keywords {collection} -s {id} -k dog -n", lambda t: t.search.write_keywords("dog", dry_run=True)),

@@ -14,6 +14,7 @@ from ..settings import MAX_FRAMES, TRIGGER_SECONDS
 from .database import Database
 
 _GAP = timedelta(seconds=TRIGGER_SECONDS)
+_MOST_AT_ONCE = 2000  # images with one time, past which reading them all would be slow and in vain
 _FRAMES = """
     SELECT row, taken_at, coalesce(camera, '') || char(10)
         || coalesce(camera_serial, '/' || rtrim(path, replace(path, '/', ''))) AS source
@@ -25,10 +26,12 @@ _Frame = tuple[int, str, str]
 def trigger_of(database: Database, row: int) -> list[int]:
     """Return an image's trigger in time order, or just itself. A long one is cut down around it."""
     own = database.execute(f"{_FRAMES} AND row = ?", [row]).fetchone()
-    if own is None:
+    at_once = "SELECT count(*) FROM (SELECT 1 FROM images WHERE taken_at = ? LIMIT ?)"
+    if own is None or database.value(at_once, [own[1], _MOST_AT_ONCE]) == _MOST_AT_ONCE:
         return [row]
     taken, reach = datetime.fromisoformat(own[1]), MAX_FRAMES * _GAP
-    first, last = ((taken + step).isoformat() for step in (-reach, reach))
+    first = (taken - min(reach, taken - datetime.min)).isoformat()
+    last = (taken + min(reach, datetime.max - taken)).isoformat()
     query = f"{_FRAMES} AND taken_at BETWEEN ? AND ? AND source = ? ORDER BY taken_at, path"
     for run in _runs(database.execute(query, [first, last, own[2]])):
         if row in run:

@@ -13,7 +13,7 @@ from ..settings import MAX_BOXES, MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
 from ..spelling import text_read_back
 from ..tables import Record, read_table
 from .boxes import Boxes, NewBoxes
-from .classes import tidy_name
+from .classes import Classes, tidy_name
 from .labels import NewLabel
 from .settings import Label
 
@@ -38,6 +38,7 @@ _WORDS: dict[Label, tuple[str, ...]] = {
 _LABELS = {word: label for label, words in _WORDS.items() for word in words}
 _WHOLE_NUMBER = re.compile(r"\+?(-?[01])(?:[.,]0{1,2})?")
 _ENDS_IN_LABEL = re.compile(rf"\.\w{{2,5}}[,;|\s] ?(?:{'|'.join(_LABELS)})\Z", re.IGNORECASE)
+_NO_VALUE = ("NA", "N/A", "#N/A", "NaN", "nan", "NULL")  # as R, pandas and others write it
 _SHOWN = 80
 _BOXES: TypeAdapter[Boxes] = TypeAdapter(NewBoxes)
 
@@ -69,9 +70,9 @@ class _Row:
         return repr(self.class_name.casefold()) if self.class_name else self.label
 
 
-def read_labels(collection: Collection, data: bytes, sorts: bool = False) -> LabelTable:
+def read_labels(collection: Collection, data: bytes, classes: Classes | None = None) -> LabelTable:
     rows, blank = [], 0
-    for row in _read_classes(data) if sorts else _read(data):
+    for row in _read_classes(data, classes) if classes else _read(data):
         if row.label is None:
             blank += 1
             continue
@@ -132,14 +133,16 @@ def _read(data: bytes) -> Iterator[_Row]:
         yield _Row(line, Named.in_row(cells), label, boxes)
 
 
-def _read_classes(data: bytes) -> Iterator[_Row]:
+def _read_classes(data: bytes, classes: Classes) -> Iterator[_Row]:
     """Any word in the class's column is a name, even "skip" or "no"."""
     for record in read_table(data, _CLASS_COLUMNS, required=("path", "label")):
         line, cells, named = record.line, record.cells, Named.in_row(record.cells)
         _check_cells(record)
         if cells.get("by") == "model":  # in one of morelike's tables: nobody gave that class
             yield _Row(line, named, None, None)
-        elif not cells["label"]:
+        elif not cells["label"] or (
+            cells["label"] in _NO_VALUE and not classes.find(cells["label"])
+        ):
             kind = "irrelevant" if cells.get("by") == "person" else cells.get("kind", "").lower()
             if kind == "relevant":
                 raise InvalidError(f"Line {line} is relevant, but has no class.")

@@ -78,7 +78,9 @@ class Sorting(Search):
                     raise DamagedError(self.snapshot.damage)
                 options, index = self.settings.options(), self.snapshot.index
                 crops = _crops(self.snapshot) if self.by_crops else None
-                self._learner = SortingRound(index, self._evidence(), options, self.allowed, crops)
+                undecided = self.allowed.copy()
+                undecided[self.given_in_results.rows] = False
+                self._learner = SortingRound(index, self._evidence(), options, undecided, crops)
             return self._learner
 
     @property

@@ -41,8 +41,8 @@ def sorting_trends(audits: Audits, search: Sorting) -> SortingTrends:
     is_refuted = audit is not None and audit.wrong.low > (1 - _SETTLED_ACCURACY) * images
     has_enough = labels >= max(_LEAST_LABELS, _LABELS_PER_CLASS * len(search.classes))
     advice: SortingAdvice
-    if not learner.unlabelled_count and not search.snapshot.partial:
-        advice, message = "settled", "Every picture has a label."
+    if not search.pools["unlabelled"] and not search.snapshot.partial:
+        advice, message = "settled", "No picture is left to ask about."
     elif not labels:
         advice, message = "start", "This goes by the names alone. Check a batch."
     elif missing and labels < _SOUGHT_FOR * len(search.classes):

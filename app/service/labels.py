@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
 from ..searches.boxes import Box, Boxes, LabelBox
+from ..searches.classes import Classes
 from ..searches.label_import import Unmatched, read_labels
 from ..searches.labels import LoggedRound, NewLabel, Source, clock
 from ..searches.settings import Input, Key, Label, SearchSettings
@@ -180,10 +181,11 @@ class Labelling(UseCases):
         """
         store = self._searches.store
         if isinstance(target, str):
-            sorts = store.get(target).classes is not None
+            classes = store.get(target).classes
         else:
-            sorts = isinstance(target, Start) and target.sorts
-        table = read_labels(self._collection, data, sorts)
+            names = target.classes if isinstance(target, Start) else None
+            classes = Classes().including(names) if names is not None else None
+        table = read_labels(self._collection, data, classes)
         if strict and table.unmatched and not table.labels:
             first = table.unmatched[0]
             raise InvalidError(
@@ -191,7 +193,7 @@ class Labelling(UseCases):
                 f"Line {first.line}, {first.value[:200]}: {first.reason}"
             )
         with self._collection.database.transaction():
-            if isinstance(target, Start) and sorts:
+            if isinstance(target, Start) and classes:
                 target = self._searches.create_sorting(target, target)
             search_id = target if isinstance(target, str) else store.create(target)
             applied = self._searches.labels.apply(search_id, table.labels, key, "import")

@@ -59,10 +59,9 @@ class DoubtedClasses(Page[DoubtedClass]):
 
 
 def batch_of(search: Sorting) -> SortingBatch:
-    rows, sorter = search.batch(), search.learner.sorter
-    scores = search.learner.scores(rows)
-    best = sorter.best(scores)
-    confidence, ranked = sorter.confidence(scores, best), np.argsort(-scores[:, :-1], kind="stable")
+    rows = search.batch()
+    scores, best, confidence = search.learner.judge(rows)
+    ranked = np.argsort(-scores[:, :NONE], kind="stable")
     order, items = np.lexsort((-confidence, best % (len(search.classes) + 1))), []
     for at, image in zip(order.tolist(), search.images(rows[order]), strict=True):
         frames = search.frames(image.row)
@@ -100,6 +99,8 @@ def results_of(listing: SortedListing, limit: int, offset: int) -> SortedResults
         )
     ]
     total, estimated = listing.total()
+    if estimated and items:  # whoever pages on until the total must not stop early
+        total = max(total, offset + len(items) + 1)
     revision = search.record.revision
     return SortedResults(items=items, total=total, estimated=estimated, revision=revision)
 

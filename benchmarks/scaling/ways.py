@@ -97,6 +97,12 @@ class Taught:
         self.server.post(f"{self.url}/labels", {"labels": labels})
         self.server.get(f"{self.url}/batch")
 
+    def sort(self) -> None:
+        started = self.server.post(
+            "/api/sessions", {"classes": ["other"], "from_searches": [self.id]}
+        )
+        self.server.get(f"/api/sessions/{started['id']}/batch")
+
     def import_labels(self) -> None:
         parsed(self.server.http.post(f"{self.url}/labels/import", content=self.table.read_bytes()))
 

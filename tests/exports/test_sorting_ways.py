@@ -133,10 +133,11 @@ def test_a_batch_shows_one_image_for_each_trigger_with_its_frames(tmp_path):
     times |= {f"c/{n:02}": f"01:{2 * n:02}" for n in range(20)}
     for seed, (name, time) in enumerate(times.items()):
         save(tmp_path / "traps" / f"{name}.jpg", picture(seed), f"2020:01:01 05:{time}")
+    save(tmp_path / "traps" / "unset.jpg", picture(99), "0001:01:01 00:00:00")
     with morelike.open(tmp_path / "traps", tmp_path / "data", "none", workers=1) as images:
         search = images.search(classes={"deer": "a/2.jpg"}, seed=0)
         shown = [[f.path[:-4] for f in each.frames or [each]] for each in search.batch()]
-        assert sorted(path for frames in shown for path in frames) == sorted(times)
+        assert sorted(path for frames in shown for path in frames) == sorted([*times, "unset"])
         assert ["a/1", "a/2", "a/3"] in shown and ["a/4"] in shown and ["b/1"] in shown
         assert max(map(len, shown)) == 12
         [trigger] = [each for each in search.batch() if each.path in ("a/1.jpg", "a/3.jpg")]

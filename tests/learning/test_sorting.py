@@ -76,6 +76,12 @@ def test_confidence_is_the_share_that_is_right(labels):
         assert abs(found.confidence[half].mean() - right[half].mean()) < 0.1
 
 
+def test_classes_without_a_label_lower_the_confidence_in_images_unlike_any_label():
+    found = next(taught(np.flatnonzero(TRUTH < KINDS // 2)[:80]).samples())
+    is_unseen = TRUTH[found.rows] >= KINDS // 2
+    assert found.confidence[is_unseen].mean() < 0.3 < 0.6 < found.confidence[~is_unseen].mean()
+
+
 @pytest.mark.parametrize("support", [30, 12])
 def test_a_held_out_prediction_is_that_of_a_fit_without_the_label(support):
     points, targets = WORLD.index.points(np.arange(30)), np.eye(KINDS, dtype="f4")[TRUTH[:30]]

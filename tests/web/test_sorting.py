@@ -148,8 +148,8 @@ def test_it_starts_from_examples_subfolders_and_other_searches(tinted):
 def test_an_import_adds_its_classes_in_the_same_round(tinted):
     sorting = Sorting(tinted, classes=[])
     table = "\ufeffFile;Label\r\nred\\0.jpg;Rot\r\nred/1.jpg; rot \r\n"
-    table += "blue/0.jpg;skip\r\nblue/1.jpg;\r\n"
-    assert parsed(sorting.take_in(table))["blank"] == 1
+    table += "blue/0.jpg;skip\r\nblue/1.jpg;\r\nblue/2.jpg;NA\r\n"
+    assert parsed(sorting.take_in(table))["blank"] == 2
     assert sorting.given() == {"red/0.jpg": "Rot", "red/1.jpg": "Rot", "blue/0.jpg": "skip"}
     assert parsed(sorting.post("undo"))["session"]["classes"] == []
     parsed(sorting.take_in("path,label,class\nred/0.jpg,relevant,a\nred/1.jpg,irrelevant,\n"))

@@ -22,7 +22,7 @@ def choose(sorter: Sorter, source: Source, rows: Rows, labelled: Rows, size: int
     """Choose among `rows`, which are in random order. `labelled` counts each column's labels."""
 
     def judge(chunk: slice) -> Floats:
-        scores = sorter.scores(source.points(rows[chunk]))
+        scores = sorter.judge(source.points(rows[chunk])).scores
         best = scores.argmax(axis=1)
         top = scores[np.arange(len(scores)), best]
         scores[np.arange(len(scores)), best] = 0

@@ -19,14 +19,13 @@ from .names import Names
 from .ridge import fit_ridge
 from .sorter import Sorter
 from .source import Source
-from .verdicts import NONE
 from .weights import usual_weights, weigh
 
 _GAMMA, _NOISE = 1.0, 0.1
 _MOST_SUPPORT = 1024  # every label teaches, but past this only some are compared with each image
 _MOST_CALIBRATING, _MOST_WEIGHING = 1024, 200
 # Before any label, names are trusted this far, and that belief weighs as much as a few labels.
-_TRUST, _TRUST_WEIGHT, _LEAST_TRUST = 0.7, 1.0, 0.1
+_TRUST, _TRUST_WEIGHT = 0.7, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +55,10 @@ def learn(
 ) -> Fit:
     count, columns, labelled = len(evidence.rows), evidence.count + 1, evidence.labelled > 0
     names = None if evidence.phrases is None else Names.of(source.space, evidence.phrases)
-    basis, named = _basis(source, evidence, options, rng), labelled.copy()
-    named[:NONE] |= names is not None
+    basis = _basis(source, evidence, options, rng)
     if not count:
         nothing = np.zeros((0, columns), np.float32)
-        return Fit(Sorter(basis, nothing, names, _TRUST, SHARPNESS, named), 0, lambda _: nothing)
+        return Fit(Sorter(basis, nothing, names, _TRUST, SHARPNESS, labelled), 0, lambda _: nothing)
 
     def taught(places: Rows) -> tuple[Points, Floats]:
         points = source.points(evidence.rows[places])
@@ -81,8 +79,7 @@ def learn(
     telling = evidence.labelled[classes] > 1
     sharpness, slip_rate = calibrate(scores_of(predicted, targets)[telling], classes[telling])
     by_labels, by_names = split(ridge.coefficients)
-    known = named if trust > _LEAST_TRUST else labelled
-    sorter = Sorter(basis, by_labels - trust * by_names, names, trust, sharpness, known)
+    sorter = Sorter(basis, by_labels - trust * by_names, names, trust, sharpness, labelled)
     return Fit(sorter, slip_rate, lambda places: scores_of(*ridge.held_out(places)))
 
 

@@ -14,7 +14,7 @@ from ..parallel import own_threads
 from .batches import choose
 from .learner import ClassEvidence, Fit, learn
 from .review import Review, review
-from .sorter import Sorter
+from .sorter import Judged, Sorter
 from .source import Source
 from .verdicts import Sorted
 
@@ -25,7 +25,7 @@ _LEAST_DOUBT = 0.25  # a look at a right label costs less than a wrong one left 
 
 
 class SortingRound:
-    """Deterministic in its arguments, and lazy. `allowed` marks the rows in the search's scope."""
+    """Deterministic in its arguments, and lazy. `allowed` marks the rows that it may sort."""
 
     def __init__(
         self,
@@ -67,9 +67,9 @@ class SortingRound:
         return choose(self.sorter, self._source, rows, self.evidence.labelled, size)
 
     @own_threads()
-    def scores(self, rows: Rows) -> Floats:
-        """For a few rows, (rows, classes + 1)."""
-        return self.sorter.scores(self._source.points(rows))
+    def judge(self, rows: Rows) -> Judged:
+        """For a few rows, with every class's score."""
+        return self.sorter.judge(self._source.points(rows))
 
     def sort(self, rows: Rows) -> Sorted:
         """What the model says of these rows, whatever their labels."""
@@ -115,7 +115,7 @@ class SortingRound:
         """A sample misses a rare class, so the index is searched for a few names each round."""
         sorter, found = self.sorter, [np.zeros(0, np.int64)]
         if sorter.names and self._source is self._index:
-            unlabelled = np.flatnonzero(sorter.known & (self.evidence.labelled == 0))
+            unlabelled = np.flatnonzero(sorter.known & ~sorter.labelled)
             for place in rng.permutation(unlabelled)[:_NAMES_SOUGHT]:
                 concept = sorter.names.concept(place, sorter.basis)
                 found.append(best_first(*self._index.survey(concept, askable, _BEST))[0][:_BEST])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,16 @@ from .calibration import chances_of
 from .names import Names
 from .verdicts import NONE, UNSORTED, Sorted
 
+# The score of a class without a label, for an image that is like no labelled one.
+_NOVELTY = 0.9
+_LEAST_TRUST = 0.1
+
+
+class Judged(NamedTuple):
+    scores: Floats  # (points, classes + 1)
+    classes: Rows
+    confidence: Floats
+
 
 @dataclass(frozen=True, eq=False)
 class Sorter:
@@ -24,18 +35,36 @@ class Sorter:
     names: Names | None
     trust: float
     sharpness: float
-    known: Mask  # (classes + 1,): those that a label or a name speaks for
+    labelled: Mask  # (classes + 1,)
+
+    @property
+    def known(self) -> Mask:
+        """The columns that a label, or a name that is trusted, speaks for."""
+        return self.labelled | (self._sought & bool(self.names and self.trust > _LEAST_TRUST))
+
+    @property
+    def _sought(self) -> Mask:
+        return np.append(~self.labelled[:NONE], False)
 
     @property
     def trained(self) -> bool:
         return bool(self.known.any())
 
-    def scores(self, points: Points) -> Floats:
-        """(points, classes + 1). Holds a kernel value for each support: give many `in_chunks`."""
-        scores = self.basis.kernel(points, self.basis.support) @ self.coefficients
+    def judge(self, points: Points) -> Judged:
+        """Holds a kernel value for each point and support: give many `in_chunks`."""
+        kernel = self.basis.kernel(points, self.basis.support)
+        scores = kernel @ self.coefficients
         if self.names:
-            scores += self.trust * self.names.shares(points)
-        return scores
+            scores += self.trust * (shares := self.names.shares(points))
+        if len(self.coefficients):
+            novelty = np.outer(_NOVELTY * (1 - kernel.max(axis=1)), self._sought)
+            chances = chances_of(scores + novelty, self.sharpness)
+        else:
+            chances = shares + 1 / len(self.names.offsets) if self.names else scores
+        best = self.best(scores)
+        return Judged(
+            scores, best, chances[np.arange(len(best)), np.maximum(best, NONE)].clip(0, 1)
+        )
 
     def best(self, scores: Floats) -> Rows:
         if not self.trained:
@@ -43,19 +72,9 @@ class Sorter:
         best: Rows = np.where(self.known, scores, -np.inf).argmax(axis=1)
         return np.where(best == len(self.known) - 1, NONE, best)
 
-    def confidence(self, scores: Floats, classes: Rows) -> Floats:
-        if not self.trained:
-            return np.zeros(len(scores), np.float32)
-        if len(self.coefficients):
-            return chances_of(scores, self.sharpness)[np.arange(len(scores)), classes]
-        shares = scores[np.arange(len(scores)), classes] / self.trust  # of the names alone
-        return np.minimum(shares + 1 / (len(self.known) - 1), 1, dtype=np.float32)
-
     def sort(self, rows: Rows, points: Callable[[Rows], Points]) -> Sorted:
         def judge(chunk: slice) -> Floats:
-            scores = self.scores(points(rows[chunk]))
-            best = self.best(scores)
-            return np.stack([best, self.confidence(scores, best)], axis=1, dtype=np.float32)
+            return np.stack(self.judge(points(rows[chunk]))[1:], axis=1, dtype=np.float32)
 
         classes, confidence = in_chunks(judge, len(rows), 2).T
         return Sorted(rows, classes.astype(np.int64), confidence, np.zeros(len(rows), bool))
@@ -63,7 +82,7 @@ class Sorter:
     def to_arrays(self) -> dict[str, Floats]:
         arrays = {
             "class_coefficients": self.coefficients,
-            "known": self.known,
+            "labelled": self.labelled,
             "trust": self.trust,
             "sharpness": self.sharpness,
         } | (vars(self.names) if self.names else {})
@@ -85,4 +104,4 @@ class Sorter:
             names = Names(read("directions", classes, blocks[-1].size), read("offsets", classes))
         coefficients = read("class_coefficients", len(basis.support), classes + 1)
         trust, sharpness = float(read("trust")), float(read("sharpness"))
-        return cls(basis, coefficients, names, trust, sharpness, read("known", classes + 1) > 0)
+        return cls(basis, coefficients, names, trust, sharpness, read("labelled", classes + 1) > 0)
