@@ -1,9 +1,10 @@
 """What a detector's boxes, and tiles, add to a search for objects.
 
-Usage: python -m benchmarks.further_regions FOLDER --work FOLDER [--only detector|tiles]
+Usage: python -m benchmarks.further_regions FOLDER --work FOLDER [--only detector|cameras|tiles]
 
 FOLDER holds `images/` and `boxes.json`, in COCO's format. The detector is made from those true
 boxes: it misses some, shakes the others, adds a false one to each picture, and names no kind.
+Fixed cameras are a few of the scenes with a small crop pasted on, or none.
 The large pictures are mosaics. A simulated person marks whole pictures, ten a round.
 """
 
@@ -14,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageEnhance, ImageOps
 
 import morelike
 from morelike.encoders.pretrained import DEFAULT_MODEL
@@ -22,6 +23,8 @@ from morelike.evaluation.metrics import average_precision
 
 _EVERY, _FOUND, _SHAKE, _MOST_BOXES, _LEAST_PIXELS = 3, 0.9, 0.06, 10, 10
 _MOSAICS, _ACROSS, _CELL = 80, 3, (640, 480)
+_SITES, _FRAME, _PASTED, _SHOTS, _EMPTY = 5, (1280, 960), 120, 12, 60
+_ANIMALS = ["bear", "bird", "cat", "cow", "dog", "elephant", "giraffe", "horse", "sheep", "zebra"]
 _LEAST_IMAGES, _MOST_SHARE, _SMALL, _ROUNDS = 4, 0.3, 0.03, 2
 
 Truth = dict[str, set[str]]  # each kind's pictures
@@ -84,8 +87,8 @@ def report(title: str, images: morelike.Images, truth: Truth, small: set[str], *
             for name, paths in truth.items()
         }
         for names in (truth.keys(), truth.keys() & small):
-            mean = np.mean([curves[name] for name in names], axis=0)
-            cells.append(f"{mean[0]:.2f} → {mean[-1]:.2f}")
+            mean = np.mean([curves[name] for name in names], axis=0) if names else None
+            cells.append("" if mean is None else f"{mean[0]:.2f} → {mean[-1]:.2f}")
     print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
@@ -112,7 +115,46 @@ def detector(scenes: Scenes, work: Path) -> Iterator[tuple[str, morelike.Images,
     found = [
         {"file": name, "detections": list(detect(each, random))} for name, each in some.items()
     ]
-    file = work / "detector.json"
+    yield from _with_boxes(photos, found, truth)
+
+
+def cameras(scenes: Scenes, work: Path) -> Iterator[tuple[str, morelike.Images, Truth, dict]]:
+    random, things = np.random.default_rng(0), {}
+    for scene in scenes.images.values():
+        for name, box in dict(scene["boxes"]).items():
+            if min(box[2:]) >= _PASTED:
+                things.setdefault(name, []).append((scene, box))
+    kinds = [name for name in _ANIMALS if len(things.get(name, [])) >= _LEAST_IMAGES]
+    sites = [
+        each for each in scenes.images.values() if dict(each["boxes"]).keys().isdisjoint(kinds)
+    ]
+    shots = [(name, *thing) for name in kinds for thing in things[name][:_SHOTS]]
+    (photos := work / "cameras").mkdir(exist_ok=True)
+    found, truth = [], {}
+    for number, (name, scene, box) in enumerate([*shots, *[(None, None, None)] * _EMPTY]):
+        frame = Image.open(scenes.folder / sites[number % _SITES]["file_name"]).convert("RGB")
+        frame = ImageEnhance.Brightness(frame.resize(_FRAME)).enhance(random.uniform(0.8, 1.2))
+        path, boxes = f"{number}.jpg", []
+        if name:
+            crop = Image.open(scenes.folder / scene["file_name"]).convert("RGB")
+            crop = ImageOps.contain(
+                crop.crop((*box[:2], *np.add(box[:2], box[2:]))), (_PASTED,) * 2
+            )
+            corner = random.integers(np.subtract(_FRAME, crop.size)).tolist()
+            frame.paste(crop, corner)
+            boxes = [("", [*corner, *crop.size])]
+            truth.setdefault(name, set()).add(path)
+        if not (photos / path).exists():
+            frame.save(photos / path, quality=92)
+        seen = {"width": _FRAME[0], "height": _FRAME[1], "boxes": boxes}
+        found.append({"file": path, "detections": list(detect(seen, random))})
+    yield from _with_boxes(photos, found, truth)
+
+
+def _with_boxes(
+    photos: Path, found: list[dict], truth: Truth
+) -> Iterator[tuple[str, morelike.Images, Truth, dict]]:
+    file = photos.with_suffix(".json")
     file.write_text(json.dumps({"images": found, "detection_categories": {"1": "thing"}}))
     for title, images in conditions(photos, {"Boxes": lambda each: each.import_boxes(file)}):
         yield title, images, truth, {}
@@ -140,12 +182,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--work", type=Path, required=True, help="keeps what was encoded")
-    parser.add_argument("--only", choices=["detector", "tiles"])
+    parser.add_argument("--only", choices=["detector", "cameras", "tiles"])
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     scenes = Scenes(options.folder)
     print(f"mAP at the start and after {_ROUNDS} rounds: a phrase; small kinds; an example; small")
-    for experiment in (detector, tiles):
+    for experiment in (detector, cameras, tiles):
         if options.only in (None, experiment.__name__):
             for title, images, truth, more in experiment(scenes, options.work):
                 title = f"{title} ({len(images)} pictures, {len(truth)} kinds)"

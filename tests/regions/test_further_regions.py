@@ -32,6 +32,7 @@ def siglip(tmp_path_factory):
 def opened(tmp_path, siglip):
     save_turned(tmp_path / "photos" / "large.png", LARGE, 6)
     save(tmp_path / "photos" / "small.png", SMALL)
+    save(tmp_path / "photos" / "third.png", with_patch(4, "blue", (160, 120)))
     places = {"folder": tmp_path / "photos", "data_dir": tmp_path / "data"}
     return lambda: indexed(Settings(**places, model=str(siglip), workers=1))
 
@@ -89,14 +90,15 @@ def test_tiling_costs_what_it_said_survives_damage_and_is_reversible(opened, tmp
             service.box_exports.count_boxes(BoxChoice(search=[search], proposed=asked))
             for asked in (False, True)
         ]
-        assert [(each.proposed, each.unboxed) for each in counts] == [(0, 2), (2, 0)]
+        assert [(each.proposed, each.unboxed) for each in counts] == [(0, 3), (3, 0)]
         assert service.regions.stop_tiling().side is None
         assert further_of(service, "large.png") is None and not file.exists()
 
 
 def test_a_box_is_its_crop_encoded_and_only_changed_pictures_are_encoded_again(opened, monkeypatch):
     faint = ("1", 0.3, (0, 0, 0.5, 0.5))
-    file = megadetector({"small.png": [("1", 0.9, PATCH)], "large.png": [("1", 0.9, PATCH), faint]})
+    sure = ("1", 0.9, PATCH)
+    file = megadetector({"small.png": [sure], "third.png": [sure], "large.png": [sure, faint]})
     with opened() as service:
         service.regions.import_detections(file, NewDetections(min_confidence=0.5))
     with opened() as service:
