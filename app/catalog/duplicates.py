@@ -95,16 +95,15 @@ def same_pixels(database: Database) -> Iterator[Judged]:
 
 def store_judged(database: Database, judged: Iterable[Judged]) -> None:
     """The lesser row comes first."""
-    query = "INSERT OR IGNORE INTO duplicate_verdicts VALUES (?, ?, ?, ?, ?)"
+    query = "INSERT OR IGNORE INTO duplicate_verdicts VALUES (?, ?, ?, ?, ?, ?)"
     with database.transaction():
-        database.execute_many(query, [(a, b, *map(int, verdict)) for a, b, verdict in judged])
+        database.execute_many(query, [(a, b, *verdict) for a, b, verdict in judged])
 
 
 def stored_judged(database: Database, least: Likeness = Likeness.UNRELATED) -> list[Judged]:
-    """In the order in which they were found, which is the likeliest first."""
-    query = "SELECT * FROM duplicate_verdicts WHERE likeness >= ? ORDER BY rowid"
+    query = "SELECT * FROM duplicate_verdicts WHERE likeness >= ?"
     found = database.execute(query, [int(least)])
-    return [(a, b, Verdict(Likeness(likeness), *flaws)) for a, b, likeness, *flaws in found]
+    return [(a, b, Verdict(Likeness(likeness), *more)) for a, b, likeness, *more in found]
 
 
 def copies_of(database: Database, rows: Iterable[int]) -> dict[int, Copy]:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from skimage.filters import gaussian
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Mask, Rows
 from .shot_alignment import robust_fit, steady
 
 Laying = NDArray[np.float64]
@@ -14,7 +14,8 @@ Laying = NDArray[np.float64]
 _SIDES = (40, 80, 160)
 _STEPS, _SETTLED_PIXELS = 8, 0.05
 _LEAST_SIDE = 8
-_SAMPLES = 2500
+_SAMPLES = 4000
+_LEAST_EDGE, _LEAST_DETAIL = 0.02, 1
 _WORST_ERROR = 0.3
 _CLIPPED = 5  # levels from black or white
 
@@ -38,8 +39,9 @@ def refine(first: Image.Image, second: Image.Image, laying: Laying) -> Laying | 
     for side in _SIDES:
         ours, theirs = at_one_scale(greys[0], greys[1], laying, side)
         fixed, moving = _edges(ours), _edges(theirs)
-        some = np.random.default_rng(0).permutation(fixed.size)[: 2 * _SAMPLES]
-        down, across = (slope.ravel()[some] for slope in np.gradient(fixed))
+        slopes = np.reshape(np.gradient(fixed), (2, -1))
+        some = _sample(np.abs(slopes).sum(axis=0) > _LEAST_EDGE)
+        down, across = slopes[:, some]
         y, x = np.divmod(some, ours.width)
         places = np.linalg.inv(_to_pixels(ours)) @ [x, y, np.ones_like(x)]
         wanted = fixed.ravel()[some]
@@ -47,6 +49,8 @@ def refine(first: Image.Image, second: Image.Image, laying: Laying) -> Laying | 
         for _ in range(_STEPS):
             moved = steady(moving, _between(ours, theirs, laying), fixed.shape).ravel()[some]
             seen = ~np.isnan(moved)
+            if not seen.any():
+                return None
             step = robust_fit(terms[seen], (wanted - moved)[seen], 2, np.median)[:6].reshape(2, 3)
             laying = laying @ (np.eye(3) + np.vstack([step, np.zeros(3)]))
             if not np.abs(laying - start).max() < 0.25 * np.abs(start[:2, :2]).max():
@@ -67,12 +71,19 @@ def laid_over(first: Image.Image, second: Image.Image, laying: Laying) -> tuple[
 
 def match_tones(first: Floats, second: Floats, seen: Mask) -> tuple[Floats, Floats]:
     """Give one (height, width, 3) picture the other's tones: that which has lost less of them."""
-    some = np.random.default_rng(0).choice(np.flatnonzero(seen), _SAMPLES)
+    # Half of them on detail, or on a plain ground only the ground's tone would be matched.
+    detailed = np.abs(np.gradient(first[..., 1], axis=0)) > _LEAST_DETAIL
+    some = np.append(_sample(seen)[: _SAMPLES // 3], _sample(seen & detailed)[: _SAMPLES // 3])
     ours, theirs = first.reshape(-1, 3)[some], second.reshape(-1, 3)[some]
     kept = np.zeros((5, 3), np.float32)
     ways = [(kept, kept), (_tones(ours, theirs), kept), (kept, _tones(theirs, ours))]
     forth, back = min(ways, key=lambda way: _misfit(_toned(ours, way[0]), _toned(theirs, way[1])))
     return _toned(first, forth), _toned(second, back)
+
+
+def _sample(among: Mask) -> Rows:
+    places = np.flatnonzero(among)
+    return np.random.default_rng(0).choice(places, min(len(places), _SAMPLES), replace=False)
 
 
 def _misfit(ours: Floats, theirs: Floats) -> float:

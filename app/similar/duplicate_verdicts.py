@@ -26,6 +26,7 @@ class Verdict(NamedTuple):
     likeness: Likeness
     first: int = 0  # its flaws
     second: int = 0
+    apart: float = 0  # what is left of their difference, in levels
 
     @property
     def is_duplicate(self) -> bool:
@@ -34,4 +35,4 @@ class Verdict(NamedTuple):
     def plus(self, flaw: Flaw, more_in_first: float, least: float = 0) -> "Verdict":
         """Give a flaw to the one that has more of it, by a margin."""
         first, second = (flaw * bool(more > least) for more in (more_in_first, -more_in_first))
-        return Verdict(self.likeness, self.first | first, self.second | second)
+        return self._replace(first=self.first | first, second=self.second | second)

@@ -99,6 +99,7 @@ CREATE TABLE duplicate_verdicts (
     likeness INTEGER NOT NULL,              -- see similar/duplicate_verdicts.py
     first_flaws INTEGER NOT NULL,
     second_flaws INTEGER NOT NULL,
+    apart REAL NOT NULL,
     UNIQUE (first, second)
 );
 
