@@ -46,6 +46,8 @@ def test_sorting_by_keyboard_alone(tab, photos):
     *rest, none, skipped = second
     assert rest and all(tint_of(path) == name for path, name in second.items())
     assert stored_classes(photos, url) == given
+    tab.press("0", "Control+z")
+    assert shown(tab) == second and stored_classes(photos, url) == given
     tab.press("End", ".", "ArrowLeft", "0", "Enter")
     expect(tab("#empty")).to_contain_text("Every picture is marked")
     expected = {path: tint_of(path) for path in photos.ids} | {none: "irrelevant", skipped: "skip"}

@@ -10,6 +10,7 @@ import { count, number } from "../words.js";
 import { NONE, SKIP, classesAdded, current, onClassesChange } from "./classes.js";
 import { fitGroups } from "./fit.js";
 import { SortingGrid } from "./grid.js";
+import { offerSlipUndo } from "./slips.js";
 
 const SHOTS_SHOWN = 6;
 
@@ -26,6 +27,7 @@ export class SortingBatch extends Batch {
   constructor(name, source) {
     super(name, { ...source, fetchBatch: async () => (await source.fetchBatch()).map(asTile) });
     this.grid.root.addEventListener("rearranged", () => this.fit());
+    this.grid.options.beforeMarking = offerSlipUndo(this.grid, this.draft, () => this.followClasses());
     onClassesChange(() => this.followClasses());
   }
 

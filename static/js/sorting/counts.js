@@ -17,8 +17,9 @@ export const onCounts = (listener) => listeners.push(listener);
 /** The API names "None of these" by null. */
 export const labelNamed = (name) => (name == null ? NONE : classLabel(name));
 
-/** A large collection's counts come from a sample. */
-export const about = (total, isEstimated = estimated) => `${isEstimated ? "about " : ""}${number(total)}`;
+/** A large collection's counts come from a sample, and are good to about two digits. */
+export const about = (total, isEstimated = estimated, word = "about") =>
+  isEstimated ? `${word} ${number(Number(total.toPrecision(2)))}` : number(total);
 
 export const recount = newestOnly(
   () => get(`${searchPath}/classes`),

@@ -12,8 +12,9 @@ import { limitWords } from "../search/limit.js";
 import { flush } from "../search/outbox.js";
 import { fetchAudit } from "../search/progress.js";
 import { onSearch, refreshSearch, search, searchPath } from "../search/search.js";
-import { onCollectionChange } from "../status.js";
+import { onCollectionChange, status } from "../status.js";
 import { count, number, range } from "../words.js";
+import { about } from "./counts.js";
 
 const FIGURES = ["Marked by you", "Sorted by the search", "Estimated wrong"];
 
@@ -22,11 +23,20 @@ const form = $("#export-form");
 const { which, format } = form.elements;
 let reachable = true;
 
+/** Counting exactly would mean sorting all of a large collection, which only a download is worth. */
+async function fromSample({ items, none }) {
+  const { trained, expected_wrong } = await get(`${searchPath}/progress`);
+  const sum = (kind) => [...items, none].reduce((total, each) => total + each[kind], 0);
+  const { relevant, irrelevant, skipped } = search.pools;
+  const counts = { marked: sum("labelled"), predicted: sum("predicted"), labels: relevant + irrelevant + skipped };
+  return { ...counts, training: counts.marked, trained, expected_wrong, missing: 0, missing_paths: [], reachable: status.state !== "offline" };
+}
+
 async function fetchCounts() {
   try {
     await flush();
-    const [counts, { estimate }] = await Promise.all([get(`${searchPath}/counts`), fetchAudit()]);
-    return { counts, estimate, classes: (await get(`${searchPath}/classes`, { exact: true })).items };
+    const [classes, { estimate }] = await Promise.all([get(`${searchPath}/classes`), fetchAudit()]);
+    return { classes, estimate, counts: await (classes.estimated ? fromSample(classes) : get(`${searchPath}/counts`)) };
   } catch (error) {
     return { error };
   }
@@ -40,10 +50,10 @@ function drawObstacle() {
   $("#export-download").disabled = blocked || !which.value;
 }
 
-function drawClasses(classes) {
-  const filled = classes.filter(({ total }) => total);
+function drawClasses({ items, estimated }) {
+  const filled = items.filter(({ total }) => total);
   const wanted = which.value || parameter("class");
-  which.replaceChildren(...filled.map(({ name, total }) => el("option", { value: name, selected: name === wanted ? "" : null }, `${name} (${number(total)})`)));
+  which.replaceChildren(...filled.map(({ name, total }) => el("option", { value: name, selected: name === wanted ? "" : null }, `${name} (${about(total, estimated)})`)));
   drawObstacle();
 }
 
@@ -57,7 +67,7 @@ function draw({ counts, estimate, classes, error }) {
   if (error) return void ($("#export-reason").textContent = `The pictures could not be counted. ${error.message}`);
   const { marked, predicted, expected_wrong: wrong, training, labels, trained } = counts;
   ({ reachable } = counts);
-  drawFigures([number(marked), number(predicted), roughly(wrong)]);
+  drawFigures([number(marked), about(predicted, classes.estimated), roughly(wrong)]);
   $("#export-audit").textContent = auditWords(estimate, counts);
   $("#export-audit").classList.toggle("answered", Boolean(estimate));
   showText($("#export-notice"), search.notice);
@@ -75,7 +85,7 @@ const recount = newestOnly(fetchCounts, draw);
 
 export function openExport() {
   drawFigures([]);
-  drawClasses([]);
+  drawClasses({ items: [] });
   // Marks may still be on their way.
   for (const link of $$("[data-href]", dialog)) link.removeAttribute("href");
   dialog.setAttribute("aria-busy", true);

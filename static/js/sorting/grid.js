@@ -25,7 +25,7 @@ function entitle(button, words) {
 /**
  * Its images may have `suggested`, a label; `sureness`, from 0 to 1; and `likely`, more labels.
  * Beyond a Grid's options: seen: a Seen.  grouped: by suggestion.  onDrawn(tile, image).
- * showClass(label): what a click on a class beside the grid does instead.
+ * beforeMarking(images).  showClass(label): what a click on a class beside the grid does instead.
  */
 export class SortingGrid extends Grid {
   /** The label that a click gives, while one is in hand. */
@@ -92,6 +92,7 @@ export class SortingGrid extends Grid {
 
   /** Marks these pictures, never their triggers. The label's class may be a new one. */
   give(images, label) {
+    this.options.beforeMarking?.(images);
     withClass(label, (known) => this.marks.set(images, known));
     announce(`${naming(images)}: ${nameOf(label) ?? "unmarked"}`);
   }
@@ -102,7 +103,7 @@ export class SortingGrid extends Grid {
     const labelled = images.filter(labelOn);
     const seen = labelled.filter((image) => this.options.seen.has(image));
     const changing = seen.filter((image) => this.marks.confirms || labelOn(image) !== current(this.marks.labelOf(image)));
-    for (const [label, some] of Map.groupBy(changing, labelOn)) this.marks.set(some, label);
+    for (const [label, some] of Map.groupBy(changing, labelOn)) this.give(some, label);
     const unseen = labelled.length - seen.length;
     if (unseen) toast(`${count(unseen, "picture has", "pictures have")} not been on the screen, and ${unseen > 1 ? "were" : "was"} left alone.`);
     else if (!seen.length) toast("There is no suggestion to confirm. Press a class's number, or type its name.");
@@ -156,11 +157,12 @@ export class SortingGrid extends Grid {
     if (this.busy || index < 0) return;
     if (!group && (event.shiftKey || event.target.closest("[data-tool]"))) return super.click(event);
     const [from, to] = this.range;
-    if (group) this.anchor = index + group.tiles.length - 1;
+    // A heading speaks only for as much of its group as has been on the screen.
+    if (group) this.anchor = index + Math.max(0, group.tiles.findLastIndex(({ dataset }) => this.options.seen.has(dataset)));
     if (group || index < from || index >= to) this.moveTo(index, { extend: Boolean(group), scroll: false });
     if (!this.inHand) return this.choose("", false);
-    this.mark(this.selected, this.inHand, { toggle: true });
-    this.moveTo(this.cursor, { scroll: false });
+    const isGiven = this.reached.every((image) => current(this.marks.labelOf(image)) === this.inHand);
+    if (this.markSelected(isGiven ? null : this.inHand)) this.moveTo(this.cursor, { scroll: false });
   }
 
   keys() {

@@ -45,7 +45,7 @@ function entry(label) {
 function drawCounts() {
   for (const button of $$("button", list)) {
     const { total, labelled, covers = [] } = counts.get(button.value) ?? {};
-    $(".total", button).textContent = total ? `${estimated ? "≈ " : ""}${number(total)}` : "";
+    $(".total", button).textContent = total ? about(total, estimated, "≈") : "";
     button.title = total == null ? "" : `${nameOf(button.value)}: ${about(total)} in all, ${number(labelled)} marked`;
     if (!classes.includes(button.value)) continue;
     // Only a marked picture is sure to show its class.

@@ -31,7 +31,9 @@ const keysPick = () => !field.value && request.hasKeys;
 
 function choice(label, words = nameOf(label), sign = tint(el("span", { class: "dot" }), label)) {
   const key = keysPick() && keyOf(label);
-  const node = el("li", { role: "option", "aria-selected": false, onclick: () => pick(label), onpointermove: () => activate(made) },
+  // The list may open under a finger that taps twice.
+  const onclick = ({ detail }) => detail > 1 || pick(label);
+  const node = el("li", { role: "option", "aria-selected": false, onclick, onpointermove: () => activate(made) },
     sign, el("span", { class: "name" }, words), key && el("kbd", { "aria-hidden": true }, key));
   const made = { label, node };
   return made;

@@ -53,7 +53,8 @@ function drawOverview() {
   if (chosen()) return;
   const sorted = [...counts.values()].reduce((sum, { total }) => sum + total, 0);
   $("#overview-words").textContent = `${about(sorted)} sorted into ${classCount(classes.length)}${unsorted ? `, ${about(unsorted)} not yet` : ""}`;
-  $("#overview .cards").replaceChildren(...[...classes, ...(counts.get(NONE)?.total ? [NONE] : [])].map(card));
+  const isFilled = (label) => counts.get(label)?.total;
+  $("#overview .cards").replaceChildren(...[...[...classes, NONE].filter(isFilled), ...classes.filter((label) => !isFilled(label))].map(card));
   followInPlace($("#least-sure"), { ...choosing(ALL), order: "least_sure" }).hidden = !sorted;
 }
 
