@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..service.arrivals import LISTS
 from ..service.exports import Format
 from ..service.opening import summarise_searches, up_to_date
 from ..wording import notes
@@ -14,8 +15,6 @@ from .output import Null, Relative, destination, format_option
 from .saved import Which
 from .terminal import console, progress_bar
 
-_LISTS = (Format.PATHS, Format.PATHS0, Format.CSV, Format.JSON)
-
 
 def arrivals(
     folder: Folder,
@@ -23,7 +22,7 @@ def arrivals(
     mark_reviewed: Annotated[
         bool, typer.Option("--mark-reviewed", help="Those that are printed are no longer new.")
     ] = False,
-    form: Annotated[Format | None, format_option(_LISTS, Format.PATHS)] = None,
+    form: Annotated[Format | None, format_option(LISTS, Format.PATHS)] = None,
     null: Null = False,
     relative: Relative = False,
     data_dir: DataDir = None,

@@ -91,10 +91,10 @@ def apply(
     settings = settings_from(locals())
     saved = read_concept(read_file(concept, settings))
     if isinstance(saved, SavedSorter):
-        if top or keyword or form is Format.XMP:
-            raise InvalidError("A sorter gives every image a class, with no top and no keyword.")
+        if top:
+            raise InvalidError("A sorter gives every image a class, with no top.")
         form = form or (None if output or null else Format.CSV)
-    to = _destination(form, output, null, keyword, relative)
+    to = _destination(form, output, null, keyword, relative, isinstance(saved, SavedSorter))
     with up_to_date(
         settings, progress_bar, "if first", lambda s: s.exports.check_concept(saved)
     ) as service:
@@ -102,10 +102,15 @@ def apply(
 
 
 def _destination(
-    form: Format | None, output: Path | None, null: bool, keyword: str | None, relative: bool
+    form: Format | None,
+    output: Path | None,
+    null: bool,
+    keyword: str | None,
+    relative: bool,
+    sorts: bool = False,
 ) -> Destination:
     to = destination(form, output, null, keyword, relative, Format.PATHS)
-    if to.form is Format.XMP and keyword is None:
+    if to.form is Format.XMP and keyword is None and not sorts:
         raise InvalidError("--format xmp and --keyword go together.")
     if to.form in TAUGHT:
         raise InvalidError(f"--format {to.form} is for a saved search: see `morelike export`.")

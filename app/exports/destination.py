@@ -15,8 +15,7 @@ from .bundles import Bundle, picture_bundle, training_bundle
 from .failures import LeftOut, name_missing
 from .folders import fill_folder, require_unused, write_new
 from .formats import EVERY_IMAGE, PLACINGS, Format
-from .keywords.report import require_complete, say_outcome
-from .keywords.runs import KeywordRuns
+from .keywords.runs import write_aloud
 from .keywords.tagging import Tagging, checked_keyword
 from .selection import Selection, say_whose
 from .streams import stream_results, stream_taught
@@ -66,9 +65,7 @@ class Destination:
         elif self.form in (*PLACINGS, Format.XMP, Format.ZIP):
             say_whose(selection, backed)
         if self.form is Format.XMP:  # a saved search's go through `service.keywords`
-            report = KeywordRuns(collection).write(Tagging.once(selection, self.keyword or ""))
-            say_outcome(report)
-            require_complete(report)
+            write_aloud(Tagging.of_matches(selection, self.keyword or ""), collection)
             return
         with writing(self.output) as left_out:
             if not (self.fills_folder or self.form is Format.ZIP):  # those name them themselves

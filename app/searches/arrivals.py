@@ -1,7 +1,7 @@
 """A search's new matches: those among the images that came after it was last reviewed."""
 
-from collections.abc import Callable
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,88 +9,103 @@ from ..arrays import Floats, Mask, Rows
 from ..indexing.collection import Collection
 from ..learning.cut import Cut, Side, best_first
 from ..learning.sorting.verdicts import NONE, Sorted
-from .reviews import Review
+from .queries import Queries
+from .reviews import Reviews
 from .search import Search
 from .sorting import Sorting
 
 _SCORED_WHOLE = 50_000  # among more, the index finds the matches sooner
 
+_Found = tuple[Rows, Floats] | Sorted
+
 
 class Arrivals:
-    """Never changes. While nothing has arrived, it costs the search no learning."""
+    """At one moment. While nothing has arrived, it costs the search no learning."""
 
-    def __init__(
-        self,
-        search: Search,
-        review: Review,
-        collection: Collection,
-        notice: Callable[[], str | None],
-    ) -> None:
-        self.review, self._search, self._notice = review, search, notice
+    def __init__(self, search: Search, finder: "ArrivalFinder") -> None:
+        collection, self._search, self._finder = finder.collection, search, finder
+        self.review = finder.reviews.of(search.record.id)
         present, model = collection.catalog.present(), collection.status.model
-        new = np.flatnonzero(review.new(len(present)) & present)
+        new = np.flatnonzero(self.review.new(len(present)) & present)
         new = new[search.scope.covers(new) | (new >= len(search.allowed))]
         # Colour and texture are no judge of what a search has learnt from a model.
         self._lacks_model = model.name is not None and not search.snapshot.has("model")
         ready = np.append(search.allowed, False).take(new, mode="clip")
         ready &= not (self._lacks_model and model.is_usable)
-        self._ready, self.waiting = new[ready], int(np.count_nonzero(~ready))
+        self._ready: Rows = new[ready]
+        self.images, self.waiting = len(self._ready), len(new) - len(self._ready)
         self.checkpoint = int(new[~ready].min(initial=len(search.allowed)))
         self._unlabelled = self._ready[~np.isin(self._ready, list(search.labels))]
 
+    @cached_property
+    def found(self) -> _Found:
+        """The matches with their scores, the best first. Of a sort, all that get a class.
+
+        An image that a person has labelled is not new to them.
+        """
+        return self._finder.among(self._search, self._unlabelled)
+
     @property
-    def images(self) -> int:
-        """How many have arrived and can be judged, whether they match or not."""
-        return len(self._ready)
+    def rows(self) -> Rows:
+        return self.found.rows if isinstance(self.found, Sorted) else self.found[0]
 
-    @cached_property
-    def matches(self) -> tuple[Rows, Floats]:
-        """The best first. One that a person has labelled is not new to them."""
-        search, rows = self._search, self._unlabelled
-        if isinstance(search, Sorting):
-            return self.sorted.rows, self.sorted.confidence
-        if not (len(rows) and search.round.concept.trained):
-            return rows[:0], np.zeros(0, np.float32)
-        cut = self._cut()
-        if len(rows) > _SCORED_WHOLE and cut.sides is None:
-            rows = np.intersect1d(rows, search.matches[0])
-        scores = search.round.scores(rows)
-        above = cut.above(rows, scores)
-        return best_first(rows[above], scores[above])
-
-    @cached_property
-    def sorted(self) -> Sorted:
-        """Of a search that sorts: all but "none of these", by class and the surest first."""
-        search, rows = self._search, self._unlabelled
-        assert isinstance(search, Sorting)
-        if not (len(rows) and search.learner.trained):
-            return Sorted.given(rows[:0], rows[:0])
-        found = search.learner.sort(rows)
-        found = found[found.classes != NONE]
-        return found[np.lexsort((-found.confidence, found.classes))]
-
-    def settled(self, seen: Rows, checkpoint: int = 0) -> Rows:
-        """Return the rows that a review covers: those seen, and those that surely do not match.
+    def settle(self, seen: Rows, checkpoint: int = 0) -> None:
+        """Review those `seen`, the matches before the `checkpoint`, and all that do not match.
 
         So a match that came too late to be shown stays new, as does an image without a verdict.
         """
-        ready: Rows = self._ready
-        search = self._search
-        unseen = self.matches[0]
-        if len(self._unlabelled):
-            trained = (
-                search.learner.trained
-                if isinstance(search, Sorting)
-                else search.round.concept.trained
-            )
-            if not trained or self._lacks_model or self._notice():
-                unseen = self._unlabelled
-        covered: Mask = ~np.isin(ready, unseen) | np.isin(ready, seen)
-        covered |= np.isin(ready, self.matches[0]) & (ready < checkpoint)
-        return ready[covered]
+        ready, search = self._ready, self._search
+        unsure = len(self._unlabelled) and (
+            not _is_trained(search)
+            or self._lacks_model
+            or self._finder.queries.notice(search.record, search.snapshot)
+        )
+        staying = self._unlabelled if unsure else self.rows
+        seen = np.append(seen, self.rows[self.rows < checkpoint])
+        covered: Mask = ~np.isin(ready, staying) | np.isin(ready, seen)
+        if covered.any():
+            self._finder.reviews.add(search.record.id, ready[covered])
 
-    def _cut(self) -> Cut:
-        """A held line keeps later images out of the matches. Here they go by their score."""
-        search, line = self._search, self._search.line
-        sides = line.sides(len(search.allowed), Side.BY_SCORE) if line and line.held else None
-        return Cut(search.cut.score, sides)
+
+class ArrivalFinder:
+    def __init__(self, collection: Collection, reviews: Reviews, queries: Queries) -> None:
+        self.collection, self.reviews, self.queries = collection, reviews, queries
+        self._latest = WeakKeyDictionary[Search, tuple[Rows, _Found]]()
+
+    def of(self, search: Search) -> Arrivals:
+        return Arrivals(search, self)
+
+    def among(self, search: Search, rows: Rows) -> _Found:
+        """Kept for as long as the search is, since every visit to the home page asks."""
+        latest = self._latest.get(search)
+        if latest is None or not np.array_equal(latest[0], rows):
+            found = _sorted(search, rows) if isinstance(search, Sorting) else _matches(search, rows)
+            latest = self._latest[search] = rows, found
+        return latest[1]
+
+
+def _is_trained(search: Search) -> bool:
+    return search.learner.trained if isinstance(search, Sorting) else search.round.concept.trained
+
+
+def _matches(search: Search, rows: Rows) -> tuple[Rows, Floats]:
+    if not (len(rows) and _is_trained(search)):
+        return rows[:0], np.zeros(0, np.float32)
+    # A held line keeps later images out of the matches. Here they go by their score.
+    line = search.line
+    sides = line.sides(len(search.allowed), Side.BY_SCORE) if line and line.held else None
+    if len(rows) > _SCORED_WHOLE and sides is None:
+        among = np.isin(search.matches[0], rows)
+        return search.matches[0][among], search.matches[1][among]
+    scores = search.round.scores(rows)
+    above = Cut(search.cut.score, sides).above(rows, scores)
+    return best_first(rows[above], scores[above])
+
+
+def _sorted(search: Sorting, rows: Rows) -> Sorted:
+    """By class, and the surest first."""
+    if not (len(rows) and _is_trained(search)):
+        return Sorted.given(rows[:0], rows[:0])
+    found = search.learner.sort(rows)
+    found = found[found.classes != NONE]
+    return found[np.lexsort((-found.confidence, found.classes))]

@@ -11,6 +11,7 @@ from ..catalog.triggers import trigger_of
 from ..errors import ConflictError
 from ..indexing.collection import Collection
 from ..vectors.snapshots import Snapshot
+from .arrivals import ArrivalFinder
 from .audits import Audits
 from .combining import Combining
 from .early_ranking import EarlyRanking
@@ -40,6 +41,7 @@ class Searches:
         self.reviews = Reviews(collection)
         self.uploads = Uploads(collection)
         self.queries = Queries(collection, self.store)
+        self.arrivals = ArrivalFinder(collection, self.reviews, self.queries)
         self._early = EarlyRanking(collection)
         open_other = partial(self.open, keep=False)
         self._combining = Combining(collection.database, self.store, open_other, self._snapshot_for)

@@ -1,25 +1,31 @@
 """What has arrived for a search since it was last reviewed."""
 
+import math
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from pydantic import Field
 
 from ..errors import InvalidError
+from ..exports.class_exports import stream_classes
+from ..exports.classes import Classes, names_of, said_of
 from ..exports.destination import Destination
 from ..exports.formats import Format
 from ..exports.presence import Presence
 from ..exports.selection import Selection
+from ..exports.streams import stream_results
+from ..learning.cut import Cut
+from ..learning.sorting.verdicts import Sorted
 from ..searches.arrivals import Arrivals
 from ..searches.search import Search
 from ..searches.settings import ImageId, Input
-from ..searches.sorting import Sorting
 from ..settings import MAX_LABELS_PER_REQUEST
 from ..wording import notes
 from .shapes import EVERY, ClassOf, Image, Limit, Offset, Page, Proposed, UseCases
 
-__all__ = ["Arrival", "Arriving", "NewMatches", "Reviewed"]
+__all__ = ["LISTS", "Arrival", "Arriving", "NewMatches", "Reviewed"]
+
+LISTS = (Format.PATHS, Format.PATHS0, Format.CSV, Format.JSON)
 
 
 class Arrival(Image):
@@ -49,10 +55,10 @@ class Arriving(UseCases):
     def list_arrivals(self, search_id: str, limit: Limit = 100, offset: Offset = 0) -> NewMatches:
         """The unlabelled matches that came after the last review, the best first."""
         search = self._searches.open(search_id, keep=limit > 0)
-        arrivals = self._arrivals(search)
+        arrivals = self._searches.arrivals.of(search)
         return NewMatches(
             items=_items(search, arrivals, slice(offset, offset + limit)),
-            total=len(arrivals.matches[0]),
+            total=len(arrivals.rows),
             since=arrivals.review.reviewed_at,
             images=arrivals.images,
             waiting=arrivals.waiting,
@@ -69,43 +75,42 @@ class Arriving(UseCases):
 
     def review(self, search_id: str, image_ids: Sequence[str], checkpoint: int = 0) -> None:
         seen = np.fromiter(self._catalog.rows_of(image_ids).values(), np.int64)
-        settled = self._arrivals(self._searches.open(search_id)).settled(seen, checkpoint)
-        if len(settled):
-            self._searches.reviews.add(search_id, settled)
+        self._searches.arrivals.of(self._searches.open(search_id)).settle(seen, checkpoint)
 
     def write(self, search_id: str, to: Destination, mark_reviewed: bool) -> None:
         """They count as reviewed only once they are written."""
-        if to.form not in (Format.PATHS, Format.PATHS0, Format.CSV, Format.JSON):
+        if to.form not in LISTS:
             raise InvalidError("New arrivals are listed as paths, paths0, csv or json.")
-        search = self._searches.open(search_id)
-        arrivals, files = self._arrivals(search), Presence(self._collection, search.scope)
+        search, collection = self._searches.open(search_id), self._collection
+        arrivals, root = (
+            self._searches.arrivals.of(search),
+            None if to.relative else collection.root,
+        )
         if arrivals.waiting:
             notes.warning(f"New images that wait for the model: {arrivals.waiting:,}.")
-        rows, scores = arrivals.matches
-        if len(rows):
-            sorts = isinstance(search, Sorting)
-            chances = (lambda _, confidence: confidence) if sorts else search.chances
-            selection = Selection.of((rows, scores), chances, {}, None, files)
-            files.missing.clear()  # they stay new, should they come back
-            to.write_results(selection, self._collection)
-            rows = selection.rows
-        if mark_reviewed and len(settled := arrivals.settled(rows)):
-            self._searches.reviews.add(search_id, settled)
-
-    def _arrivals(self, search: Search) -> Arrivals:
-        notice = partial(self._searches.queries.notice, search.record, search.snapshot)
-        review = self._searches.reviews.of(search.record.id)
-        return Arrivals(search, review, self._collection, notice)
+        if isinstance(arrivals.found, Sorted):
+            classes = Classes.on_disk(names_of(search), arrivals.found, collection, search.scope)
+            rows, pieces = classes.of.rows, stream_classes(classes, to.form, collection, root)
+        else:
+            chances = search.chances if len(arrivals.rows) else None
+            files = Presence(collection, search.scope)
+            selection = Selection.of(arrivals.found, chances, {}, Cut(-math.inf), files)
+            rows, pieces = selection.rows, stream_results(selection, to.form, collection, root)
+        to.write_file(pieces)
+        if mark_reviewed:
+            arrivals.settle(rows)
 
 
 def _items(search: Search, arrivals: Arrivals, page: slice) -> list[Arrival]:
-    rows, scores = arrivals.matches[0][page], arrivals.matches[1][page]
+    found, rows = arrivals.found, arrivals.rows[page]
     if not len(rows):
         return []
-    if isinstance(search, Sorting):
-        chances, names = scores, list(map(search.name_of, arrivals.sorted.classes[page].tolist()))
+    names: list[str | None] = [None] * len(rows)
+    if isinstance(found, Sorted):
+        scores = chances = found.confidence[page]
+        names = [said.name for said in said_of(names_of(search), found[page])]
     else:
-        chances, names = search.chances(rows, scores), [None] * len(rows)
+        scores, chances = found[1][page], search.chances(rows, found[1][page])
     columns = search.images(rows), scores.tolist(), chances.tolist(), names, search.proposed(rows)
     return [
         Arrival.of(image, score=score, chance=chance, class_name=name, box=box)

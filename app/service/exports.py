@@ -7,11 +7,13 @@ from typing import Annotated
 from pydantic import Field
 
 from ..errors import ConflictError, IncompleteError, InvalidError, parsed
-from ..exports.class_exports import select_classes, stream_classes, write_classes
+from ..exports.class_exports import say_whose_classes, select_classes, stream_classes, write_classes
 from ..exports.concept_file import SavedConcept, read_concept
 from ..exports.counts import Counts, count_exports
 from ..exports.destination import Destination
 from ..exports.formats import EVERY_IMAGE, TAUGHT, Format, format_for
+from ..exports.keywords.runs import write_aloud
+from ..exports.keywords.tagging import Tagging
 from ..exports.selection import Select, select_from
 from ..exports.sorter_file import SavedSorter
 from ..exports.streams import stream_results, stream_taught
@@ -138,6 +140,9 @@ class Exporting(UseCases):
     ) -> None:
         if isinstance(saved, SavedConcept):
             to.write_results(saved.apply(self._collection, top), self._collection)
+        elif to.form is Format.XMP:
+            say_whose_classes(classes := saved.apply(self._collection))
+            write_aloud(Tagging.of_classes(classes, to.keyword), self._collection)
         else:
             write_classes(saved.apply(self._collection), to, self._collection)
 

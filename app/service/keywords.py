@@ -5,11 +5,12 @@ from typing import Annotated
 from pydantic import BaseModel, Field, StringConstraints
 
 from ..errors import ConflictError, InvalidError
+from ..exports.class_exports import say_whose_classes
+from ..exports.classes import Classes, every_class
 from ..exports.keywords.names import Program
 from ..exports.keywords.report import KeywordReport, require_complete, say_outcome
 from ..exports.keywords.runs import KeywordRuns
 from ..exports.keywords.tagging import Tagging, checked_keyword
-from ..exports.presence import Presence
 from ..exports.selection import Select, say_whose, select_from
 from ..searches.search import Search
 from ..searches.settings import Input
@@ -74,9 +75,10 @@ class Keywording(UseCases):
         search = self._searches.open(search_id)
         shortfall = self._searches.shortfall(search)
         if isinstance(search, Sorting):
-            tagging = self._classes(search, body, shortfall, aloud)
+            tagging = self._classes(search, body, aloud)
         else:
             tagging = self._matches(search, body, shortfall, aloud)
+        tagging = tagging.by(search, is_whole=not shortfall)
         report = KeywordRuns(self._collection).write(tagging, body.program, body.dry_run, body.plan)
         report.notice = None if body.marked else shortfall
         return report
@@ -117,21 +119,14 @@ class Keywording(UseCases):
             say_whose(selection, select == "matches" and self._searches.audits.backs(search))
         elif aloud:
             notes.warning("No image matches.")
-        return Tagging.of(search, selection, keyword, is_whole=not shortfall)
+        return Tagging.of_matches(selection, keyword)
 
-    def _classes(
-        self, search: Sorting, body: NewKeywords, shortfall: str | None, aloud: bool
-    ) -> Tagging:
+    def _classes(self, search: Sorting, body: NewKeywords, aloud: bool) -> Tagging:
         if body.top:
             raise InvalidError("A search that sorts has no top. Give a least confidence instead.")
-        parent = body.keyword and checked_keyword(body.keyword)
-        chosen = search.given_in_results if body.marked else search.sorted()
-        chosen = chosen[(chosen.classes >= 0) & (chosen.confidence >= body.min_confidence)]
-        files = Presence(self._collection, search.scope)
-        tagging = Tagging.of_classes(search, chosen, files, parent, is_whole=not shortfall)
+        known = every_class(search, self._collection, body.marked)
+        known = known[(known.classes >= 0) & (known.confidence >= body.min_confidence)]
+        classes = Classes.on_disk(search.classes, known, self._collection, search.scope)
         if aloud:
-            notes.info(
-                f"Sorted by you: {len(tagging.keywords) - tagging.predicted:,}. By the model: "
-                f"{tagging.predicted:,}. Expected to be wrong: about {tagging.expected_wrong:,.0f}."
-            )
-        return tagging
+            say_whose_classes(classes)
+        return Tagging.of_classes(classes, body.keyword)

@@ -24,3 +24,19 @@ def test_each_picture_gets_its_class_and_exchanges_it_when_that_changes(library)
     assert (written()["red/0.jpg"], "red/1.jpg" in written()) == (["Tint|blue"], False)
     library.images.undo_keywords()
     assert sidecars_in(library.root) == before
+
+    # What the model wrote, and no longer believes, goes even if nothing takes its place.
+    search.label(
+        {f"{t}/{n}.jpg": o for t, o in (("green", "red"), ("red", "green")) for n in range(4)}
+    )
+    search.write_keywords("Tint", marked=True)
+    assert ("green/5.jpg" in written(), written()["blue/5.jpg"]) == (False, ["Tint|blue"])
+
+
+def test_a_saved_sorter_writes_its_classes(library, command, tmp_path):
+    tints = ["red", "green", "blue"]
+    search = library.images.search(classes=tints, seed=1)
+    search.label({f"{tint}/{n}.jpg": tint for tint in tints for n in range(4)})
+    search.export(tmp_path / "tints.concept")
+    assert command("apply", tmp_path / "tints.concept", *library.place, "-f", "xmp").code == 0
+    assert lists_in((library.root / "green/5.jpg.xmp").read_bytes()) == [["green"]] * 3

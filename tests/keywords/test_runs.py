@@ -204,8 +204,11 @@ def test_any_name_gets_its_sidecar_and_a_renamed_picture_keeps_its_record(tmp_pa
         assert (root / "-rf.jpg.xmp").stat().st_mode & 0o777 == 0o600
         for ending in ("jpg", "jpg.xmp"):
             (root / f"@home.{ending}").rename(root / f"away.{ending}")
+        (root / "linked").symlink_to(root / "été 2024")
         images.index()
         assert images["away.jpg"].keywords == ["dog"]
+        assert search.write_keywords("cat").left_alone == []
+        images.undo_keywords()
         search.label({"away.jpg": False})
         [change] = search.write_keywords("dog").changes
         assert (change.path, change.deleted) == ("away.jpg.xmp", True)

@@ -1,5 +1,6 @@
 """New matches: who counts as new, and that none is lost."""
 
+import json
 import threading
 from types import SimpleNamespace
 
@@ -73,6 +74,7 @@ def test_the_command_indexes_and_prints_them_once_and_is_otherwise_silent(folder
     runs = [command(*arguments, *more) for more in ([], ["--mark-reviewed"], [])]
     line = f"{red}\n".encode()
     assert [(r.code, r.out, r.err) for r in runs] == [(0, line, ""), (0, line, ""), (0, b"", "")]
+    assert json.loads(command(*arguments, "-f", "json").out)["items"] == []
 
 
 def test_beside_a_server_with_a_model_nothing_is_lost(tmp_path, monkeypatch, command):

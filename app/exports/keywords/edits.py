@@ -55,13 +55,15 @@ class Editor:
     def targets(self, image: Image, paths: Sequence[str]) -> dict[str, str] | None:
         """Map the sidecars of some of an image's files to them. None if the program reads none."""
         files = [on_disk(self._root, path) for path in _files(image)]
-        found, unread = dict[str, str](), 0
+        found, unread = dict[Path, tuple[str, str]](), 0
         for path in paths:
             with unless_left_alone(path, self._left_out):
                 sidecars = self._names.to_write(self._pictures.location(image, path), files)
-                found = {_beside(path, sidecar): path for sidecar in sidecars} | found
+                for sidecar in sidecars:  # through a linked folder, two paths lead to one
+                    real = sidecar.parent.resolve() / sidecar.name if len(paths) > 1 else sidecar
+                    found.setdefault(real, (_beside(path, sidecar), path))
                 unread += not sidecars
-        return None if unread == len(paths) else found
+        return None if unread == len(paths) else dict(found.values())
 
     def followed(self, image: Image, stored: list[Record]) -> dict[str, tuple[Record, str]]:
         """Map where each recorded sidecar is now to its record and its picture's path."""

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
-from ...arrays import Rows
 from ...catalog.database import Database
 from .merging import Traces
 
@@ -56,13 +55,14 @@ class Records:
             found[image].append(record)
         return found
 
-    def claimed_by(self, search: str, asked: str) -> Rows:
+    def claimed_by(self, search: str, asked: str) -> dict[int, str]:
+        """Map the rows to which a search gave a keyword to that keyword."""
         query = """
-            SELECT DISTINCT image FROM written_sidecars, json_each(claims)
+            SELECT image, json_extract(value, '$[2]') FROM written_sidecars, json_each(claims)
             WHERE instr(claims, ?1) AND json_extract(value, '$[0]') = ?1
             AND json_extract(value, '$[1]') = ?2
         """
-        return self._db.integers(query, [search, asked])
+        return dict(self._db.execute(query, [search, asked]))
 
     def saved_searches(self) -> set[str]:
         return {each for (each,) in self._db.execute("SELECT id FROM searches")}

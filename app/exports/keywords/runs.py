@@ -1,5 +1,6 @@
 """A run of keywords over a collection's sidecars, and its undoing."""
 
+import json
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -25,7 +26,7 @@ from .edits import Edit, Editor, unless_left_alone
 from .files import replace_sidecar, scratch_for
 from .names import Program
 from .records import Claim, Record, Records, Run
-from .report import KeywordReport
+from .report import KeywordReport, require_complete, say_outcome
 from .tagging import Tagging
 
 _T = TypeVar("_T")
@@ -46,18 +47,21 @@ class KeywordRuns:
     ) -> KeywordReport:
         """With the `plan` of a dry run, refuse if other images would now gain or lose it."""
         with nullcontext() if dry_run else self._alone():
-            wanted = np.fromiter(tagging.keywords, np.int64)
             claimed = self.records.claimed_by(tagging.search, tagging.asked)
-            lapsed = np.setdiff1d(claimed, wanted) if tagging.search else claimed[:0]
-            rows = np.union1d(wanted, tagging.lapsed(lapsed) if len(lapsed) else lapsed)
-            report = KeywordReport(dry_run=dry_run, plan=_plan(tagging, program))
-            report.keywords = dict(Counter(tagging.keywords.values()))
-            report.predicted, report.expected_wrong = tagging.predicted, tagging.expected_wrong
+            former = {row: had for row, had in claimed.items() if row not in tagging.keywords}
+            rows = sorted({*tagging.keywords, *(tagging.lapsed(former) if former else ())})
+            report = KeywordReport(
+                dry_run=dry_run,
+                keywords=Counter(tagging.keywords.values()),
+                predicted=tagging.predicted,
+                expected_wrong=tagging.expected_wrong,
+                plan=_plan(rows, tagging, program),
+            )
             if plan not in (None, report.plan):
                 raise ConflictError("The pictures have changed since the preview. Look again.")
             name_missing(sorted(tagging.files.missing.values()), report.leave_alone)
             editor = Editor(self._collection, program, report.leave_alone, dry_run)
-            edits = self._edits(rows, tagging, editor, report)
+            edits = self._edits(np.array(rows, np.int64), tagging, editor, report)
             if dry_run:
                 for edit, image in edits:
                     report.count(edit, image.id)
@@ -214,6 +218,13 @@ class KeywordRuns:
             lock.release()
 
 
+def write_aloud(tagging: Tagging, collection: Collection) -> None:
+    """As an export does: name what was left out, and then raise IncompleteError."""
+    report = KeywordRuns(collection).write(tagging)
+    say_outcome(report)
+    require_complete(report)
+
+
 def _covering(edit: Edit) -> Record:
     old, new = edit.stored_as, edit.new
     if old is None or edit.before is None:
@@ -224,8 +235,9 @@ def _covering(edit: Edit) -> Record:
     return replace(new, claims=list(dict.fromkeys([*new.claims, *old.claims])), traces=traces)
 
 
-def _plan(tagging: Tagging, program: Program) -> str:
-    return xxhash.xxh3_64_hexdigest(ascii([program, sorted(tagging.keywords.items())]).encode())
+def _plan(rows: list[int], tagging: Tagging, program: Program) -> str:
+    keywords = [tagging.keywords.get(row) for row in rows]
+    return xxhash.xxh3_64_hexdigest(json.dumps([program, rows, keywords]).encode())
 
 
 def _groups(items: Iterable[_T]) -> Iterator[list[_T]]:

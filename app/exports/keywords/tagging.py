@@ -1,16 +1,16 @@
 """Which images a run gives which keyword, and from which it may take one back."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Rows
 from ...errors import InvalidError
 from ...learning.sorting.verdicts import Sorted
 from ...searches.search import Search
 from ...searches.sorting import Sorting
 from ...settings import MAX_TEXT_LENGTH
+from ..classes import Classes
 from ..presence import Presence
 from ..selection import Selection
 from .merging import levels_of
@@ -18,52 +18,57 @@ from .merging import levels_of
 
 @dataclass(frozen=True)
 class Tagging:
-    search: str
+    search: str  # empty for one that is not saved
     asked: str
     keywords: Mapping[int, str]  # by row
     files: Presence
-    lapsed: Callable[[Rows], Rows]  # of rows that have the keyword: those that no longer match
-    predicted: int = 0
-    expected_wrong: float = 0
+    predicted: int  # how many of them nobody marked
+    expected_wrong: float
+    # Of other rows, each with the keyword that this search gave it: those that no longer match.
+    lapsed: Callable[[Mapping[int, str]], list[int]] = lambda _: []
 
     @classmethod
-    def once(cls, selection: Selection, keyword: str) -> "Tagging":
-        """For a search that is not saved, and so takes nothing back."""
+    def of_matches(cls, selection: Selection, keyword: str) -> "Tagging":
         keyword = checked_keyword(keyword)
-        rows = dict.fromkeys(selection.rows.tolist(), keyword)
-        return cls("", keyword, rows, selection.files, lambda rows: rows[:0])
+        rows, wrong = dict.fromkeys(selection.rows.tolist(), keyword), selection.expected_wrong
+        return cls("", keyword, rows, selection.files, len(rows) - selection.marked, wrong or 0)
 
     @classmethod
-    def of(cls, search: Search, selection: Selection, keyword: str, is_whole: bool) -> "Tagging":
-        """Unless the search `is_whole`, with all its vectors, only a person's no takes it back."""
+    def of_classes(cls, classes: Classes, parent: str | None) -> "Tagging":
+        parent, classes = (
+            checked_keyword(parent) if parent else "",
+            classes.only(classes.of.classes >= 0),
+        )
+        predicted = int(np.count_nonzero(~classes.of.by_person))
+        keywords = _class_keywords(classes.names, classes.of, parent)
+        return cls("", parent, keywords, classes.files, predicted, classes.expected_wrong)
 
-        def lapsed(rows: Rows) -> Rows:
-            refused = [row for row, label in search.labels.items() if label == "irrelevant"]
-            judged = np.flatnonzero(search.allowed & is_whole)
-            unmatched = np.setdiff1d(rows[np.isin(rows, judged)], search.matches[0])
-            return np.union1d(unmatched, rows[np.isin(rows, refused)])
+    def by(self, search: Search, is_whole: bool) -> "Tagging":
+        """Only a saved search takes a keyword back.
 
-        once = cls.once(selection, keyword)
-        doubts = len(selection.rows) - selection.marked, selection.expected_wrong or 0
-        return cls(search.record.id, once.asked, once.keywords, once.files, lapsed, *doubts)
+        Unless it `is_whole`, with all of its vectors, it does so only on a person's word.
+        """
 
-    @classmethod
-    def of_classes(
-        cls, search: Sorting, chosen: Sorted, files: Presence, parent: str, is_whole: bool
-    ) -> "Tagging":
-        """An image that has moved to another class exchanges its keyword."""
-        chosen = chosen[chosen.classes >= 0]
-        chosen = chosen[files.keep(chosen.rows)]
-        names = ["|".join(filter(None, levels_of(f"{parent}|{name}"))) for name in search.classes]
-        pairs = zip(chosen.rows.tolist(), chosen.classes.tolist(), strict=True)
+        def no_longer_matching(had: Mapping[int, str]) -> list[int]:
+            rows = np.intersect1d(list(had), np.flatnonzero(search.allowed & is_whole))
+            refused = [row for row in had if search.labels.get(row) == "irrelevant"]
+            return [*refused, *np.setdiff1d(rows, search.matches[0]).tolist()]
 
-        def lapsed(rows: Rows) -> Rows:
+        def in_another_class(had: Mapping[int, str]) -> list[int]:
+            assert isinstance(search, Sorting)
             judged = Sorted.joined([search.given, search.sorted()]) if is_whole else search.given
-            return np.intersect1d(rows, judged.rows[judged.classes < 0])
+            judged = judged[np.isin(judged.rows, list(had))]
+            now = _class_keywords(search.classes, judged[judged.classes >= 0], self.asked)
+            return [row for row in judged.rows.tolist() if now.get(row) != had[row]]
 
-        keywords = {row: names[place] for row, place in pairs if names[place]}
-        doubts = int(np.count_nonzero(~chosen.by_person)), float(np.sum(1 - chosen.confidence))
-        return cls(search.record.id, parent, keywords, files, lapsed, *doubts)
+        lapsed = in_another_class if isinstance(search, Sorting) else no_longer_matching
+        return replace(self, search=search.record.id, lapsed=lapsed)
+
+
+def _class_keywords(names: Sequence[str], known: Sorted, parent: str) -> dict[int, str]:
+    keywords = ["|".join(filter(None, levels_of(f"{parent}|{name}"))) for name in names]
+    pairs = zip(known.rows.tolist(), known.classes.tolist(), strict=True)
+    return {row: keywords[place] for row, place in pairs if keywords[place]}
 
 
 def checked_keyword(keyword: str) -> str:

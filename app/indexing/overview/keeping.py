@@ -16,7 +16,7 @@ from ...scratch import replacing
 from ...vectors.snapshots import Snapshot
 from ...vectors.vector_set import side_by_side
 from ..context import Context
-from .groups import Groups, find_groups, follow_changes
+from .groups import NO_GROUP, Groups, find_groups, follow_changes
 from .timeline import ABSENT, Timeline
 
 _QUICKLY_GROUPED, _PATIENCE_SECONDS = 20_000, 0.5
@@ -124,6 +124,9 @@ class Overviews:
             if fits and kept["origin"] == self._origin(chosen.key, len(days)):
                 space = Space(chosen.blocks, kept["centre"], kept["scale"])
                 groups = Groups(Grouping(space, kept["centres"]), *(kept[n] for n in _ARRAYS))
+                gone = ~snapshot.usable[: len(days)]  # or excluded, and then never to be shown
+                groups.places[gone], days[gone] = NO_GROUP, ABSENT
+                groups.covers[gone[groups.covers]] = NO_GROUP
                 return Overview(0, chosen.key, groups, Timeline(days))
         return None
 

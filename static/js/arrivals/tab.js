@@ -9,20 +9,31 @@ import { newWords } from "./badge.js";
 
 const isHere = document.body.dataset.page === "arrivals";
 const tab = el("a", { id: "new-tab", href: searchUrl(searchId, "arrivals"), "aria-current": isHere ? "page" : null });
-/** Labels can change the count only if something has arrived. */
-let hasArrivals = true;
+/** Counting among more after every mark would slow the marking, so the tab then drops its number. */
+const MOST_RECOUNTED = 5000;
+let arrived = null;
 
 function draw({ total, images }) {
-  hasArrivals = images > 0;
+  arrived = images;
   tab.replaceChildren(el("span", {}, "New", total && el("span", { class: "new-count" }, number(total))));
   tab.ariaLabel = newWords(total, sorts);
   if (!total && !isHere) tab.remove();
   else if (!tab.isConnected) $(".tabs").append(tab);
 }
 
-const load = () => get(`${searchPath}/arrivals`, { limit: 0 }).catch(() => ({ total: 0, images: 1 }));
+const load = () => get(`${searchPath}/arrivals`, { limit: 0 }).catch(() => ({ total: 0, images: null }));
 export const recountNew = newestOnly(load, draw);
 
-onSearch("data", () => hasArrivals && recountNew());
+function follow() {
+  if (!(arrived > MOST_RECOUNTED)) return recountNew();
+  $(".new-count", tab)?.remove();
+  tab.ariaLabel = null;
+}
+
+let revision;
+onSearch("data", () => {
+  if (arrived !== 0 && search.revision !== revision) follow();
+  revision = search.revision;
+});
 onSearch("settings", recountNew);
-onCollectionChange(() => search && recountNew());
+onCollectionChange(() => search && follow());

@@ -28,6 +28,8 @@ const [writeButton, undoButton] = [$("#write-keywords"), $("#undo-keywords")];
 let previewed = null;
 let server = { refusal: null, last_run: null };
 let busy = false;
+let showsOutcome = false;
+let previewing = Promise.resolve();
 let timer;
 
 const choice = () => ({
@@ -40,8 +42,9 @@ const choice = () => ({
 function drawButtons() {
   const { refusal, last_run: last } = server;
   const changed = previewed?.report.changed;
-  writeButton.disabled = busy || !changed || Boolean(refusal);
-  writeButton.textContent = changed ? `Write ${count(changed, "sidecar")}` : "Write";
+  writeButton.disabled = busy || !(changed || showsOutcome) || Boolean(refusal);
+  writeButton.textContent = changed ? `Write ${count(changed, "sidecar")}` : showsOutcome ? "Preview again" : "Write";
+  writeButton.classList.toggle("primary", !showsOutcome);
   undoButton.hidden = !last || Boolean(refusal);
   undoButton.disabled = keyword.disabled = program.disabled = which.disabled = busy;
   const name = last?.keyword ? `“${last.keyword}”` : "classes";
@@ -72,17 +75,19 @@ const preview = newestOnly(fetchPreview, ({ body, report, error }) => {
 
 function previewSoon(delay) {
   previewed = null;
+  showsOutcome = false;
   $("#keywords-program").textContent = PROGRAMS[program.value];
   showText($("#keywords-words"), "Working out what would change…");
   drawButtons();
   clearTimeout(timer);
-  timer = setTimeout(preview, delay);
+  // One at a time, and only the latest: each reads every sidecar.
+  const mine = (timer = setTimeout(() => (previewing = previewing.then(() => mine === timer && preview())), delay));
 }
 
 /** A request that fails may still have been carried out, so what follows is a new preview. */
 async function carryOut(path, body, doing) {
   const before = server.last_run?.id;
-  busy = true;
+  [busy, showsOutcome] = [true, false];
   previewed = null;
   $("#keywords-words").textContent = `${doing}…`;
   drawButtons();
@@ -93,7 +98,7 @@ async function carryOut(path, body, doing) {
   try {
     const report = await post(path, body);
     server = await get("/keywords");
-    busy = false;
+    [busy, showsOutcome] = [false, true];
     drawReport(report, { ...body, words: body.run && `Undone: ${count(report.changed, "sidecar")} changed back.` });
     showReason();
   } catch (error) {
@@ -109,6 +114,7 @@ async function carryOut(path, body, doing) {
 }
 
 onPress(writeButton, () => {
+  if (!previewed) return previewSoon(0);
   const { body, report } = previewed;
   write(`${searchId}:keywords`, { keyword: body.keyword, which: which.value });
   write("keywords:program", body.program);
