@@ -119,7 +119,7 @@ def report(title: str, groups: dict, folder: Path, in_detail: bool = False) -> N
             "  "
             + ", ".join(f"{e} {found[e]}/{planted[e]}" for e in sorted(planted) if e != "original")
         )
-        for name in sorted(drawn, key=groups.get)[:40]:
+        for name in sorted(drawn, key=groups.get)[:100]:
             print(f"  group {groups[name]}: {(folder / name).resolve()}")
 
 

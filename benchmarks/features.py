@@ -57,6 +57,8 @@ FEATURES = [
     Feature("The matches as CSV", None, "GET {search}/export", "export {collection} -s {id}", lambda t: t.search.export(t.output, "csv")),
     Feature("Counts, for the commonest kind", None, "GET {search}/counts", common=True),
     Feature("Its matches as CSV", None, "GET {search}/export", common=True),
+    Feature("Every image as a table", None, "GET {search}/export?format=table"),
+    Feature("Duplicates, as far as known", None, "GET /api/duplicates"),
     Feature("The top 100 as ZIP", None, "GET {search}/export?format=zip&k=100"),
     Feature("The labels as CSV", None, "GET {search}/export?format=labels", "export {collection} -s {id} -f labels"),
     Feature("Counting boxes to export", None, "GET /api/boxes/counts?search={id}&proposed=true", None, lambda t: t.images.count_boxes(t.search, proposed=True)),

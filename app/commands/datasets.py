@@ -30,7 +30,7 @@ def dataset(
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed deals anew.")] = 0,
     together: Annotated[
         str | None,
-        typer.Option(metavar="folder|top_folder|camera", help="Keep each of these in one split."),
+        typer.Option(metavar="WHAT", help="Keep each folder, top_folder or camera in one split."),
     ] = None,
     test_marked: Annotated[
         bool, typer.Option("--test-marked", help="Test only on images that you marked.")
@@ -43,7 +43,8 @@ def dataset(
         bool, typer.Option("--with-none", help="Make a class of “none of these”.")
     ] = False,
     placing: Annotated[
-        str, typer.Option("--as", metavar="copies|symlinks|hardlinks", help="What a folder holds.")
+        str,
+        typer.Option("--as", metavar="HOW", help="A folder holds copies, symlinks or hardlinks."),
     ] = "copies",
     data_dir: DataDir = None,
 ) -> None:

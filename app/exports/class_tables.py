@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count, islice
 from typing import Any
 
@@ -35,13 +36,14 @@ class Table:
     def as_csv(self) -> Iterator[bytes]:
         header = io.StringIO()
         csv.writer(header, lineterminator="").writerow(map(as_text_cell, self.headings))
+        spelt = cache(as_text_cell)  # classes and folders repeat
         rows = (
             (
                 number,
                 as_cell(image.path),
-                *(as_text_cell(cell) if isinstance(cell, str) else cell for cell in cells),
+                *(spelt(cell) if isinstance(cell, str) else cell for cell in cells),
                 image.taken_at,
-                as_text_cell(folder_of(image.path)),
+                spelt(folder_of(image.path)),
                 as_list_cell(image.companions),
                 as_list_cell(image.copies),
                 image.id,
@@ -86,7 +88,9 @@ def class_table(classes: Classes, **more: Sequence[object]) -> Table:
 def joined_table(searches: Sequence[Search], collection: Collection) -> Table:
     """The images in any of the searches' scopes. A search that finds says 1 or 0."""
     known = [every_class(search, collection) for search in searches]
-    anywhere = looked_up(known[0], np.unique(np.concatenate([each.rows for each in known])))
+    anywhere = looked_up(
+        known[0], np.flatnonzero(np.bincount(np.concatenate([e.rows for e in known])))
+    )
     listed = Classes.on_disk((), anywhere, collection, ResolvedScope())
 
     def columns(at: int) -> Iterator[tuple[object, ...]]:

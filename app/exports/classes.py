@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ MATCH_OR_NOT = ("relevant", "irrelevant")
 _DECIMALS = 3
 
 
-@dataclass(frozen=True)
-class Said:
+class Said(NamedTuple):
     name: str | None  # None for none of these, and while nothing speaks for any class
     confidence: float | None
     by: Literal["person", "model"] | None
@@ -80,8 +79,10 @@ def every_class(search: Search, collection: Collection, marked: bool = False) ->
     if marked:
         return given
     known = search.sorted() if isinstance(search, Sorting) else _matching(search, given)
-    present = np.flatnonzero(collection.catalog.present())
-    return looked_up(known, np.union1d(known.rows, present[search.scope.covers(present)]))
+    listed = collection.catalog.present()
+    listed &= search.scope.covers(np.arange(len(listed)))
+    listed[known.rows] = True
+    return looked_up(known, np.flatnonzero(listed))
 
 
 def looked_up(known: Sorted, rows: Rows) -> Sorted:

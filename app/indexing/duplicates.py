@@ -22,6 +22,7 @@ from ..similar.duplicate_candidates import find_candidates
 from ..similar.duplicate_groups import Judged
 from ..similar.duplicate_jobs import Pair, Signed, sign, verify
 from ..similar.duplicate_verdicts import Likeness, Verdict
+from ..similar.shot_pairs import Shot
 from .bursts import shot_of
 from .context import Context
 from .task import Task, in_commits
@@ -98,7 +99,7 @@ class _Pass:
             found = [
                 (row, shot.content, outcome if isinstance(outcome, Signed) else None)
                 for row, (shot, outcome) in group
-                if not isinstance(outcome, InaccessibleError)
+                if not _may_pass(outcome, shot)
             ]
             stored.store_signatures(self._db, found)
             self._report(progress := progress.plus(len(group)))
@@ -134,8 +135,8 @@ class _Pass:
                     yield Pair(shot(pair[0]), shot(pair[1]), laying)
 
         def verdicts() -> Iterator[Judged]:
-            for at, (_, outcome) in enumerate(workers.map(verify, jobs())):
-                if isinstance(outcome, InaccessibleError):
+            for at, (pair, outcome) in enumerate(workers.map(verify, jobs())):
+                if _may_pass(outcome, pair.first):
                     unreached.update(sent[at])
                     continue
                 verdict = (
@@ -147,6 +148,11 @@ class _Pass:
         for group in in_commits(verdicts(), self._task):
             stored.store_judged(self._db, group)
         return unreached
+
+
+def _may_pass(outcome: object, shot: Shot) -> bool:
+    """A file that was indexed can be decoded, so a failure says nothing. An imported one may not."""
+    return isinstance(outcome, UnreadableError if shot.content else InaccessibleError)
 
 
 class _Known:

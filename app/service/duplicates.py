@@ -100,8 +100,8 @@ class Deduplicating(UseCases):
     def require_complete(self) -> None:
         if lacking := uncompared_count(self._collection.database):
             raise IncompleteError(
-                f"{counted(lacking, 'image')} could not be compared, as their files were out of "
-                "reach or have just changed. Try again."
+                f"{counted(lacking, 'image')} could not be compared, as their files could not "
+                "be read, or have just changed. Try again."
             )
 
     def folders(self, *typed: str | None) -> list[str]:

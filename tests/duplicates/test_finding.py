@@ -8,10 +8,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from sklearn.datasets import load_digits
 
 import morelike
 from morelike.similar.neighbours import small_clusters
 from tests import edits
+from tests.decoding.cards import dng
 from tests.pictures import save, write_comment
 from tests.server import Server, wait_for
 from tests.shots import form, shoot, with_animal
@@ -37,6 +39,17 @@ def write_traps(folder, rng):
         ImageDraw.Draw(product).polygon([(60, 40), (170, 60), (120, 100), (150, 160)], colour)
         save(folder / f"product {colour}.jpg", product)
         save(folder / f"blank {colour}.png", Image.new("RGB", (64, 64), colour))
+    pixels = np.asarray(photo(12).resize((160, 120)))
+    save(folder / "DSC_1.jpg", Image.fromarray(pixels), "2021:03:04 05:06:07")
+    (folder / "DSC_1.dng").write_bytes(dng(pixels, pixels))
+    pixels = np.asarray(photo(13).resize((160, 120)))
+    save(folder / "developed.jpg", Image.fromarray(pixels))
+    (folder / "DSC_2.dng").write_bytes(dng(pixels, pixels))
+    for n in (185, 178, 160):
+        save(
+            folder / f"digit {n}.png",
+            Image.fromarray(np.uint8(15 * load_digits().images[n])).resize((28, 28)),
+        )
     for word in ("paid", "overdue"):
         save(folder / f"form {word}.png", form(word, (500, 640)))
 
