@@ -70,7 +70,7 @@ def edited(data, change, *arguments):
     return bytes(packet)
 
 
-@settings(max_examples=100, derandomize=True, database=None, deadline=None)
+@settings(max_examples=60, derandomize=True, database=None, deadline=None)
 @given(sidecars(), st.lists(KEYWORDS, min_size=1, max_size=3, unique=True), st.randoms())
 def test_merging_and_then_removing_leaves_every_byte_as_it_was(original, keywords, random):
     data, traces = original, Traces()

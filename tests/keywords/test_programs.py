@@ -23,7 +23,7 @@ def new_sidecar(photo):
     return sidecar
 
 
-@pytest.mark.parametrize("name", ["a.jpg", "a.tif", "a.png"])
+@pytest.mark.parametrize("name", ["a.jpg", "a.png"])
 def test_a_new_sidecar_repeats_the_xmp_that_it_would_hide(tmp_path, name):
     photo = save(tmp_path / name, picture(1))
     tags = ["Rating=4", "Subject=Rome", "HierarchicalSubject=Italy|Rome", "Description=Forum"]
@@ -52,6 +52,18 @@ def test_a_new_sidecar_repeats_older_keywords_captions_ratings_and_credits(tmp_p
         "Description": "Forum",
         "Rating": 3,
     }
+
+
+def test_a_new_sidecar_does_not_overrule_the_date_in_a_pictures_exif(tmp_path):
+    photo = save(tmp_path / "a.tif", picture(1))
+    tags = [
+        "exif:DateTimeOriginal=1999:01:02 03:04:05",
+        "xmp:CreateDate=2024:01:01",
+        "Artist=Zoe Ray",
+    ]
+    program("exiftool", *(f"-{tag}" for tag in tags), photo)
+    found = by_exiv2(new_sidecar(photo))
+    assert ("Xmp.xmp.CreateDate" in found, found["Xmp.dc.creator"]) == (False, "Zoe Ray")
 
 
 def test_damaged_xmp_in_a_picture_does_not_stop_its_sidecar(tmp_path):

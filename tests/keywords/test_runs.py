@@ -1,5 +1,6 @@
 """Runs over a folder: what they write, take back, leave alone and undo."""
 
+import errno
 import os
 import subprocess
 import sys
@@ -176,17 +177,28 @@ main()
 """
 
 
-@pytest.mark.parametrize("goes_on", [False, True])
-def test_a_run_that_was_killed_goes_on_or_is_undone(library, reds, goes_on):
+def test_a_run_that_was_killed_is_undone_without_a_trace(library, reds):
     for n in (0, 2, 4):
         (library.root / f"red/{n}.jpg.xmp").write_bytes(LIGHTROOM)
     before = files_in(library.root)
     arguments = ["keywords", *library.place, "-s", reds.id, "-k", "dog", "--marked"]
     assert subprocess.call([sys.executable, "-c", DIES_AT_THE_FOURTH, *arguments]) == 9
     assert sum("dog" in each for each in subjects(library).values()) == 3
-    if goes_on:
-        assert reds.write_keywords("dog").changed == 3
     library.images.undo_keywords()
+    assert files_in(library.root) == before
+
+
+def test_a_run_that_a_full_disk_stopped_goes_on_as_the_same(library, reds, monkeypatch):
+    def sync(_):
+        if len(sidecars_in(library.root)) == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = files_in(library.root)
+    with monkeypatch.context() as patch, pytest.raises(morelike.MorelikeError, match="No space"):
+        patch.setattr(os, "fsync", sync)
+        reds.write_keywords("dog")
+    assert reds.write_keywords("dog").changed == 4
+    assert library.images.undo_keywords().changed == 6
     assert files_in(library.root) == before
 
 

@@ -6,17 +6,19 @@ a keyword alone would hide the ratings and keywords that are there.
 
 import re
 import warnings
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 from xml.dom.minidom import Element
 
 from PIL.ExifTags import Base
 
-from ...decoding.blocks import Blocks, find_blocks
+from ...decoding.blocks import find_blocks
 from ...decoding.details import Details, line_of
 from ...decoding.own_details import iptc_fields, read_details
 from ...decoding.xmp import parse_xmp
+from ...decoding.xmp_details import from_xmp
 from ...settings import MAX_XMP_MB
 from .merging import DC, LISTS, Levels
 from .packet import RDF, Packet, PacketError, Property
@@ -26,7 +28,8 @@ _WRAPPER = (
     '<x:xmpmeta xmlns:x="adobe:ns:meta/">\n {}\n</x:xmpmeta>\n<?xpacket end="w"?>\n'
 )
 _BLANK = _WRAPPER.format(f'<rdf:RDF xmlns:rdf="{RDF}">\n </rdf:RDF>').encode()
-_RATING = Property("http://ns.adobe.com/xap/1.0/", "xmp", "Rating", "")
+_XMP, _EXIF, _TIFF = (f"http://ns.adobe.com/{name}/1.0/" for name in ("xap", "exif", "tiff"))
+_RATING = Property(_XMP, "xmp", "Rating", "")
 _CAPTION = Property(DC, "dc", "description", "Alt")
 # Each with its IPTC dataset and its EXIF tag.
 _CREDITS = {
@@ -34,19 +37,31 @@ _CREDITS = {
     Property(DC, "dc", "creator", "Seq"): (80, Base.Artist),
     Property(DC, "dc", "rights", "Alt"): (116, Base.Copyright),
 }
+_OVERRULED = {
+    "taken_at": [
+        (_EXIF, "DateTimeOriginal"),
+        ("http://ns.adobe.com/photoshop/1.0/", "DateCreated"),
+        (_XMP, "CreateDate"),
+    ],
+    "place": [(_EXIF, "GPSLatitude"), (_EXIF, "GPSLongitude")],
+    "camera": [(_TIFF, "Make"), (_TIFF, "Model")],
+}
 # An exported picture holds the edits that made it. From a sidecar they would be applied again.
 _EDITS = re.compile(r"http://(darktable\.sf\.net|ns\.adobe\.com/camera-raw-settings)/")
 
 
 def sidecar_for(picture: Path, hidden: str | None = None) -> bytes:
     """`hidden` is the text of a sidecar in whose place this one will be read."""
-    blocks, details = _read(picture)
-    packet = _repeated(hidden.encode() if hidden else blocks.xmp)
-    rating = None if details.rating is None else str(details.rating)
-    values = {_RATING: [rating], _CAPTION: [details.caption]}
-    for name, (dataset, tag) in _CREDITS.items():
-        stored = iptc_fields(blocks.iptc)[dataset] or [blocks.main.data(tag) if tag else b""]
-        values[name] = list(map(line_of, stored))
+    with _opened(picture) as file:
+        blocks, details = find_blocks(file), read_details(file)
+        rating = None if details.rating is None else str(details.rating)
+        values = {_RATING: [rating], _CAPTION: [details.caption]}
+        for name, (dataset, tag) in _CREDITS.items():
+            stored = iptc_fields(blocks.iptc)[dataset] or [blocks.main.data(tag) if tag else b""]
+            values[name] = list(map(line_of, stored))
+    packet = _repeated(hidden.encode() if hidden else blocks.xmp[: MAX_XMP_MB * 10**6 // 2])
+    if not hidden:
+        _drop_overruled(packet, details)
     for name, texts in values.items():
         if any(texts) and not packet.has(name):
             packet.start(name, list(filter(None, texts)))
@@ -56,15 +71,16 @@ def sidecar_for(picture: Path, hidden: str | None = None) -> bytes:
 
 
 def own_keywords(picture: Path) -> list[Levels]:
-    details = _read(picture)[1]
+    with _opened(picture) as file:
+        details = read_details(file)
     last = {levels[-1] for levels in details.hierarchies}
     return [*details.hierarchies, *((k,) for k in details.keywords or () if k not in last)]
 
 
-def _read(picture: Path) -> tuple[Blocks, Details]:
+@contextmanager
+def _opened(picture: Path) -> Iterator[BinaryIO]:
     with warnings.catch_warnings(action="ignore"), picture.open("rb") as file:
-        blocks = find_blocks(file)
-        return replace(blocks, xmp=blocks.xmp[: MAX_XMP_MB * 10**6 // 2]), read_details(file)
+        yield file
 
 
 def _repeated(xmp: bytes) -> Packet:
@@ -88,6 +104,17 @@ def _drop_edits(root: Element) -> None:
         for child in list(description.childNodes):
             if _EDITS.match(child.namespaceURI or ""):
                 description.removeChild(child)
+
+
+def _drop_overruled(packet: Packet, details: Details) -> None:
+    """Within a picture EXIF wins over XMP, but a sidecar wins over both."""
+    repeated = from_xmp(bytes(packet))
+    for detail, properties in _OVERRULED.items():
+        if getattr(repeated, detail) not in (None, getattr(details, detail)):
+            with suppress(PacketError):
+                for each in [Property(space, "", name, "") for space, name in properties]:
+                    if packet.has(each):
+                        packet.delete(each)
 
 
 def _inherit_prefixes(root: Element) -> None:
