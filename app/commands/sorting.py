@@ -128,6 +128,7 @@ def classes(
         elif undo:
             undone = service.labels.undo_round(search_id)
             say(undone.message or f"Took back {counted(len(undone.undone), 'label')}.")
+        _say_notice(service, search_id)
         if confusion:
             pairs = service.classes.get_confusion(search_id).items
             rows = [(_cell(e.class_name), _cell(e.taken_for), e.count) for e in pairs]
@@ -145,7 +146,9 @@ def classes(
 def doubts(folder: Folder, which: Which = None, data_dir: DataDir = None) -> None:
     """Print the labels that are probably wrong as CSV, the most doubtful first."""
     with visiting(settings_from(locals())) as service:
-        found = service.labels.list_doubts(service.searches.find_search(which), EVERY)
+        search_id = service.searches.find_search(which)
+        found = service.labels.list_doubts(search_id, EVERY)
+        _say_notice(service, search_id)
     say(f"Labels that are probably wrong: {found.total:,}.")
     if not isinstance(found, DoubtedClasses):
         labels = ((as_cell(e.path), e.label, f"{e.doubt:.3f}") for e in found.items)
@@ -157,6 +160,11 @@ def doubts(folder: Folder, which: Which = None, data_dir: DataDir = None) -> Non
             for e in found.items
         ),
     )
+
+
+def _say_notice(service: Service, search_id: str) -> None:
+    if notice := service.searches.get_search(search_id).notice:
+        say(notice, "yellow")
 
 
 def _pairs(given: list[str] | None, form: str) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from ..errors import ConflictError
 from ..exports.listings import as_csv
-from ..learning.sorting.verdicts import NONE, UNSORTED, Sorted
+from ..learning.sorting.verdicts import NONE, UNSORTED, Sorted, turns
 from ..searches.classes import ClassChange, ClassName
 from ..searches.search import Search
 from ..searches.settings import Key
@@ -107,7 +107,7 @@ def as_sorting(search: Search) -> Sorting:
 def _covers(search: Sorting) -> dict[int, list[str]]:
     some = Sorted.joined([search.given_in_results, next(search.learner.samples())])
     some = some[np.lexsort((-some.confidence, some.classes))]
-    some = some[np.arange(len(some)) - np.searchsorted(some.classes, some.classes) < COVERS]
+    some = some[turns(some.classes) < COVERS]
     covers: dict[int, list[str]] = {}
     for place, image in zip(some.classes.tolist(), search.images(some.rows), strict=True):
         covers.setdefault(place, []).append(image.id)

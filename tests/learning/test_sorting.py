@@ -151,3 +151,13 @@ def test_an_audit_does_not_vouch_for_images_that_came_later():
     review = Review(rows, 0 * rows, 0 * rows, np.zeros(50))
     found = estimate_accuracy([sample], Marks(np.ones(300, bool), rows, none, none), review)
     assert (found.unsampled, found.wrong.high) == (200, 203)
+
+
+def test_the_kernel_narrows_in_a_scope_of_like_images():
+    world = World(600, BLOCKS[2:], noise=0.2)
+    evidence, one_kind = ClassEvidence(TRUTH[:0], TRUTH[:0], 2), world.kinds["model"] == 0
+    whole, narrow = (
+        SortingRound(world.index, evidence, Options(), scope).sorter.basis.gamma
+        for scope in (world.everything, one_kind)
+    )
+    assert whole == 1 and narrow > 10

@@ -7,8 +7,9 @@ from ..gram import gram_of
 from ..parallel import in_chunks
 from .sorter import Sorter
 from .source import Source
+from .verdicts import turns
 
-_MOST_COMPARED, _COMPARED_PER_PLACE = 700, 5
+_COMPARED, _COMPARED_PER_PLACE = 700, 5
 _CLOSE_PER_PLACE = 8
 # Places that cover the collection: a share always, and more while classes have no label.
 _COVERING_SHARE, _COVERING_PER_CLASS = 0.6, 5
@@ -38,13 +39,13 @@ def choose(sorter: Sorter, source: Source, rows: Rows, labelled: Rows, size: int
         chosen = _followed_by(chosen, _in_crowded_classes(best, labelled, min(probes, size // 4)))
 
     covering = size if is_new else max(round(_COVERING_SHARE * size), _COVERING_PER_CLASS * missing)
-    some = _followed_by(
-        chosen, np.arange(len(rows))[: max(_MOST_COMPARED, _COMPARED_PER_PLACE * size)]
+    covered, compared = (
+        min(len(chosen) + covering, size),
+        max(_COMPARED, _COMPARED_PER_PLACE * size),
     )
+    some = _followed_by(chosen, np.arange(len(rows))[:compared])
     needs = np.exp(-margins[some] / (_SEEKING_MARGIN if missing else _COVERING_MARGIN))
-    chosen = some[
-        _cover(sorter, source, rows[some], needs, len(chosen), min(len(chosen) + covering, size))
-    ]
+    chosen = some[_cover(sorter, source, rows[some], needs, len(chosen), covered)]
 
     some = _followed_by(chosen, np.argsort(margins, kind="stable")[: _CLOSE_PER_PLACE * size])
     return rows[some[_apart(sorter, source, rows[some], margins[some], len(chosen), size)]]
@@ -61,8 +62,7 @@ def _in_crowded_classes(best: Rows, labelled: Rows, count: int) -> Rows:
     """
     order = np.argsort(best, kind="stable")
     classes = best[order]
-    turns = np.arange(len(order)) - np.searchsorted(classes, classes)
-    crowding = np.bincount(best)[classes] ** 2 / (labelled[classes] + turns + 1)
+    crowding = np.bincount(best)[classes] ** 2 / (labelled[classes] + turns(classes) + 1)
     return order[np.argsort(-crowding, kind="stable")[:count]]
 
 

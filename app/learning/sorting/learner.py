@@ -19,10 +19,12 @@ from .names import Names
 from .ridge import fit_ridge
 from .sorter import Sorter
 from .source import Source
+from .verdicts import turns
 from .weights import usual_weights, weigh
 
 _GAMMA, _NOISE = 1.0, 0.1
 _MOST_SUPPORT = 1024  # every label teaches, but past this only some are compared with each image
+_MEASURED, _NARROW, _LEAST_SPREAD = 256, 0.8, 0.01
 _MOST_CALIBRATING, _MOST_WEIGHING = 1024, 200
 # Before any label, names are trusted this far, and that belief weighs as much as a few labels.
 _TRUST, _TRUST_WEIGHT = 0.7, 1.0
@@ -51,11 +53,12 @@ class Fit:
 
 
 def learn(
-    source: Source, evidence: ClassEvidence, options: Options, rng: np.random.Generator
+    source: Source, evidence: ClassEvidence, options: Options, scope: Rows, rng: np.random.Generator
 ) -> Fit:
+    """`scope` holds the rows that are to be sorted, and the labelled ones."""
     count, columns, labelled = len(evidence.rows), evidence.count + 1, evidence.labelled > 0
     names = None if evidence.phrases is None else Names.of(source.space, evidence.phrases)
-    basis = _basis(source, evidence, options, rng)
+    basis = _basis(source, evidence, options, scope, rng)
     if not count:
         nothing = np.zeros((0, columns), np.float32)
         return Fit(Sorter(basis, nothing, names, _TRUST, SHARPNESS, labelled), 0, lambda _: nothing)
@@ -84,14 +87,14 @@ def learn(
 
 
 def _basis(
-    source: Source, evidence: ClassEvidence, options: Options, rng: np.random.Generator
+    source: Source, evidence: ClassEvidence, options: Options, scope: Rows, rng: np.random.Generator
 ) -> Concept:
     def points(count: int) -> tuple[Points, Rows]:
         some = _evenly(evidence.classes, count, rng)
         return source.points(evidence.rows[some]), evidence.classes[some]
 
-    space, gamma = source.space, _GAMMA / (options.kernel_width or 1) ** 2
-    weights = usual_weights(space.blocks)
+    space, weights = source.space, usual_weights(source.space.blocks)
+    gamma = _GAMMA / (_spread(source, scope, weights) * (options.kernel_width or 1) ** 2)
     if options.learn_weights and len(space.blocks) > 1 and np.count_nonzero(evidence.labelled) > 1:
         weights = weigh(space, *points(_MOST_WEIGHING), gamma, _NOISE)
     support, _ = points(_MOST_SUPPORT)
@@ -99,6 +102,15 @@ def _basis(
     return replace(
         Concept.blank(space, weights), gamma=gamma, support=support, coefficients=coefficients
     )
+
+
+def _spread(source: Source, scope: Rows, weights: Floats) -> float:
+    """The mean squared distance in a scope of like images. A whole collection's is 1."""
+    if len(scope) < 2:
+        return 1
+    values = source.points(scope[:: -(-len(scope) // _MEASURED)]).values
+    spread = 2 * float(values.var(axis=0, ddof=1) @ source.space.per_column(weights))
+    return max(spread, _LEAST_SPREAD) if spread < _NARROW else 1
 
 
 def _trust(surprise: Floats, unexplained: Floats) -> float:
@@ -110,5 +122,4 @@ def _trust(surprise: Floats, unexplained: Floats) -> float:
 def _evenly(classes: Rows, count: int, rng: np.random.Generator) -> Rows:
     """Return up to `count` places in order, taken from each class in turn."""
     order = np.lexsort((rng.random(len(classes)), classes))
-    turns = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
-    return np.sort(order[np.lexsort((rng.random(len(order)), turns))[:count]])
+    return np.sort(order[np.lexsort((rng.random(len(order)), turns(classes[order])))[:count]])

@@ -109,7 +109,11 @@ class SortingRound:
     @cached_property
     @own_threads()
     def _fit(self) -> Fit:
-        return learn(self._source, self.evidence, self._options, self._rng(0))
+        scope = self._unlabelled.copy()
+        scope[self.evidence.rows] = True
+        return learn(
+            self._source, self.evidence, self._options, np.flatnonzero(scope), self._rng(0)
+        )
 
     def _like_unlabelled_names(self, askable: Mask, rng: np.random.Generator) -> Rows:
         """A sample misses a rare class, so the index is searched for a few names each round."""

@@ -11,6 +11,11 @@ NONE = -1  # "none of these", which is also the last column
 UNSORTED = -2  # nothing speaks for any class yet
 
 
+def turns(classes: Rows) -> Rows:
+    """Number the members of each class from 0. The classes must be in ascending order."""
+    return np.arange(len(classes)) - np.searchsorted(classes, classes)
+
+
 @dataclass(frozen=True, eq=False)
 class Sorted:
     rows: Rows
