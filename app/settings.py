@@ -41,6 +41,7 @@ MAX_JOINED_SEARCHES = 100
 MAX_GROUP_SHOWN = 100  # files of one group of duplicates; the CSV has them all
 THUMBNAIL_SIDE, PREVIEW_SIDE = 480, 2048
 MAX_CROP_SIDE = 8192
+MAX_REGIONS_IN_PASSING = 2000  # images that an earlier release embedded, for a command to wait for
 MAX_VECTOR_SIZE = 16_384
 MAX_SPOOL_BYTES = 8 * 2**30  # decoded pixels that wait on disk for the model
 MAX_SPOOL_SHARE = 0.1  # of the disk's free space, for the same

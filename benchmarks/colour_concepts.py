@@ -44,7 +44,9 @@ def final_precisions(collection: Collection) -> Scores:
     most = rows[np.argsort(-shares, axis=0, kind="stable")[: round(_SHARE * len(rows))]]
     classes = Classes(dict(zip(_HUES, most.T, strict=True)), snapshot.usable)
     users, protocol = users_with_examples(classes, _SEARCHES, 0), Protocol(3, 10, 0, 20)
-    scores = simulate(snapshot.index, classes, users, {"": Options()}, protocol, lambda: None)
+    scores = simulate(
+        snapshot.index, snapshot.regions, classes, users, {"": Options()}, protocol, lambda: None
+    )
     return scores[""][:, -1, 0]
 
 

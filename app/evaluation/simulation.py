@@ -11,6 +11,7 @@ from ..arrays import Floats, Mask
 from ..learning.cut import Cut
 from ..learning.index import Index
 from ..learning.options import Options
+from ..learning.regions.source import RegionSource
 from ..learning.round import Evidence, Round
 from .classes import Classes
 from .metrics import average_precision, matthews, precision_at, recall
@@ -54,6 +55,7 @@ def users_with_phrases(
 
 def simulate(
     index: Index,
+    regions: RegionSource | None,
     classes: Classes,
     users: list[User],
     contenders: Mapping[str, Options],
@@ -64,13 +66,18 @@ def simulate(
     runs: dict[str, list[Scores]] = {name: [] for name in contenders}
     for user in users:
         for name, options in contenders.items():
-            runs[name].append(_search(index, classes, user, options, protocol))
+            runs[name].append(_search(index, regions, classes, user, options, protocol))
             advance()
     return {name: np.stack(scores) for name, scores in runs.items()}
 
 
 def _search(
-    index: Index, classes: Classes, user: User, options: Options, protocol: Protocol
+    index: Index,
+    regions: RegionSource | None,
+    classes: Classes,
+    user: User,
+    options: Options,
+    protocol: Protocol,
 ) -> Scores:
     options = replace(options, batch_size=protocol.batch_size, seed=user.seed)
     known, total = classes.known, int(np.count_nonzero(classes.known))
@@ -84,8 +91,8 @@ def _search(
     scores = []
     for _ in range(protocol.rounds + 1):
         began, rows = time.perf_counter(), np.flatnonzero(marks)
-        evidence = Evidence(rows, marks[rows], None, user.phrase, user.phrase_logit)
-        current = Round(index, evidence, options, known)
+        evidence = Evidence(rows, marks[rows], (), user.phrase, user.phrase_logit)
+        current = Round(index, evidence, options, known, regions)
         ranked, _ = current.ranking(total)
         batch = current.batch(known & (marks == 0))
         milliseconds = 1000 * (time.perf_counter() - began)

@@ -19,6 +19,7 @@ from ..catalog.naming import Match, Named, find_folders, find_named
 from ..data_files import DATABASE
 from ..encoders.pretrained import Model
 from ..errors import ConflictError, ModelError, NotFoundError
+from ..learning.evidence import Example
 from ..learning.regions.source import Regions
 from ..paths import escape, spellings_of, under_root
 from ..settings import Settings
@@ -61,7 +62,7 @@ class Collection:
         rows = self.catalog.rows_at(paths)
         return next((rows[path] for path in paths if path in rows), None)
 
-    def describe(self, picture: Path | bytes, snapshot: Snapshot) -> tuple[Floats, Regions | None]:
+    def describe(self, picture: Path | bytes, snapshot: Snapshot) -> Example:
         """Return the vector that a picture would have in this snapshot, and its regions."""
         model = self._model_behind(snapshot) if snapshot.has("model") else None
         found = self.pictures.extract(picture, model.source.input if model else None)
@@ -70,7 +71,7 @@ class Collection:
             seen = model.embed_with_regions(found.model_pixels[None], [(found.width, found.height)])
             pieces.append(self._checked(seen.vectors[0], snapshot))
             regions = Regions.of_one(seen.regions[0], seen.boxes[0])
-        return np.concatenate(pieces), regions
+        return Example(np.concatenate(pieces), regions)
 
     def embed_phrase(self, phrase: str, snapshot: Snapshot) -> Floats:
         return self._checked(self._model_behind(snapshot).embed_text(phrase), snapshot)

@@ -1,6 +1,6 @@
-"""One pass of the pretrained model over the images that have no vector from it."""
+"""One pass of the pretrained model over the images that have no vector from it, or no regions."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 
@@ -23,6 +23,7 @@ from .spool import Input
 
 _STORED_AT_ONCE = 128
 _MOST_PREFERRED = 20_000
+_LEAST_SHOWN = 128  # images that have gained regions
 _NEIGHBOURS = 64  # files that are read in their order, which a hard disk needs
 
 _Batch = list[tuple[int, Embedded]]  # with each its row
@@ -35,6 +36,7 @@ class Embedder:
         self._catalog = Catalog(self._db)
         self._missed: set[int] = set()
         self._preferred: Rows = np.empty(0, np.int64)  # replaced whole, from any thread
+        self._tried: set[int] = set()  # for regions. Only a new start tries those again
         self._has_preferred = False  # some were embedded that the partial snapshot lacks
 
     def prefer(self, rows: Rows) -> None:
@@ -55,7 +57,11 @@ class Embedder:
         rows = self.waiting()
         if len(rows):
             self._task.report(Progress("model", len(rows)))
-            (self._embed_on_cluster if self._context.settings.cluster else self._embed_here)(model)
+            if not self._context.settings.cluster:
+                self._load(model)
+            # Fewer, if this is a known model in another folder.
+            with closing(self._batches(model, todo := _spread(self.waiting()))) as batches:
+                self._store(batches, len(todo))
         # The indexer reads these again: it lists them as skipped, or spools them anew.
         missed = set(np.intersect1d(rows, self.waiting()).tolist())
         fresh, self._missed = missed - self._missed, missed
@@ -64,15 +70,52 @@ class Embedder:
                 set_stale(self._db, fresh)
         return bool(fresh)
 
-    def _embed_here(self, model: Model) -> None:
+    def lacking_regions(self) -> Rows:
+        """The rows that an earlier release embedded, and those whose regions were lost."""
+        model = self._context.model(0)
+        if not model.vectors or model.region_count == 0:
+            return np.empty(0, np.int64)
+        present = self._catalog.present()
+        wanted = present & model.vectors.file.valid(len(present))
+        if model.vectors.regions:
+            wanted &= ~model.vectors.regions.written(len(present))
+        wanted[list(self._tried)] = False
+        return np.flatnonzero(wanted)
+
+    def add_regions(self, model: Model, rows: Rows) -> bool:
+        """Return whether it finished. It gives way when its task is asked for again.
+
+        The whole vectors stay as they are, and with them the index and saved concepts.
+        """
+        self._task.report(progress := Progress("regions", len(rows)))
+        shown = self._context.snapshots.current().count - len(rows)
+        due = _LEAST_SHOWN
+        with closing(self._batches(model, _spread(rows))) as batches:
+            for batch in batches:
+                if not self._write(batch, only_regions=True).regions:
+                    return True  # only running the model tells that it has none
+                self._task.report(progress := progress.plus(len(batch)))
+                if self._task.is_asked and progress.done < len(rows):
+                    return False
+                if progress.done >= due:  # in growing steps, so that a batch seldom changes
+                    self._context.publish()
+                    due = progress.done + (shown + progress.done) // 2
+        self._tried.update(np.intersect1d(rows, self.lacking_regions()).tolist())
+        self._context.publish()
+        return True
+
+    def _load(self, model: Model) -> None:
         output = ModelOutput.of(model)
         self._task.check_stop()
         self._vectors_for(output)
-        rows = _spread(self.waiting())  # fewer, if this is a known model in another folder
 
+    def _batches(self, model: Model, rows: list[int]) -> Generator[_Batch, None, None]:
+        on_cluster = self._context.settings.cluster
+        yield from (self._embed_on_cluster if on_cluster else self._embed_here)(model, rows)
+
+    def _embed_here(self, model: Model, rows: list[int]) -> Iterator[_Batch]:
         left = set(rows)
-
-        def batches(workers: Workers) -> Iterator[_Batch]:
+        with closing(self._context.workers()) as workers:
             in_order = self._inputs(rows, model.source.input, workers, left)
             while True:
                 preferred = self._next_preferred(left, model.batch_size)
@@ -83,15 +126,12 @@ class Embedder:
                 images = [(i.content, i.pixels, self._catalog.size_of(i.row)) for i in batch]
                 yield [(i.row, each) for i, each in zip(batch, embed(model, images), strict=True)]
 
-        with closing(self._context.workers()) as workers:
-            self._store(batches(workers), len(rows))
-
-    def _embed_on_cluster(self, model: Model) -> None:
-        source, rows = model.source, _spread(self.waiting())
+    def _embed_on_cluster(self, model: Model, rows: list[int]) -> Iterator[_Batch]:
+        source = model.source
         with closing(ClusterWorkers(self._context.settings, self._task.check_stop)) as cluster:
             outcomes = cluster.embed(self._jobs(rows, source.input), source.name, source.revision)
             done = ((row, found) for row, found in zip(rows, outcomes, strict=True) if found)
-            self._store(iter(lambda: list(islice(done, _STORED_AT_ONCE)), []), len(rows))
+            yield from iter(lambda: list(islice(done, _STORED_AT_ONCE)), [])
 
     def _next_preferred(self, left: set[int], count: int) -> list[int]:
         waiting = (row for row in self._preferred.tolist() if row in left)
@@ -129,21 +169,25 @@ class Embedder:
         return (Job(on_disk(root, self._catalog.path_of(row)), max_pixels, wanted) for row in rows)
 
     def _store(self, batches: Iterable[_Batch], total: int) -> None:
-        """Store each row's vectors, unless its file changed while the model was looking at it."""
         # The clock starts again: loading the model says nothing of the time left.
         self._task.report(progress := Progress("model", total))
         for batch in batches:
-            self._task.check_stop()
-            for output in {each.output for _, each in batch}:  # a cluster's precisions may differ
-                vectors = self._vectors_for(output)
-            contents_of = self._catalog.contents_of
-            with self._db.transaction():
-                current = {row: each for row, each in batch if contents_of(row) == each.content}
-                if vectors.regions:
-                    vectors.regions.write(list(current), [e.regions for e in current.values()])
-                vectors.file.write(list(current), [e.vector for e in current.values()])
-            self._publish(vectors)
+            self._publish(self._write(batch))
             self._task.report(progress := progress.plus(len(batch)))
+
+    def _write(self, batch: _Batch, only_regions: bool = False) -> VectorSet:
+        """Store each row's vectors, unless its file changed while the model was looking at it."""
+        self._task.check_stop()
+        for output in {each.output for _, each in batch}:  # a cluster's precisions may differ
+            vectors = self._vectors_for(output)
+        contents_of = self._catalog.contents_of
+        with self._db.transaction():
+            current = {row: each for row, each in batch if contents_of(row) == each.content}
+            if vectors.regions:
+                vectors.regions.write(list(current), [e.regions for e in current.values()])
+            if not only_regions:
+                vectors.file.write(list(current), [e.vector for e in current.values()])
+        return vectors
 
     def _publish(self, vectors: VectorSet) -> None:
         snapshots = self._context.snapshots

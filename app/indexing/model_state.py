@@ -30,6 +30,7 @@ class ModelStatus:
     reads_text: bool = False
     vectors: VectorSet | None = None
     was_complete: bool = False  # it has been through the whole collection at some time
+    region_count: int | None = None  # for each image; None until this release has run it
     download: Progress | None = None
     failure: str | None = None
 
@@ -112,6 +113,7 @@ class ModelState:
             vectors = vectors.with_regions(self._db, record.get("regions", 0))
             vectors.file.verify()
         self._set(vectors=vectors, was_complete=record.get("complete", False))
+        self._set(region_count=record.get("regions"))
 
     def locate(self) -> None:
         name = self.status.name
@@ -146,9 +148,10 @@ class ModelState:
         if self.status.vectors is None:
             self._update(size=output.size, regions=output.region_count)
             self.open_vectors()
-        elif record.get("regions", 0) != output.region_count:  # it was begun without regions
+        elif record.get("regions") != output.region_count:  # it was begun without regions
             self._update(regions=output.region_count)
-            self._set(vectors=self.status.vectors.with_regions(self._db, output.region_count))
+            vectors = self.status.vectors.with_regions(self._db, output.region_count)
+            self._set(vectors=vectors, region_count=output.region_count)
         assert self.status.vectors is not None
         return self.status.vectors
 

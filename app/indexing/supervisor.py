@@ -15,7 +15,7 @@ from ..catalog.imported import Imported, check_vectors
 from ..errors import DamagedError, ModelError, MorelikeError
 from ..progress import Progress
 from ..scanning.watcher import watch
-from ..settings import Settings
+from ..settings import MAX_REGIONS_IN_PASSING, Settings
 from ..vectors.further_regions import REVISION
 from ..vectors.snapshots import Snapshots
 from .context import Context
@@ -72,7 +72,7 @@ class Supervisor:
         self._has_files = self.snapshots.first_set.recomputable
         self._threads: list[threading.Thread] = []
         self._wants_model = True
-        self._retry_skipped = self._checked = self._has_read = False
+        self._retry_skipped = self._checked = self._has_read = self._in_passing = False
         self._offline: str | None = None
         self._fault: str | None = None
 
@@ -99,7 +99,9 @@ class Supervisor:
         self._model.locate()
         self._publish()
 
-    def start(self, keep_watching: bool) -> None:
+    def start(self, keep_watching: bool, in_passing: bool = False) -> None:
+        """A command that indexes only `in_passing` does not wait for many images' regions."""
+        self._in_passing = in_passing
         self._scanning.ask()
         jobs: dict[str, Callable[[], None]] = {
             "scanning": partial(self._scanning.repeat, self._scan),
@@ -228,7 +230,10 @@ class Supervisor:
         self._has_read, model = True, self._model.status
         unfinished = not model.encoder or (model.vectors and not model.was_complete)
         if model.is_usable and (
-            unfinished or len(self._embedder.waiting()) or self._further.has_work()
+            unfinished
+            or len(self._embedder.waiting())
+            or self._further.has_work()
+            or len(self._lacking_regions())
         ):
             self._embedding.ask()
 
@@ -278,8 +283,15 @@ class Supervisor:
         if needs_scan:
             self._scanning.ask()
         vectors = self._model.status.vectors
-        if vectors and not self._further.run(model.encoder, vectors):
+        finished = not vectors or self._further.run(model.encoder, vectors)
+        if finished and len(rows := self._lacking_regions()):
+            finished = self._embedder.add_regions(model.encoder, rows)
+        if not finished:
             self._embedding.ask()
+
+    def _lacking_regions(self) -> Rows:
+        rows = self._embedder.lacking_regions()
+        return rows[:0] if self._in_passing and len(rows) > MAX_REGIONS_IN_PASSING else rows
 
     def _report(self, error: Exception) -> None:
         if not isinstance(error, InterruptedError):

@@ -10,20 +10,27 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Rows
 from .regions.source import Regions
 
-# An example's regions, with the (k, 4) boxes that a person drew on it, if any.
-ExampleRegions = tuple[Regions, Floats | None]
+
+@dataclass(frozen=True)
+class Example:
+    """An upload, or a picture with a box: relevant, but with no label."""
+
+    vector: Floats  # raw, of the whole picture
+    regions: Regions | None = None
+    boxes: Floats | None = None  # (1, 4)
+    cut_out: Floats | None = None  # the raw vector of what the box holds, as a picture of its own
+    row: int | None = None  # if it is one of the collection's images
 
 
 @dataclass(frozen=True)
 class Evidence:
     rows: Rows  # sorted; they may lie outside the search's scope, since missing files still teach
     labels: NDArray[np.signedinteger[Any]]  # +1 or −1 for each row
-    examples: Floats | None = None  # raw vectors of uploads and boxes: relevant, but no rows
+    examples: Sequence[Example] = ()
     phrase: Floats | None = None  # a unit vector in the raw model block's space
     phrase_logit: tuple[float, float] | None = None  # scale and bias, from a cosine to log odds
     avoid: Floats | None = None  # a phrase to steer away from
     boxes: Mapping[int, Floats] = field(default_factory=dict)  # (k, 4) for some relevant rows
-    example_regions: Sequence[ExampleRegions | None] = ()  # of the first examples
 
     def only(self, positions: Rows) -> "Evidence":
         kept = np.sort(positions)

@@ -11,9 +11,10 @@ _DEPTH, _DEPTH_PER_MATCH = 0.12, 0.03
 _TRIES = 4
 
 
-def reach(askable: int, matches: int, size: int) -> int:
-    """How far down the ranking a batch looks."""
-    return max(1, size, int(askable * min(_DEPTH + _DEPTH_PER_MATCH * matches, 1)))
+def reach(askable: int, matches: int, size: int, likely: int | None) -> int:
+    """How far down the ranking a batch looks: no further than the `likely`, if they are given."""
+    deepest = int(askable * min(_DEPTH + _DEPTH_PER_MATCH * matches, 1))
+    return max(1, size, deepest if likely is None else min(deepest, likely))
 
 
 def spaced_ranks(deepest: int, size: int) -> Rows:

@@ -90,8 +90,8 @@ def _learn(
     """`shares` multiply C for each labelled row. `weights` are the blocks', if they are known."""
     space, C = index.space, options.C or _C
     points, labels = index.points(evidence.rows), evidence.labels.astype(np.int64)
-    if evidence.examples is not None:
-        points += space.project(evidence.examples)
+    if evidence.examples:
+        points += space.project(np.stack([example.vector for example in evidence.examples]))
         labels = np.concatenate([labels, np.ones(len(evidence.examples), np.int64)])
     wanted = _PRESUMED if options.presumed_negatives is None else options.presumed_negatives
     drawn = index.sample(max(wanted, _YARDSTICK), rng)

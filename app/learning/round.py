@@ -37,6 +37,9 @@ _EXPLORED_PER_PLACE, _MOST_EXPLORED = 40, 1000
 # Until it has some matches, a rare concept gains more from the best of the ranking.
 _MATCHES_BEFORE_OTHER_LOOKS, _OTHER_LOOKS_SHARE, _OTHER_LOOKS_AMONG = 10, 0.7, 300
 _CLEAR = 0.5  # an image this far from the boundary would teach little
+# A concept is rare while fewer images than a few batches hold have this chance of matching.
+_LIKELY, _FEW_BATCHES = 0.3, 3
+_RARE_BY_LOOKS = 0.2  # the share of a first batch that then goes by colour and texture
 _RANK_SAMPLE, _COUNTED = 2000, 10_000
 _MOST_LABELS_REFITTED = 600
 
@@ -75,6 +78,10 @@ class Round:
         """Return the rows to ask about, out of those that are askable."""
         options, labels, rng = self._options, self._fit.labels, self._rng(1)
         size = min(options.batch_size, int(np.count_nonzero(askable)))
+        drawn_on = [each.row for each in self._evidence.examples if each.row is not None]
+        if drawn_on and np.count_nonzero(askable) >= size + len(drawn_on):
+            askable = askable.copy()
+            askable[drawn_on] = False  # the box has answered for it
         if not size or not self.concept.trained or options.strategy == "random":
             return _drawn(askable, size, rng)
         if 1 not in labels and len(labels):
@@ -191,6 +198,8 @@ class Round:
     def _select(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
         options, fit = self._options, self._fit
         count = MAX_CANDIDATES if options.candidates == "all" else options.candidates
+        if count is None and self._few_likely is not None:
+            count = size
         count = min(max(count or _CANDIDATES_PER_PLACE * size, size), MAX_CANDIDATES)
         rows, scores = self._surveyed_among(askable, count)
         near_boundary = STRATEGIES[options.strategy].needs_boundary
@@ -226,15 +235,18 @@ class Round:
     def _look_down_the_ranking(self, askable: Mask, size: int) -> Rows:
         """Half go by colour and texture alone, or no label would ever speak for those."""
         blocks, first = self.concept.space.blocks, np.empty(0, np.int64)
-        if is_mixed(blocks) and self._options.learn_weights and self._evidence.phrase is None:
+        is_open = self._evidence.phrase is None and not (self._fit.regions and self._has_boxes)
+        if is_mixed(blocks) and self._options.learn_weights and is_open:
             by_looks = replace(self.concept, block_weights=with_model_share(blocks, 0))
-            first, askable = self._spaced(by_looks, askable, size // 2), askable.copy()
+            places = size // 2 if self._few_likely is None else int(_RARE_BY_LOOKS * size)
+            first, askable = self._spaced(by_looks, askable, places), askable.copy()
             askable[first] = False
-        return np.concatenate([self._spaced(self.concept, askable, size - len(first)), first])
+        rows = self._spaced(self.concept, askable, size - len(first), self._few_likely)
+        return np.concatenate([rows, first])
 
     def _look_around_the_phrase(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
         """A phrase's best images are often all of one look, so most places go to other looks."""
-        reached = reach(int(np.count_nonzero(askable)), 0, size)
+        reached = reach(int(np.count_nonzero(askable)), 0, size, self._few_likely)
         most = min(reached, _explored(size))
         rows = self._at_ranks(self.concept, askable, spaced_ranks(reached, most))
         first = rows[spaced_ranks(len(rows), size // 3 + 1)[: max(size // 3, 1)]]
@@ -242,9 +254,28 @@ class Round:
         seen, points = self._index.points(first), self._index.points(rows)
         return np.append(first, rows[elsewhere(self.concept, seen, points, size - len(first), rng)])
 
-    def _spaced(self, concept: Concept, askable: Mask, size: int) -> Rows:
-        reached = reach(int(np.count_nonzero(askable)), len(self._fit.labels), size)
+    def _spaced(
+        self, concept: Concept, askable: Mask, size: int, likely: int | None = None
+    ) -> Rows:
+        reached = reach(int(np.count_nonzero(askable)), len(self._fit.labels), size, likely)
         return self._at_ranks(concept, askable, spaced_ranks(reached, size))
+
+    @property
+    def _has_boxes(self) -> bool:
+        evidence = self._evidence
+        return bool(evidence.boxes) or any(each.boxes is not None for each in evidence.examples)
+
+    @cached_property
+    def _few_likely(self) -> int | None:
+        """How many images may well match, if they are few. Then batches keep close to those.
+
+        Only with regions, where each further match helps to tell which region is meant.
+        """
+        if not self._regions:
+            return None
+        chances = self.calibrated
+        likely = int(chances.counts[chances.curve(chances.scores) > _LIKELY].sum())
+        return likely if likely < _FEW_BATCHES * self._options.batch_size else None
 
     def _at_ranks(self, concept: Concept, askable: Mask, ranks: Rows) -> Rows:
         count, size = int(np.count_nonzero(askable)), len(ranks)

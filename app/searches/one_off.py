@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from ..errors import ConflictError, UnreadableError
 from ..indexing.collection import Collection
 from .labels import Labelled
@@ -37,11 +35,10 @@ def one_off_search(
         except UnreadableError as error:
             raise UnreadableError(f"{picture}: {error}") from error
     query = Query(
-        np.stack([vector for vector, _ in outside]) if outside else None,
+        outside,
         collection.embed_phrase(text, snapshot) if text else None,
         collection.phrase_logit(snapshot) if text else None,
         collection.embed_phrase(avoid, snapshot) if avoid else None,
-        example_regions=[(regions, None) if regions else None for _, regions in outside],
     )
     record = SearchRecord("", "", "", 0, 0, len(outside), settings)
     labelled = [Labelled(row, "relevant", 0) for row in sorted(rows)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import ModelError, StorageError
 from ..indexing.collection import Collection
-from ..learning.evidence import ExampleRegions
+from ..learning.evidence import Example
+from ..learning.parallel import in_parallel
 from ..learning.regions.source import Regions
 from ..vectors.snapshots import Snapshot
 from ..vectors.vector_file import checksum
@@ -25,14 +26,12 @@ _PHRASE_WAITS = "The phrase takes effect as soon as the model has seen some pict
 class Query:
     """The fields of `Evidence` that no label changes."""
 
-    examples: Floats | None
+    examples: Sequence[Example]
     phrase: Floats | None
     phrase_logit: tuple[float, float] | None = None
     avoid: Floats | None = None
-    example_regions: Sequence[ExampleRegions | None] = ()
 
 
-_Example = tuple[Floats, ExampleRegions | None]
 _FIRST_PICTURE = ("picture 0", "whole 0")
 
 
@@ -60,8 +59,7 @@ class Queries:
                 "logit", lambda: np.array(self._collection.phrase_logit(snapshot) or ())
             )
             logit = None if stored is None or not len(stored) else (stored[0], stored[1])
-        vectors = np.stack([vector for vector, _ in examples]) if examples else None
-        return Query(vectors, phrase, logit, avoid, [regions for _, regions in examples])
+        return Query(examples, phrase, logit, avoid)
 
     def phrase(self, record: SearchRecord, snapshot: Snapshot, text: str) -> Floats | None:
         """None without a model that reads text."""
@@ -69,6 +67,28 @@ class Queries:
             return None
         embed = partial(self._collection.embed_phrase, text, snapshot)
         return self._remembered(record.id, snapshot, f"text {text}", embed)
+
+    def phrases(
+        self, record: SearchRecord, snapshot: Snapshot, texts: Sequence[str]
+    ) -> Floats | None:
+        """Several, on every core. None unless all can be had."""
+        if (first := self.phrase(record, snapshot, texts[0])) is None:
+            return None
+        found = {text: self._stored(record.id, snapshot.features, f"text {text}") for text in texts}
+        found[texts[0]] = first
+        new = [text for text, vector in found.items() if vector is None]
+        embed = partial(self._collection.embed_phrase, snapshot=snapshot)
+        with suppress(ModelError):  # `phrase` meets it again, and notes it
+            for text, vector in zip(new, list(in_parallel(embed, new)), strict=True):
+                found[text] = self._remembered(record.id, snapshot, f"text {text}", vector.copy)
+        vectors = []
+        for text in texts:
+            if (known := found[text]) is None:
+                known = self.phrase(record, snapshot, text)
+            if known is None:
+                return None
+            vectors.append(known)
+        return np.stack(vectors)
 
     def phrase_waits(self, record: SearchRecord, snapshot: Snapshot) -> bool:
         return self.notice(record, snapshot) == _PHRASE_WAITS
@@ -98,11 +118,10 @@ class Queries:
                 return f"The pictures that this search began with are not in use. {fault}"
         return None
 
-    def _examples(self, search_id: str, number: int, snapshot: Snapshot) -> list[_Example]:
+    def _examples(self, search_id: str, number: int, snapshot: Snapshot) -> list[Example]:
         """A box stands for its whole picture, and for the regions that lie where it does.
 
-        What it holds counts as a picture only if there are no regions, since a cut-out is
-        unlike whole pictures whatever they show.
+        Only without regions is its cut-out an example too: that is unlike every whole picture.
         """
         picture = self._store.picture(search_id, number)
         described = partial(self._described, search_id, snapshot)
@@ -111,38 +130,37 @@ class Queries:
             whole = described(f"whole {number}", picture.whole)
         elif picture.row is not None:
             whole = self._as_stored(picture.row, picture.version, snapshot)
-        if picture.box and whole and whole[1]:
+        own = described(f"picture {number}", picture.png)
+        if picture.box and whole and whole.regions:
             boxes = as_array([Box.model_validate_json(picture.box)])
-            return [(whole[0], (whole[1][0], boxes))]
-        return list(filter(None, [whole, described(f"picture {number}", picture.png)]))
+            return [replace(whole, boxes=boxes, cut_out=own.vector if own else None)]
+        return [each for each in (whole, own) if each]
 
-    def _as_stored(self, row: int, version: int | None, snapshot: Snapshot) -> _Example | None:
+    def _as_stored(self, row: int, version: int | None, snapshot: Snapshot) -> Example | None:
         is_described = row < len(snapshot.described) and snapshot.described[row]
         if not is_described or self._collection.catalog.images([row])[0].version != version:
             return None
         rows = np.array([row])
-        regions = snapshot.regions and snapshot.regions.read(rows)
-        return snapshot.vectors.take(rows)[0], (regions, None) if regions else None
+        regions = snapshot.regions.read(rows) if snapshot.regions else None
+        return Example(snapshot.vectors.take(rows)[0], regions, row=row)
 
     def _described(
         self, search_id: str, snapshot: Snapshot, name: str, png: bytes
-    ) -> _Example | None:
+    ) -> Example | None:
         describe = cache(partial(self._collection.describe, png, snapshot))
         remembered = partial(self._remembered, search_id, snapshot)
 
         def packed_regions() -> Floats:
-            regions = describe()[1]
+            regions = describe().regions
             return np.hstack([regions.boxes, regions.values]) if regions else np.empty(0, "f4")
 
-        vector, packed = remembered(name, lambda: describe()[0]), None
-        if vector is None:
+        if (vector := remembered(name, lambda: describe().vector)) is None:
             return None
-        if snapshot.sets[-1].regions:
-            packed = remembered(f"regions of {name}", packed_regions)
-        if packed is None or not len(packed):
-            return vector, None
+        packed = remembered(f"regions of {name}", packed_regions) if snapshot.regions else None
+        if packed is None:
+            return Example(vector)
         packed = packed.reshape(-1, 4 + snapshot.vectors.blocks[-1].size)
-        return vector, (Regions.of_one(packed[:, 4:], packed[:, :4]), None)
+        return Example(vector, Regions.of_one(packed[:, 4:], packed[:, :4]))
 
     def _is_stored(self, *key: str) -> bool:
         return self._stored(*key) is not None

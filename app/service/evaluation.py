@@ -20,6 +20,7 @@ from ..evaluation.simulation import (
 from ..learning.index import Index
 from ..learning.options import Options
 from ..learning.parallel import own_threads
+from ..learning.regions.source import RegionSource
 from ..learning.strategies.names import StrategyName
 from ..searches.settings import SearchSettings
 from ..wording import notes
@@ -66,6 +67,7 @@ class Evaluation:
     title: str
     summary: str
     index: Index
+    regions: RegionSource | None
     classes: Classes
     users: list[User]
     protocol: Protocol
@@ -107,11 +109,17 @@ class Evaluation:
             f"with {100 * protocol.wrong_labels:g}% wrong labels. Seed {seed}."
         )
         title = f"morelike on {collection.root.name}"
-        return cls(title, summary, snapshot.index, classes, users, protocol)
+        return cls(title, summary, snapshot.index, snapshot.regions, classes, users, protocol)
 
     def run(self, contenders: dict[str, Options], advance: Callable[[], None]) -> Findings:
         with own_threads():
             scores = simulate(
-                self.index, self.classes, self.users, contenders, self.protocol, advance
+                self.index,
+                self.regions,
+                self.classes,
+                self.users,
+                contenders,
+                self.protocol,
+                advance,
             )
         return Findings(self.title, self.summary, self.protocol, self.users, scores)

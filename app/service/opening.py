@@ -89,6 +89,7 @@ def indexed(
     display: Display = lambda: nullcontext(lambda _: None),
     keep: Keep = "always",
     check: Callable[[Service], None] | None = None,
+    in_passing: bool = False,
 ) -> Iterator[Service]:
     """Index what is new, once `check` has passed. From then on, a server may start beside it."""
     ownership = ExitStack()
@@ -96,7 +97,7 @@ def indexed(
         service = Service(collection)
         if check:
             check(service)
-        collection.supervisor.start(keep_watching=False)
+        collection.supervisor.start(keep_watching=False, in_passing=in_passing)
         with display() as report:
             if troubles := service.indexing.follow(report):
                 raise ConflictError(troubles[0])
@@ -115,7 +116,7 @@ def up_to_date(
     """As `indexed`. Beside a server, indexing is the server's job."""
     with ExitStack() as stack:
         try:
-            service = stack.enter_context(indexed(settings, display, keep, check))
+            service = stack.enter_context(indexed(settings, display, keep, check, in_passing=True))
         except InUseError:
             collection = stack.enter_context(visit_collection(settings))
             service = Service(collection)

@@ -36,6 +36,7 @@ class RegionFile:
         self._db, self._record = database, region_codes.record_type(count, size)
         key = f"regions-{_VERSION}-{count}-{vectors_key}"
         self._file = VectorFile(database, key, self._record.itemsize, np.uint8)
+        self._damaged: set[int] = set()  # the rows that failed a read
 
     def checksums(self, images: int) -> Rows:
         """Those of the first rows: -1 where it was given no regions, or has changed since."""
@@ -50,11 +51,17 @@ class RegionFile:
         return checksums
 
     def written(self, images: int) -> Mask:
-        return self.checksums(images) >= 0
+        """Which of the first rows have regions, as far as is known without reading them."""
+        length = self._file.path.stat().st_size if self._file.path.exists() else 0
+        mask = self.checksums(images) >= 0
+        mask[length // self._record.itemsize :] = False
+        mask[[row for row in list(self._damaged) if row < images]] = False
+        return mask
 
     def write(self, rows: Sequence[int], codes: Sequence[Codes] | Codes) -> None:
         """Store what `region_codes.encode` gave, inside a transaction."""
         self._file.write(rows, codes)
+        self._damaged.difference_update(rows)
 
     def read(self, rows: Rows) -> StoredRegions:
         query = "SELECT checksum FROM checksums WHERE store = ? AND row = ?"
@@ -76,4 +83,5 @@ class RegionFile:
                 record = codes[count].data
                 if file.readinto(record) == len(record) and checksum(record) == expected:
                     found[at], count = True, count + 1
+        self._damaged.update(rows[~found].tolist())
         return found, codes[:count].view(self._record).ravel()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from morelike.arrays import Floats, Mask, Rows
+from morelike.learning.evidence import Example
 from morelike.learning.index import ExactIndex
 from morelike.learning.options import Options
 from morelike.learning.round import Evidence, Round
@@ -22,7 +23,7 @@ class Task:
     rounds: int
     phrase: Floats | None = None
     phrase_logit: tuple[float, float] | None = None
-    uploads: Floats | None = None
+    uploads: tuple[Example, ...] = ()
     wrong_labels: float = 0
 
 
@@ -69,7 +70,7 @@ def varied(images: Labelled, rng: np.random.Generator) -> Task:
         start["phrase"] = images.phrases[wanted, rng.choice([0, 0, 1])]
         start["phrase_logit"] = images.phrase_logit if rng.random() < 0.8 else None
     elif rng.random() < 0.08 and len(matches) > len(examples):
-        start["uploads"] = images.vectors(features).take(rows[examples])
+        start["uploads"] = tuple(map(Example, images.vectors(features).take(rows[examples])))
         rows, examples = np.delete(rows, examples), examples[:0]
     elif rng.random() < 0.06:  # imported labels
         drawn = rng.permutation(len(rows))[: min(len(rows) // 2, rng.choice([30, 100, 400]))]

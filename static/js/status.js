@@ -12,6 +12,7 @@ const STAGES = {
   comparing: "Comparing shots for bursts",
   downloading: "Downloading the model",
   model: "The model is studying the pictures",
+  regions: "The model is studying the pictures’ regions",
   boxes: "The model is studying the detector’s boxes",
   tiles: "Tiling the large pictures",
   optimising: "Building the fast index",

@@ -31,9 +31,9 @@ def photos(tmp_path):
 
 
 @contextmanager
-def opened(photos, model):
+def opened(photos, model, **how):
     settings = Settings(folder=photos, data_dir=photos.parent / "data", model=str(model), workers=1)
-    with indexed(settings) as service:
+    with indexed(settings, **how) as service:
         yield service.collection
 
 
@@ -107,23 +107,37 @@ def test_damaged_regions_are_absent(photos, siglip):
         assert not regions_of(collection).read(np.arange(3)).found.any()
 
 
-def test_images_that_have_a_vector_but_no_regions_are_not_embedded_again(photos, siglip):
-    with opened(photos, siglip) as collection:
-        database, record = collection.database, collection.database.fact(f"model:{siglip}")
-        precision = record.pop("precisions")[0]
-        del record["regions"]
-        database.set_fact(f"model:{siglip}", record)  # as the first release left it
+def _as_the_first_release_left_it(photos, model):
+    with opened(photos, model) as collection:
+        database, record = collection.database, collection.database.fact(f"model:{model}")
+        del record["regions"], record["precisions"]
+        database.set_fact(f"model:{model}", record)
     with closing(sqlite3.connect(database.path)) as plain, plain:
         plain.execute("DELETE FROM checksums WHERE store LIKE 'regions%'")
-    with opened(photos, siglip) as collection:
+
+
+def test_an_earlier_collection_gains_regions_and_keeps_its_vectors(photos, siglip, monkeypatch):
+    _as_the_first_release_left_it(photos, siglip)
+    [vectors] = photos.parent.glob("data/vectors/model-*.bin")
+    written = vectors.stat().st_mtime_ns
+
+    monkeypatch.setattr("morelike.indexing.supervisor.MAX_REGIONS_IN_PASSING", 2)
+    with opened(photos, siglip, in_passing=True) as collection:
         assert regions_of(collection) is None
-    save(photos / "new.png", picture(5))
+        assert collection.snapshots.current().count == 3
 
     with opened(photos, siglip) as collection:
-        assert read(collection, [*NAMES, "new.png"]).found.tolist() == [False] * 3 + [True]
-        assert regions_of(collection).written(4).tolist() == [False] * 3 + [True]
-        record = collection.database.fact(f"model:{siglip}")
-        assert record["precisions"] == ["unrecorded", precision]
+        assert read(collection, NAMES).found.all()
+        assert collection.snapshots.current().regions.counts.all()
+    assert vectors.stat().st_mtime_ns == written
+
+
+def test_regions_that_were_lost_are_made_again(photos, siglip):
+    with opened(photos, siglip) as collection:
+        [path] = photos.parent.glob("data/vectors/regions-*.bin")
+        path.write_bytes(path.read_bytes()[:-1])
+    with opened(photos, siglip) as collection:
+        assert read(collection, NAMES).found.all()
 
 
 def test_a_model_without_regions_stores_none(photos, tmp_path):

@@ -131,7 +131,7 @@ def test_the_models_own_odds_tell_an_absent_subject(best_logit, absent):
     scale = 2 / cosines.std()
     logit, nothing = (scale, best_logit - scale * cosines.max()), np.arange(0)
     current = Round(
-        MURKY.index, Evidence(nothing, nothing, None, phrase, logit), Options(), MURKY.everything
+        MURKY.index, Evidence(nothing, nothing, (), phrase, logit), Options(), MURKY.everything
     )
     for preference in ("balanced", "few_missed"):
         found, _ = current.matches(Cut(current.calibrated.cut(preference)))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from morelike.arrays import Block
+from morelike.learning.evidence import Example
 from morelike.learning.index import ExactIndex
 from morelike.learning.options import Options
 from morelike.learning.round import Evidence, Round
@@ -27,8 +28,9 @@ class World:
         centre = self.centres["model"][kind]
         return (centre / np.linalg.norm(centre)).astype(np.float32)
 
-    def round(self, marks, phrase=None, examples=None, allowed=None, index=None, **options):
+    def round(self, marks, phrase=None, examples=(), allowed=None, index=None, **options):
         rows = np.array(sorted(marks), np.int64)
+        examples = [Example(vector) for vector in examples]
         evidence = Evidence(rows, np.array([marks[r] for r in rows], np.int64), examples, phrase)
         allowed = self.everything if allowed is None else allowed
         return Round(

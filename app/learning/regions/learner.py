@@ -1,25 +1,26 @@
 """From evidence, and what was learnt of whole images, to the regions' part in the concept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...arrays import Floats, Rows
 from ..concept import Concept
-from ..evidence import Evidence
+from ..evidence import Evidence, Example
 from ..index import Index
 from ..options import Options
 from ..sampling import balanced
 from ..space import Points
 from .direction import Taught, learn_direction
 from .sample import RegionSample
-from .share import learn_share
-from .source import RegionSource
+from .share import learn_share, share_by_evenness, share_by_likeness
+from .source import Regions, RegionSource
 from .term import RegionTerm
 
 _MOST_LABELS, _LEAST_LABELS, _MOST_VECTORS = 240, 40, 40_000
-# The share to expect, by what the search has to go on.
-_DETECTED_SHARE, _BOX_SHARE, _PHRASE_SHARE, _EXAMPLE_SHARE = 0.9, 0.65, 0.45, 0.45
+# The share to expect, where a detector or a person has said where the thing is.
+_DETECTED_SHARE, _BOX_SHARE = 0.9, 0.65
+_CUT_OUT, _CUT_OUT_AMONG_DETECTED = 0.3, 0.9
 _LABEL_NOISE, _PRESUMED_NOISE = 0.2, 3.0
 
 
@@ -43,12 +44,15 @@ def learn_regions(
     """`points` and `labels` are those of the evidence's rows, and then of its examples."""
     if (1 not in labels and evidence.phrase is None) or (sample := source.sample) is None:
         return None
-    positions, taught = _taught(source, concept, evidence, points, labels, rng)
+    positions, taught = _taught(
+        source, concept, evidence, points, labels, options.only_detected, rng
+    )
     points, labels = points[positions], labels[positions]
-    if 1 not in labels and evidence.phrase is None:
-        return None
-    prior = _prior(taught, evidence, options)
-    if not prior:
+    has_boxes = any(each.boxes is not None for each in taught)
+    told = _DETECTED_SHARE if options.only_detected else _BOX_SHARE if has_boxes else None
+    matches = np.count_nonzero(labels > 0)
+    # One whole example does not tell which of its regions is meant.
+    if evidence.phrase is None and matches < (1 if told else 2):
         return None
     direction, unknown = learn_direction(sample, taught, evidence.phrase)
     rows, responses = _random_images(sample, direction, evidence.rows)
@@ -56,11 +60,14 @@ def learn_regions(
     whole = concept.score(others)
     if not (responses.std() > 1e-6 and whole.std() > 1e-6):
         return None
-    share = prior
-    if options.learn_weights and np.count_nonzero(labels > 0) > 1:
+    if options.learn_weights and matches > 1:
         every = np.pad(labels, (0, len(others)))
-        by_whole = _without_own_label(concept, points + others, every)
+        by_labels = _without_own_label(concept, points + others, every)
+        by_whole = 2 * by_labels + (points + others).values @ concept.direction
+        prior = told or share_by_likeness(by_labels[every > 0])
         share = learn_share(prior, by_whole, np.append(unknown, responses), every)
+    else:
+        share = told or share_by_evenness(sample, direction)
     term = RegionTerm(direction, share, *_weights(share, whole, responses), options.only_detected)
     return RegionFit(term, positions, unknown)
 
@@ -71,6 +78,7 @@ def _taught(
     evidence: Evidence,
     points: Points,
     labels: Rows,
+    only_detected: bool,
     rng: np.random.Generator,
 ) -> tuple[Rows, list[Taught]]:
     """Return as many labelled images with regions as there is time for, and their positions."""
@@ -86,8 +94,11 @@ def _taught(
             at.tolist(), rows[at].tolist(), source.read(rows[at]).by_image(len(at)), strict=True
         )
     ]
-    examples = enumerate(evidence.example_regions[:most], len(rows))
-    found += [(position, *example) for position, example in examples if example]
+    found += [
+        (position, _with_cut_out(example, example.regions, only_detected), example.boxes)
+        for position, example in enumerate(evidence.examples[:most], len(rows))
+        if example.regions
+    ]
     found = [each for each in found if len(each[1])]
     model = concept.space.columns[-1]
     taught = [
@@ -97,15 +108,15 @@ def _taught(
     return np.array([each[0] for each in found], np.int64), taught
 
 
-def _prior(taught: list[Taught], evidence: Evidence, options: Options) -> float:
-    if options.only_detected:
-        return _DETECTED_SHARE
-    if any(each.boxes is not None for each in taught):
-        return _BOX_SHARE
-    if evidence.phrase is not None:
-        return _PHRASE_SHARE
-    # One whole example does not tell which of its regions is meant.
-    return _EXAMPLE_SHARE if sum(each.label > 0 for each in taught) > 1 else 0
+def _with_cut_out(example: Example, regions: Regions, only_detected: bool) -> Regions:
+    """A cut-out shows the thing more purely than any region, but is a picture of another kind.
+
+    A detector's boxes are cut-outs too.
+    """
+    if example.cut_out is None:
+        return regions
+    share, values = _CUT_OUT_AMONG_DETECTED if only_detected else _CUT_OUT, regions.values
+    return replace(regions, values=values + share * (example.cut_out[-values.shape[1] :] - values))
 
 
 def _random_images(sample: RegionSample, direction: Floats, labelled: Rows) -> tuple[Rows, Floats]:
@@ -121,10 +132,8 @@ def _without_own_label(concept: Concept, points: Points, labels: Rows) -> Floats
     """Score each whole image by the others' labels. Kernel ridge regression stands for the SVM."""
     noise = np.where(labels == 0, _PRESUMED_NOISE, _LABEL_NOISE).astype(np.float32)
     inverse = np.linalg.inv(concept.kernel(points, points) + 1 + np.diag(noise))
-    targets = np.where(labels > 0, 2, 0).astype(np.float32)
-    return np.asarray(
-        targets - inverse @ targets / inverse.diagonal() + points.values @ concept.direction
-    )
+    targets = np.where(labels > 0, 1, 0).astype(np.float32)
+    return np.asarray(targets - inverse @ targets / inverse.diagonal())
 
 
 def _weights(share: float, whole: Floats, responses: Floats) -> tuple[float, float, float]:

@@ -4,10 +4,28 @@ import numpy as np
 import scipy
 
 from ...arrays import Floats, Rows
+from .sample import RegionSample
 
 _SHARES = np.linspace(0.05, 0.95, 19)
+_BEST = 4  # of the sample's images
+_BY_EVENNESS, _BY_LIKENESS = ((0.25, 0.5), (0.65, 0.2)), ((0, 0.75), (0.75, 0))
 _DOUBT = 0.25  # the prior's standard deviation
 _WEIGHT = 2.0  # of one match, against all the others
+
+
+def share_by_evenness(sample: RegionSample, direction: Floats) -> float:
+    """Without matches to go by: a scene responds all over its best images, a thing in one place."""
+    regions = sample.regions
+    responses = regions.values @ direction - sample.centre @ direction
+    best = np.argsort(-np.nan_to_num(sample.responses(direction), nan=-np.inf))[:_BEST]
+    each = [responses[regions.owners == image] for image in best if image in regions.owners]
+    evenness = sum(r.mean() for r in each) / max(sum(r.max() for r in each), 1e-6)
+    return float(np.interp(evenness, *_BY_EVENNESS))
+
+
+def share_by_likeness(predictions: Floats) -> float:
+    """The share to expect, given how well the whole matches predict one another, from 0 to 1."""
+    return float(np.interp(predictions.mean(), *_BY_LIKENESS))
 
 
 def learn_share(prior: float, whole: Floats, regions: Floats, labels: Rows) -> float:
