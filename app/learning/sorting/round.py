@@ -18,7 +18,7 @@ from .sorter import Judged, Sorter
 from .source import Source
 from .verdicts import Sorted
 
-_SORTED_WHOLE, _SAMPLE = 20_000, 6144
+_SORTED_WHOLE, _SAMPLE = 20_000, 4096
 _GROWTH = 3
 _NAMES_SOUGHT, _BEST = 3, 20
 _LEAST_DOUBT = 0.25  # a look at a right label costs less than a wrong one left in
