@@ -5,8 +5,8 @@ Usage: python -m benchmarks.duplicates FOLDER [--each N] [--seed N] [--work FOLD
 
 The first plants N copies for each kind of edit, and runs imagehash on the same files. Pictures
 that it draws in are named, since a real folder has duplicates of its own. The second makes small
-collages of the folder's pictures, of which one in fifty is an edited copy, and counts the CPU time
-of all processes. Both import stand-in vectors, so that no time goes on colour and texture.
+collages of the folder's pictures, of which one in fifty is an edited copy, and times the command.
+Both import stand-in vectors, so that no time goes on colour and texture.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import csv
 import io
 import os
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -65,7 +66,7 @@ def make_collages(sources: list[Path], folder: Path, count: int, rng: np.random.
 
 
 def with_morelike(folder: Path) -> tuple[dict[str, str], list[float]]:
-    """Return each listed file's group, and the CPU seconds of a first and a second run."""
+    """Return each listed file's group, and the seconds of a first and a second run."""
     names = sorted(os.listdir(folder))
     with tempfile.TemporaryDirectory() as scratch:
         vectors, paths, data = (Path(scratch, name) for name in ("v.npy", "paths.txt", "data"))
@@ -76,9 +77,9 @@ def with_morelike(folder: Path) -> tuple[dict[str, str], list[float]]:
         ).check_returncode()
         seconds = []
         for _ in range(2):
-            before = sum(os.times()[2:4])
+            began = time.perf_counter()
             (done := run("duplicates", folder, "--data-dir", data)).check_returncode()
-            seconds.append(sum(os.times()[2:4]) - before)
+            seconds.append(time.perf_counter() - began)
     return {row["path"]: row["group"] for row in csv.DictReader(io.StringIO(done.stdout))}, seconds
 
 
@@ -147,8 +148,7 @@ def main() -> None:
         if not options.images:
             if not (folder := work / "planted").exists():
                 plant(sources, folder, options.each, rng)
-            groups, (first, _) = with_morelike(folder)
-            report(f"morelike, in {first:.0f} s of CPU", groups, folder, in_detail=True)
+            report("morelike", with_morelike(folder)[0], folder, in_detail=True)
             for title, groups in with_imagehash(folder).items():
                 report(title, groups, folder)
 

@@ -151,7 +151,7 @@ class _Pass:
 
 
 def _may_pass(outcome: object, shot: Shot) -> bool:
-    """A file that was indexed can be decoded, so a failure says nothing. An imported one may not."""
+    """An indexed file can be decoded, so a failure says nothing. An imported one may not."""
     return isinstance(outcome, UnreadableError if shot.content else InaccessibleError)
 
 

@@ -13,7 +13,7 @@ from PIL import Image
 
 from ..arrays import Floats
 
-COUNT = 16
+COUNT = 20
 
 # Each ring around a spot keeps its mean and this many harmonics.
 _HARMONICS = (2, 3, 4, 5)
@@ -33,6 +33,7 @@ _BLURS = 0.9 * 2 ** (np.arange(10) / 3)
 _FINER = 3  # rings are read this many blurs below their spot's
 _RADIUS_IN_BLURS = 4.0
 _WHOLE_RADIUS = 0.44
+_CORNERS = np.array([[_FINER, y, x] for y in (0.22, 0.78) for x in (0.22, 0.78)]).T
 _FAINTEST = 0.25  # in levels of 255: less is rounding
 
 
@@ -45,7 +46,9 @@ def signature_of(image: Image.Image) -> bytes:
     )
     miniature = np.asarray(grey.resize((width, height), Image.Resampling.BILINEAR))
     blurred = _blurring(height) @ miniature @ _blurring(width).transpose(0, 2, 1)
-    level, y, x = _spots(blurred)
+    # On a faint picture a watermark may have all the spots, but seldom every corner too.
+    corners = _CORNERS * [[1], [height], [width]] - [[0], [0.5], [0.5]]
+    level, y, x = np.hstack([corners, _spots(blurred)])
     radius = _RADIUS_IN_BLURS * _BLURS[0] * 2 ** (level / 3)
     # The whole picture's rings are ellipses.
     y, x = np.append((height - 1) / 2, y), np.append((width - 1) / 2, x)
@@ -62,7 +65,9 @@ def signature_of(image: Image.Image) -> bytes:
 def _outline(detail: Floats) -> NDArray[np.int8]:
     """The large edges, with the strongest held back, so that a watermark cannot outweigh them."""
     small = np.asarray(Image.fromarray(detail).resize((OUTLINE_SIDE,) * 2, Image.Resampling.BOX))
-    outline: NDArray[np.int8] = np.rint(UNIT * np.tanh(small / (np.abs(small).mean() + _FAINTEST)))
+    outline: NDArray[np.int8] = np.rint(
+        UNIT * np.tanh(small / (np.median(np.abs(small)) + _FAINTEST))
+    )
     return outline.astype(np.int8)
 
 
@@ -91,7 +96,7 @@ def _spots(blurred: Floats) -> Floats:
     # Large spots say more, and those by an edge are the first that a crop spoils.
     room = np.minimum(at[1:], np.array(strength.shape[1:])[:, None] - 1 - at[1:]).min(axis=0) + 1
     worth = peak * np.sqrt(blur) * np.minimum(room / (1.3 * _RADIUS_IN_BLURS * blur), 1) ** 2
-    best = np.argsort(-worth, kind="stable")[: COUNT - 1]
+    best = np.argsort(-worth, kind="stable")[: COUNT - 1 - len(_CORNERS.T)]
     at, peak = at[:, best], peak[best]
     steps = np.eye(3, dtype=np.int64)[:, :, None]
     before, after = (np.array([strength[tuple(at + s)] for s in way * steps]) for way in (-1, 1))
