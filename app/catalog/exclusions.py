@@ -12,6 +12,7 @@ from .database import Database
 from .images import Catalog
 from .imported import is_imported
 from .matching import Matcher
+from .metadata import forget_details
 
 
 def stored_patterns(database: Database) -> list[str]:
@@ -58,12 +59,14 @@ def update_exclusions(database: Database, root: Path, settings: Settings) -> lis
             database.set_fact("excluded_among", len(Catalog(database)))
             rows = _covered_rows(database, exclusions, "present")
             database.execute_many("UPDATE images SET present = 0 WHERE row = ?", zip(rows))
+            forget_details(database, rows)
             return rows
         matcher, files = Matcher(database), database.execute("SELECT path FROM files")
         for path in [path for (path,) in files if exclusions.covers(path)]:
             matcher.remove(path)
             database.set_fact("bursts_due", True)
-        return _covered_rows(database, exclusions, "NOT present")
+        forget_details(database, rows := _covered_rows(database, exclusions, "NOT present"))
+        return rows
 
 
 def noting_idle_patterns(database: Database, listings: Iterable[Listing]) -> Iterator[Listing]:

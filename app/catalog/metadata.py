@@ -97,6 +97,16 @@ def store_details(database: Database, found: Iterable[tuple[int, Gathered]]) -> 
     return changed
 
 
+def forget_details(database: Database, rows: Sequence[int]) -> None:
+    """Of images that a person excluded. The date stays, as the path does, for their labels."""
+    database.execute_many(
+        "UPDATE images SET (camera, camera_serial, rating, keywords, latitude, longitude) = "
+        "(NULL, NULL, NULL, NULL, NULL, NULL) WHERE row = ?",
+        zip(rows),
+    )
+    database.execute_many("DELETE FROM keywords WHERE image = ?", zip(rows))
+
+
 def _index_keywords(database: Database, row: int, names: list[str]) -> bool:
     wanted = {folded(name): name for name in reversed(names)}
     if wanted == dict(database.execute("SELECT folded, name FROM keywords WHERE image = ?", [row])):

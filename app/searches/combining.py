@@ -81,9 +81,14 @@ class Combining:
 
     def delete(self, search_id: str) -> None:
         """Keep its matches for the searches that it limits."""
-        wanted = {o for others in self._limits().values() for o in others if o.search == search_id}
-        last = {other: self._matches(other) for other in wanted}  # may take long
+
+        def last_matches() -> dict[OtherSearch, tuple[str, Rows, bool]]:
+            named = {other for others in self._limits().values() for other in others}
+            return {other: self._matches(other) for other in named if other.search == search_id}
+
+        last_matches()  # the long work is done once, before other writers have to wait
         with self._db.transaction():
+            last = last_matches()
             self._store.delete(search_id)
             for other, (name, rows, _) in last.items():
                 packed = zlib.compress(np.sort(rows).astype("<i8").tobytes(), 1)

@@ -3,12 +3,13 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, partial
 
 import numpy as np
 
 from ..catalog.triggers import trigger_of
-from ..errors import ConflictError
+from ..errors import ConflictError, NotFoundError
 from ..indexing.collection import Collection
 from ..vectors.snapshots import Snapshot
 from .arrivals import ArrivalFinder
@@ -168,7 +169,14 @@ class Searches:
         """Say why a search's matches may be lacking: some vectors are, or its phrase's."""
         search.learner  # noqa: B018 - whether the phrase is in use shows only once it was tried
         notice = self.queries.notice(search.record, search.snapshot)
-        return self.collection.shortfall(search.snapshot) or notice
+        return self.collection.shortfall(search.snapshot) or notice or self._limits_fault(search)
+
+    def _limits_fault(self, search: Search) -> str | None:
+        for other in search.settings.scope.others if search.settings.scope else ():
+            with suppress(NotFoundError):  # deleted, so its last matches stand
+                if fault := self.shortfall(self.open(other.search, keep=False)):
+                    return f"In a search that limits this one: {fault}"
+        return None
 
     @property
     def scopes(self) -> Scopes:

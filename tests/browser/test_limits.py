@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import faults
 from tests.library import write_library
+from tests.models import WORDS, tiny_clip
 from tests.searching import Search, ids
 from tests.server import Server
 
@@ -85,3 +87,23 @@ def test_a_search_is_limited_by_another_that_changes_and_is_deleted(tab, library
     assert len(tab.paths()) == 11
     tab.press(",")
     expect(tab("[data-others=not_within] option:checked").first).to_have_text("Reds (deleted)")
+
+
+def test_a_search_steers_away_from_a_phrase(tab, tmp_path):
+    folder, model = write_library(tmp_path / "library"), tiny_clip(tmp_path / "clip")
+    wanted, unwanted = WORDS[:2]
+
+    def scores(search):
+        return np.array([each["score"] for each in sorted(search.results(), key=lambda r: r["id"])])
+
+    with Server(folder, tmp_path / "data", "--model", model, "--workers", 1) as server:
+        search, likeness = (Search(server, text=text, seed=0) for text in (wanted, unwanted))
+        before = scores(search)
+        tab.open(search)
+        tab.press(",")
+        tab.page.get_by_label("Steer away from").fill(unwanted)
+        tab.press("Enter")
+        tab.until(lambda: search.state()["avoid"] == unwanted)
+        assert np.corrcoef(scores(search) - before, scores(likeness))[0, 1] < -0.9
+        in_one = Search(server, text=f"{wanted} without {unwanted}", seed=0)
+        assert scores(in_one) == pytest.approx(scores(search))

@@ -74,6 +74,16 @@ def test_an_imported_collection_is_read_when_asked(server, tmp_path, command):
         assert [(i.rating, i.keywords) for i in images] == [(-1, ["Owl"]), (None, []), (4, [])]
 
 
+def test_an_excluded_picture_loses_its_place_until_it_is_back(tmp_path):
+    folder, places = write_library(tmp_path / "library"), []
+    for change in ({}, {"exclude": ["red"]}, {"unexclude": ["red"]}):
+        with morelike.open(folder, tmp_path / "data", "none", progress=False, workers=1, **change):
+            pass
+        with closing(sqlite3.connect(tmp_path / "data/morelike.db")) as database:
+            places += database.execute("SELECT count(latitude) FROM images").fetchone()
+    assert places == [12, 6, 12]
+
+
 def test_a_better_reader_decodes_nothing_and_an_unchanged_scan_opens_nothing(tmp_path, command):
     need(shutil.which("strace"), "strace is not installed")
     folder, data = write_library(tmp_path / "library"), tmp_path / "data"
