@@ -14,7 +14,7 @@ from . import region_codes
 from .region_codes import Codes
 from .vector_file import VectorFile, checksum
 
-_VERSION = 1  # change it whenever the regions or their records change
+_VERSION = 1  # change it whenever stored regions can no longer be used
 
 
 @dataclass(frozen=True)

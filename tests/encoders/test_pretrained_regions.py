@@ -39,7 +39,10 @@ def test_a_thing_unlike_its_surroundings_gets_a_region_of_its_own():
     tokens[6:9, 2:4] = 5 * random.normal(size=64)
     regions = Regions((10, 16), 20)
 
-    members = regions.members(tokens.reshape(160, 64), np.array([0.1] + [0.9 / 159] * 159))
+    attention = np.full((10, 16), 0.3 / 153)
+    attention[0, 0] = attention[6:9, 2:4] = 0.1  # only that at the edge is the model's notes
+
+    members = regions.members(tokens.reshape(160, 64), attention.ravel())
 
     assert members.shape == (20, 160) and members[:16].sum(axis=0).tolist() == [0] + [1] * 159
     thing = members[:16, 6 * 16 + 2].argmax()
@@ -74,7 +77,24 @@ def test_a_box_leads_back_to_the_same_pixels_of_the_whole_image(size, crop):
     assert box[:2] + box[2:] == pytest.approx(seen[side * 3 // 4, side * 3 // 4], abs=0.025)
 
 
-def test_a_model_that_pools_by_its_class_token_has_no_regions(tmp_path):
+@pytest.mark.parametrize("kind", ["Dinov2", "Dinov2WithRegisters"])
+def test_a_dinov2_region_is_the_mean_of_its_patches(tmp_path, kind):
+    plain, processor = tiny_model(kind, tmp_path)
+    model = Model(locate(str(tmp_path), None))
+    with Image.open(PHOTO) as photo:
+        image = photo.convert("RGB")
+
+    found = model.embed_with_regions(model.source.input.fit(image)[None], [image.size])
+
+    inputs = processor(image, return_tensors="pt")
+    tokens = plainly(plain.base_model, inputs).last_hidden_state[0].numpy()
+    top_right = tokens[-64:].reshape(8, 8, -1)[:5, 3:].mean(axis=(0, 1))
+    assert (found.regions[0] @ top_right).argmax() == model.region_count() - 3
+    assert least_cosine(found.regions[0, -3], top_right) > 0.99
+    assert least_cosine(found.vectors[0], tokens[0]) > 0.99
+
+
+def test_clip_has_no_regions(tmp_path):
     model = Model(locate(str(tiny_clip(tmp_path)), None))
 
     found = model.embed_with_regions(np.zeros((2, 32, 32, 3), np.uint8), [(9, 9), (9, 90)])

@@ -9,6 +9,7 @@ from morelike.arrays import Block
 from morelike.learning.evidence import Example
 from morelike.learning.index import ExactIndex
 from morelike.learning.options import Options
+from morelike.learning.regions.boxes import outlines
 from morelike.learning.regions.sample import RegionSample
 from morelike.learning.regions.source import Regions
 from morelike.learning.regions.term import RegionTerm, pooled
@@ -194,3 +195,17 @@ def test_responses_from_codes_are_those_of_the_vectors(size):
     )
     expected = region_codes.vectors_of(records) @ direction
     assert region_codes.responses_of(records, direction) == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_outline_joins_neighbours_that_respond_and_keeps_a_detectors_box():
+    def outline(responses, more=(), detected=False):
+        values = np.array([responses.get(n, 0) for n in range(COUNT + len(more))], np.float32)
+        boxes = np.vstack([BOXES, *more]).astype(np.float32)
+        flags = (np.arange(len(values)) >= COUNT) & detected
+        return outlines(Regions(np.ones(len(values), np.int64), values, boxes, flags), 2)[
+            1
+        ].tolist()
+
+    assert outline({0: 4, 1: 3.5, 15: 3.5, 4: 1}) == [0, 0, 0.25, 0.5]
+    assert outline({0: 3, COUNT: 4}, [[0, 0, 0.6, 0.6]]) == [0, 0, 0.25, 0.25]
+    assert outline({0: 4, COUNT: 3.5}, [[0, 0, 0.75, 1]], detected=True) == [0, 0, 0.75, 1]

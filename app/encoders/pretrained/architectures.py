@@ -41,6 +41,7 @@ class Tower:
 
     # From the tokens to a vector: these steps are the same whichever back end made the tokens.
     attention_pool: str | None = None  # without it, one token stands for all
+    patches_describe: bool = False  # their mean describes a region, with no head to pool them
     pooled_norm: str | None = None
     projection: str | None = None
 
@@ -109,6 +110,7 @@ _DINOV2 = replace(
     defaults=_BASE | {"hidden_act": "gelu"},
     layers=_DINOV2_LAYERS,
     resizing={"cubic_coeff_a": -0.75},
+    patches_describe=True,
     model_class="Dinov2Model",
     options={},
 )

@@ -11,7 +11,7 @@ from .architectures import Tower
 from .checkpoint import Checkpoint, NotCoveredError
 from .files import CONFIG, TOKENIZER_CONFIG
 from .installation import INSTALL_HINT, has_semantic_extra, may_have_gpu
-from .pooling import ImagePooling, pool_text
+from .pooling import ImagePooling, mean_regions, pool_text
 from .regions import Regions, region_count
 from .source import ModelSource
 from .vocabulary import Vocabulary
@@ -30,7 +30,7 @@ class ImageEncoder:
         # Tried, since each kind of config states the vectors' size in its own way.
         self.vector_size: int = self.whole(np.zeros((1, *source.input.shape), np.uint8)).shape[1]
         rows, columns = checkpoint.grid(*source.input.shape[:2])
-        patches = rows * columns if pooling.can_pool_regions else 0
+        self._patches = patches = rows * columns if pooling.can_pool_regions else 0
         self.region_count = count = region_count(patches, self.vector_size)
         self._regions = Regions((rows, columns), count) if count else None
 
@@ -45,6 +45,11 @@ class ImageEncoder:
     def _pool_regions(self, tokens: Floats) -> tuple[Floats, Floats]:
         if self._regions is None:
             return self._pooling.whole(tokens)[None], np.empty((0, 4), np.float32)
+        if not self._pooling.has_head:
+            patches = tokens[-self._patches :]  # after the class token, and any registers
+            members = self._regions.members(patches, np.zeros(len(patches), np.float32))
+            vectors = np.vstack([self._pooling.whole(tokens), mean_regions(patches, members)])
+            return vectors, self._regions.boxes(members)
         members = self._regions.members(tokens, self._pooling.attention(tokens))
         with_whole = np.vstack([np.ones(len(tokens), bool), members])
         return self._pooling.regions(tokens, with_whole), self._regions.boxes(members)

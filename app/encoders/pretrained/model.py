@@ -69,7 +69,7 @@ class Model:
         return self._image_encoder().vector_size
 
     def region_count(self) -> int:
-        """The regions of each image. A model that pools by its class token has none."""
+        """The regions of each image. CLIP and ViT have none."""
         return self._image_encoder().region_count
 
     def precision(self) -> str:

@@ -11,7 +11,8 @@ class ImagePooling:
     def __init__(self, checkpoint: Checkpoint) -> None:
         tower, graph = checkpoint.tower, Transformer(checkpoint)
         tokens = graph.input(None, None)
-        self.can_pool_regions = tower.attention_pool is not None
+        self.has_head = tower.attention_pool is not None
+        self.can_pool_regions = self.has_head or tower.patches_describe
         if tower.attention_pool:
             pooled = _attention_pool(graph, checkpoint, tower.attention_pool, tokens)
             alone = Transformer(checkpoint)
@@ -26,7 +27,7 @@ class ImagePooling:
 
     def whole(self, tokens: Floats) -> Floats:
         """(count, width) tokens to (d,)."""
-        if self.can_pool_regions:
+        if self.has_head:
             return self.regions(tokens, np.ones((1, len(tokens)), bool)).ravel()
         return _unit(self._session(tokens)[0]).ravel()
 
@@ -48,6 +49,11 @@ def pool_text(checkpoint: Checkpoint, ids: list[int], tokens: Floats) -> Floats:
     assert checkpoint.tower.projection
     projection = checkpoint.affine(checkpoint.tower.projection)
     return _unit(np.einsum("oi,i->o", projection.weight, tokens[position]) + projection.bias)
+
+
+def mean_regions(patches: Floats, members: Mask) -> Floats:
+    """As `ImagePooling.regions`, for a model without a head. BLAS would start its own threads."""
+    return _unit(np.array([patches[each].sum(axis=0) for each in members]))
 
 
 def _projections(checkpoint: Checkpoint, name: str) -> tuple[Floats, Floats]:

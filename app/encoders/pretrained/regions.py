@@ -12,6 +12,7 @@ _WINDOW_SIDE = 4 / 7  # of the image's, so that they overlap
 _POSITION_WEIGHT = 2.0  # less gives regions that are strewn over the image
 # Times an even share. The model keeps what it knows of the whole image in a few patches at the
 # edge, which draw more. As a cluster they would match well, and point at nothing.
+# Further in, as much attention goes to a small thing that stands out, which must be kept.
 _MOST_ATTENTION = 4
 
 
@@ -30,6 +31,7 @@ class Regions:
         self._cell = np.array([1 / columns, 1 / rows], np.float32)
         cells = np.indices(grid, np.float32)[::-1].reshape(2, -1).T
         self._centres = (cells + 0.5) * self._cell  # (patches, 2): x and y
+        self._inner = ((cells > 0) & (cells < [columns - 1, rows - 1])).all(axis=1)
         corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])[:, None]
         self._windows = (np.abs(self._centres - corners) < _WINDOW_SIDE).all(axis=2)
         # NumPy's product would start its own threads, beside those that run the other images.
@@ -46,7 +48,7 @@ class Regions:
         from scipy.cluster.hierarchy import linkage
         from scipy.spatial.distance import squareform
 
-        local = attention * len(tokens) <= _MOST_ATTENTION
+        local = self._inner | (attention * len(tokens) <= _MOST_ATTENTION)
         tokens, centres = tokens[local], self._centres[local]
         centred = tokens - tokens.mean(axis=0)
         centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)

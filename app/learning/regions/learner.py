@@ -67,7 +67,7 @@ def learn_regions(
         prior = told or share_by_likeness(by_labels[every > 0])
         share = learn_share(prior, by_whole, np.append(unknown, responses), every)
     else:
-        share = told or share_by_evenness(sample, direction)
+        share = told or share_by_evenness(sample, direction, rows, whole)
     term = RegionTerm(direction, share, *_weights(share, whole, responses), options.only_detected)
     return RegionFit(term, positions, unknown)
 

@@ -7,18 +7,21 @@ from ...arrays import Floats, Rows
 from .sample import RegionSample
 
 _SHARES = np.linspace(0.05, 0.95, 19)
-_BEST = 4  # of the sample's images
+_BEST = 6  # of the sample's images
 _BY_EVENNESS, _BY_LIKENESS = ((0.25, 0.5), (0.65, 0.2)), ((0, 0.75), (0.75, 0))
 _DOUBT = 0.25  # the prior's standard deviation
 _WEIGHT = 2.0  # of one match, against all the others
 
 
-def share_by_evenness(sample: RegionSample, direction: Floats) -> float:
-    """Without matches to go by: a scene responds all over its best images, a thing in one place."""
+def share_by_evenness(sample: RegionSample, direction: Floats, rows: Rows, whole: Floats) -> float:
+    """Without matches to go by: a scene responds all over its best images, a thing in one place.
+
+    `whole` holds the whole images' scores for some of the sample's rows.
+    """
     regions = sample.regions
     responses = regions.values @ direction - sample.centre @ direction
-    best = np.argsort(-np.nan_to_num(sample.responses(direction), nan=-np.inf))[:_BEST]
-    each = [responses[regions.owners == image] for image in best if image in regions.owners]
+    best = np.searchsorted(sample.rows, rows[np.argsort(-whole)[:_BEST]])
+    each = [responses[regions.owners == image] for image in best]
     evenness = sum(r.mean() for r in each) / max(sum(r.max() for r in each), 1e-6)
     return float(np.interp(evenness, *_BY_EVENNESS))
 
