@@ -39,10 +39,10 @@ def test_each_limit_says_what_it_leaves_as_it_is_typed(tab, library):
 
     tab.allow_failed_requests()
     for name, wrong, said in (("near", "Paris", "Give degrees"), ("keyword", "owls", "'Owl'?")):
-        tab(f"[name={name}]").fill(wrong)
+        tab(f"#settings [name={name}]").fill(wrong)
         tab.press("Enter")
-        expect(tab(f"[name={name}] + #settings-error")).to_contain_text(said)
-        tab(f"[name={name}]").fill("")
+        expect(tab(f"#settings [name={name}] + #settings-error")).to_contain_text(said)
+        tab(f"#settings [name={name}]").fill("")
     tab("[name=near]").fill("43.47° N, 11.88° E")
     tab.press("Enter")
     expect(tab("#limit-words")).to_have_text(
