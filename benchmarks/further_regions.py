@@ -141,7 +141,7 @@ def cameras(scenes: Scenes, work: Path) -> Iterator[tuple[str, morelike.Images, 
                 crop.crop((*box[:2], *np.add(box[:2], box[2:]))), (_PASTED,) * 2
             )
             corner = random.integers(np.subtract(_FRAME, crop.size)).tolist()
-            frame.paste(crop, corner)
+            frame.paste(crop, tuple(corner))
             boxes = [("", [*corner, *crop.size])]
             truth.setdefault(name, set()).add(path)
         if not (photos / path).exists():

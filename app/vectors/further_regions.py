@@ -23,7 +23,7 @@ TILE_SIDE = "tile_side"  # the fact that holds a collection's choice
 REVISION = "further_revision"  # the fact that grows when other regions are wanted
 
 _EDGE = 2**16 - 1
-_CHECKED_AT_ONCE = 64
+_CHECKED_AT_ONCE, _IN_CACHE = 64, 128
 _PLACE = np.dtype([(name, np.int64) for name in ("row", "start", "count", "checksum")])
 
 
@@ -85,15 +85,15 @@ class FurtherFile:
 
     def read(self, places: NDArray[Any]) -> tuple[Mask, NDArray[Any]]:
         """Return which of these places are sound, and their regions."""
-        sound, pieces = np.zeros(len(places), bool), []
+        sound, end = np.zeros(len(places), bool), 0
+        regions = np.empty(places["count"].sum(), self._region)
         with suppress(FileNotFoundError), self.path.open("rb", buffering=0) as file:
             for at, (_, start, count, expected) in enumerate(places.tolist()):
                 file.seek(start, os.SEEK_SET)
-                piece = file.read(count * self._region.itemsize)
-                if checksum(piece) == expected:
-                    sound[at] = True
-                    pieces.append(piece)
-        return sound, np.frombuffer(b"".join(pieces), self._region)
+                piece = regions[end : end + count].view(np.uint8)
+                if file.readinto(piece.data) == len(piece) and checksum(piece) == expected:
+                    sound[at], end = True, end + count
+        return sound, regions[:end]
 
     def disown_damaged(self, check_stop: Callable[[], None]) -> bool:
         """Return whether any were damaged, or lost as after a restore. Those are made again."""
@@ -167,21 +167,33 @@ class FurtherRegions:
         """Differs whenever the regions do."""
         return "+".join(f"{file.key}-{checksum(places):x}" for file, places in self._stored)
 
-    def read(self, rows: Rows) -> Further:
-        """An image whose regions were damaged has none, until they are made again."""
-        owners, regions, detected = [], [], []
+    def read(self, rows: Rows, direction: Floats | None = None) -> Further:
+        """With a `direction`, give each vector's product with it instead, which is quicker.
+
+        An image whose regions were damaged has none, until they are made again.
+        """
+        owners, values, boxes, detected = [], [], [], []
         for (file, places), stored in zip(self._stored, self._rows, strict=True):
             first = np.searchsorted(stored, rows)
             asked = np.flatnonzero(np.searchsorted(stored, rows, "right") > first)
             sound, found = file.read(wanted := places[first[asked]])
             owners.append(np.repeat(asked[sound], wanted["count"][sound]))
-            regions.append(found)
+            values.append(_values(found, direction))
+            boxes.append(found["box"] / np.float32(_EDGE))
             detected.append(np.full(len(found), file.kind == DETECTED))
-        order = np.argsort(owner := np.concatenate(owners), kind="stable")
-        found = np.concatenate(regions)[order]
-        return Further(
-            owner[order],
-            found["levels"] * found["step"][:, None],
-            found["box"] / np.float32(_EDGE),
-            np.concatenate(detected)[order],
-        )
+        order = np.argsort(np.concatenate(owners), kind="stable")
+
+        def joined(pieces: list[NDArray[Any]]) -> NDArray[Any]:
+            return np.concatenate(pieces)[order]
+
+        return Further(joined(owners), joined(values), joined(boxes), joined(detected))
+
+
+def _values(regions: NDArray[Any], direction: Floats | None) -> Floats:
+    if direction is None:
+        return np.asarray(regions["levels"] * regions["step"][:, None])
+    products = np.empty(len(regions), np.float32)
+    for start in range(0, len(regions), _IN_CACHE):
+        some = slice(start, start + _IN_CACHE)
+        products[some] = regions["levels"][some].astype(np.float32) @ direction
+    return np.asarray(products * regions["step"])

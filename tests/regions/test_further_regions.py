@@ -75,6 +75,9 @@ def test_tiling_costs_what_it_said_survives_damage_and_is_reversible(opened, tmp
         tiles, tiling = further_of(service, "large.png"), service.regions.get_tiling()
         assert (cost.images, cost.tiles, cost.bytes) == (tiling.done, 6, tiling.bytes)
         assert not len(further_of(service, "small.png").boxes) and cost.seconds > 0
+        further, direction = service.collection.snapshots.current().further, tiles.vectors[0]
+        products = further.read(np.arange(3), direction).vectors
+        assert products == pytest.approx(tiles.vectors @ direction, abs=1e-5)
         last = len(tiles.boxes) * 5 // 6  # the last tile as a whole, and then its regions
         x, y, width, height = tiles.boxes[last]
         assert (x + width, y + height) == pytest.approx((1, 1), abs=1e-3)
