@@ -23,7 +23,7 @@ from .spool import Input
 
 _STORED_AT_ONCE = 128
 _MOST_PREFERRED = 20_000
-_LEAST_SHOWN = 128  # images that have gained regions
+_LEAST_SHOWN = 128
 _NEIGHBOURS = 64  # files that are read in their order, which a hard disk needs
 
 _Batch = list[tuple[int, Embedded]]  # with each its row
@@ -36,6 +36,7 @@ class Embedder:
         self._catalog = Catalog(self._db)
         self._missed: set[int] = set()
         self._preferred: Rows = np.empty(0, np.int64)  # replaced whole, from any thread
+        self._unshown = 0  # images that have gained regions since the last snapshot
         self._tried: set[int] = set()  # for regions. Only a new start tries those again
         self._has_preferred = False  # some were embedded that the partial snapshot lacks
 
@@ -87,19 +88,20 @@ class Embedder:
 
         The whole vectors stay as they are, and with them the index and saved concepts.
         """
-        self._task.report(progress := Progress("regions", len(rows)))
-        shown = self._context.snapshots.current().count - len(rows)
-        due = _LEAST_SHOWN
+        count = max(self._context.snapshots.current().count, len(rows))
+        self._task.report(progress := Progress("regions", count, count - len(rows)))
         with closing(self._batches(model, _spread(rows))) as batches:
             for batch in batches:
                 if not self._write(batch, only_regions=True).regions:
                     return True  # only running the model tells that it has none
                 self._task.report(progress := progress.plus(len(batch)))
-                if self._task.is_asked and progress.done < len(rows):
-                    return False
-                if progress.done >= due:  # in growing steps, so that a batch seldom changes
+                self._unshown += len(batch)
+                # In growing steps, so that a batch seldom changes.
+                if self._unshown >= max(_LEAST_SHOWN, progress.done // 3):
                     self._context.publish()
-                    due = progress.done + (shown + progress.done) // 2
+                    self._unshown = 0
+                if self._task.is_asked and progress.done < count:
+                    return False
         self._tried.update(np.intersect1d(rows, self.lacking_regions()).tolist())
         self._context.publish()
         return True

@@ -198,7 +198,8 @@ class Round:
     def _select(self, askable: Mask, size: int, rng: np.random.Generator) -> Rows:
         options, fit = self._options, self._fit
         count = MAX_CANDIDATES if options.candidates == "all" else options.candidates
-        if count is None and self._few_likely is not None:
+        is_default = (options.strategy, options.diversity, count) == (Options.strategy, None, None)
+        if is_default and self._few_likely is not None:
             count = size
         count = min(max(count or _CANDIDATES_PER_PLACE * size, size), MAX_CANDIDATES)
         rows, scores = self._surveyed_among(askable, count)

@@ -113,10 +113,11 @@ def _with_cut_out(example: Example, regions: Regions, only_detected: bool) -> Re
 
     A detector's boxes are cut-outs too.
     """
-    if example.cut_out is None:
+    cut_out = example.vector if only_detected and example.boxes is None else example.cut_out
+    if cut_out is None:
         return regions
     share, values = _CUT_OUT_AMONG_DETECTED if only_detected else _CUT_OUT, regions.values
-    return replace(regions, values=values + share * (example.cut_out[-values.shape[1] :] - values))
+    return replace(regions, values=values + share * (cut_out[-values.shape[1] :] - values))
 
 
 def _random_images(sample: RegionSample, direction: Floats, labelled: Rows) -> tuple[Rows, Floats]:
