@@ -14,7 +14,7 @@ from .vector_set import VectorSet
 
 # How many regions are all scored, for each image that the exact limit allows. A whole vector
 # hardly shows what further regions are there to find, so those get more.
-_SCORED, _FURTHER_SCORED = 8, 50
+_SCORED, _FURTHER_SCORED = 8, 150
 
 
 class RegionSet:
@@ -77,9 +77,8 @@ class RegionSet:
         if not self._further:
             assert stored is not None
             return stored
-        found = self._further.read(rows)
-        values = found.vectors if direction is None else found.vectors @ direction
-        further = Regions(found.owners, values, found.boxes, found.detected)
+        found = self._further.read(rows, direction)
+        further = Regions(found.owners, found.vectors, found.boxes, found.detected)
         if self._only_detected:
             return further[further.detected]
         return further if stored is None else stored + further
