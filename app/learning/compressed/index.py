@@ -66,8 +66,8 @@ class CompressedIndex:
             self.sample(round(AT_RANDOM * dilution), np.random.default_rng(0)),
             self._loose,
         ]
-        rows = np.unique(np.concatenate(drawn))
-        return rows.compress(allowed[rows])
+        rows = np.concatenate(drawn)
+        return np.unique(rows.compress(allowed[rows]))
 
     def scan(self, concept: Concept, rows: Rows) -> Scan:
         return Scan(partial(self.scores, concept), rows, self.estimates(concept, rows))
