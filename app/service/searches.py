@@ -73,6 +73,7 @@ class SearchState(SearchSettings):
     classes: list[str] | None = Field(description="Null for a search that finds.")
     renamed: dict[str, str] = Field(description="The class that each former name now means.")
     notice: str | None = None
+    phrase_waits: bool = Field(description="The phrase takes effect once the model is under way.")
 
     @classmethod
     def of(cls, searches: Searches, search: Search, **more: Any) -> Self:
@@ -98,6 +99,7 @@ class SearchState(SearchSettings):
             classes=list(record.classes.names) if record.classes else None,
             renamed=record.classes.renamed if record.classes else {},
             notice=searches.queries.notice(record, search.snapshot),
+            phrase_waits=searches.queries.phrase_waits(record, search.snapshot),
         )
 
 

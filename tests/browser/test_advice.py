@@ -148,7 +148,7 @@ def test_only_a_waiting_phrase_swaps_the_batch_when_its_notice_goes(
     tab, photos, examples, notices, swapped
 ):
     search = Search(photos, examples=[photos.ids["red/0.jpg"]] * examples, batch_size=8, seed=1)
-    told = {"notice": notices[0]}
+    told = {"notice": notices[0], "phrase_waits": notices[0] == PHRASE_WAITS}
     status = photos.get("/api/status")
     tab.page.route(f"**{search.url}", lambda route: route.fulfill(json=search.state() | told))
     tab.page.route("**/api/status", lambda route: route.fulfill(json=status))
@@ -157,7 +157,7 @@ def test_only_a_waiting_phrase_swaps_the_batch_when_its_notice_goes(
     others = [image for image in photos.items("/api/images") if image["id"] not in before]
     tab.amend("**/batch", items=others[:8])
     for notice in notices[1:]:
-        told["notice"] = notice
+        told.update(notice=notice, phrase_waits=False)
         status["revision"] += 1
         # A new batch would be on show before the best results are asked for.
         with tab.page.expect_response("**/results?limit=15"):

@@ -91,8 +91,11 @@ def test_a_batch_keeps_its_boxes_and_confirms_only_accepted_outlines(tab, search
     expect(tab("#grid .given")).to_have_count(3)
     assert boxes_of(search, accepted) is None
 
+    tab.press("z")
+    expect(tab("#close-ups")).to_have_attribute("aria-pressed", "true")
     tab.press("Enter")
     tab.wait_for_round(2)
+    expect(tab("#close-ups")).to_have_attribute("aria-pressed", "false")
     assert [boxes_of(search, image) for image in (marked, accepted, corrected, added)] == [
         [],
         [(50, 25, 25, 50, "confirmed")],

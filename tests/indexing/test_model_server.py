@@ -66,6 +66,7 @@ def test_a_model_arrives_after_a_broken_download_and_then_needs_no_network(photo
         labels = red.labels()
         assert red.results()[0]["path"].startswith("red")
         assert "takes effect as soon as" in phrase.state()["notice"]
+        assert phrase.state()["phrase_waits"]
         assert phrase.batch()
 
         hub.refusal = (403, "")

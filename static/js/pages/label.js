@@ -47,16 +47,14 @@ onSearch("data", () => {
   showText($("#notice"), search.notice);
 });
 
-const phraseWaits = () => Boolean(search.notice?.includes("takes effect as soon as"));
-
 // A tile swapped under the pointer would get a label that nobody gave. So the only batch that
 // goes is an untouched one that was drawn blindly, while the phrase waited for the model.
 onCollectionChange(async () => {
   if (!search) return;
   const { notice, pools, pictures } = search;
-  const wasBlind = phraseWaits() && !pools.relevant && !pictures;
+  const wasBlind = search.phrase_waits && !pools.relevant && !pictures;
   await refreshSearch();
-  if (wasBlind && !phraseWaits() && !batch.draft.entries.size) await batch.load();
+  if (wasBlind && !search.phrase_waits && !batch.draft.entries.size) await batch.load();
   else if (status.state === "ready" || search.notice !== notice) await showBest();
 });
 

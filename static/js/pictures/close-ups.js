@@ -1,4 +1,4 @@
-// The switch that zooms a page's tiles to their regions. It stays as it was left, for each search.
+// The switch that zooms a page's tiles to their regions. It stays as it was left, until the next batch.
 
 import { $ } from "../dom.js";
 import { announce, toast } from "../notices.js";
@@ -19,13 +19,18 @@ export function offerCloseUps(grid) {
   button.setAttribute("aria-pressed", on);
 }
 
-export function toggleCloseUps() {
-  if (!button) return;
-  if (button.hidden) return toast("None of these pictures has an outline or a box to zoom to.");
-  on = !on;
+export function setCloseUps(wanted) {
+  if (on === wanted) return;
+  on = wanted;
   if (on) write(place, true);
   else erase(place);
   for (const grid of grids) grid.draw();
+}
+
+export function toggleCloseUps() {
+  if (!button) return;
+  if (button.hidden) return toast("None of these pictures has an outline or a box to zoom to.");
+  setCloseUps(!on);
   announce(on ? "Zoomed to the outlines" : "Whole pictures");
 }
 

@@ -4,7 +4,7 @@ import { $, $$, el } from "../dom.js";
 import { onKeys } from "../keys.js";
 import { announce, toast } from "../notices.js";
 import { LABELS, count, fileName } from "../words.js";
-import { offerCloseUps, toggleCloseUps } from "./close-ups.js";
+import { offerCloseUps, setCloseUps, toggleCloseUps } from "./close-ups.js";
 import { verticalNeighbour } from "./layout.js";
 import { shots } from "./marks.js";
 import { drawMark, loadedFrames, makeTile } from "./tile.js";
@@ -73,6 +73,8 @@ export class Grid {
       this.moveTo(Math.max(stays, 0), { focus: hadFocus, scroll: false });
     }
     this.busy = false;
+    // An outline may be on the wrong thing, and what is passed over gets a label. So a batch comes whole.
+    if (!same && this.options.main && this.options.toggles) setCloseUps(false);
     this.draw();
     if (!same) this.root.dispatchEvent(new Event("rearranged", { bubbles: true }));
   }
