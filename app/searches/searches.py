@@ -236,9 +236,9 @@ class Searches:
         search = record, snapshot, labelled, query, self.collection.catalog, resolved, line
         if record.classes is None:
             return Search(*search)
-        phrase = partial(self.queries.phrase, record, snapshot)
+        phrases = partial(self.queries.phrases, record, snapshot)
         return Sorting(
-            *search, phrase=phrase, trigger=partial(trigger_of, self.collection.database)
+            *search, phrases=phrases, trigger=partial(trigger_of, self.collection.database)
         )
 
     def _check_phrase(self, text: str | None) -> None:

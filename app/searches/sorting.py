@@ -46,11 +46,11 @@ class Sorting(Search):
     def __init__(
         self,
         *search: Any,
-        phrase: Callable[[str], Floats | None],
+        phrases: Callable[[list[str]], Floats | None],
         trigger: Callable[[int], list[int]],
     ) -> None:
         super().__init__(*search)
-        self._phrase, self._trigger = phrase, trigger
+        self._phrases, self._trigger = phrases, trigger
         self._learner: SortingRound | None = None
         self._frames: dict[int, list[int]] = {}
 
@@ -167,16 +167,9 @@ class Sorting(Search):
         given, count = given[described[given.rows]], len(self.classes)
         named: Rows = given.classes[given.classes != NONE]
         needs_names = len(np.unique(named)) < count or len(named) < _NAMES_NEEDED_UNTIL * count
-        phrases = self._phrases() if needs_names and count > 1 else None
+        texts = [name.replace("_", " ") for name in self.classes]
+        phrases = self._phrases(texts) if needs_names and count > 1 else None
         return ClassEvidence(given.rows, given.classes, count, phrases)
-
-    def _phrases(self) -> Floats | None:
-        phrases = []
-        for name in self.classes:
-            if (phrase := self._phrase(name.replace("_", " "))) is None:
-                return None
-            phrases.append(phrase)
-        return np.stack(phrases)
 
 
 def _crops(snapshot: Snapshot) -> Projected:

@@ -15,8 +15,9 @@ from .calibration import chances_of
 from .names import Names
 from .verdicts import NONE, UNSORTED, Sorted
 
-# The score of a class without a label, for an image that is like no labelled one.
-_NOVELTY = 0.9
+# The score of a class without a label, for an image that is like no labelled one. It falls
+# with the share of such classes, to this power.
+_NOVELTY, _FALLING = 0.9, 0.25
 _LEAST_TRUST = 0.1
 
 
@@ -57,7 +58,8 @@ class Sorter:
         if self.names:
             scores += self.trust * (shares := self.names.shares(points))
         if len(self.coefficients):
-            novelty = np.outer(_NOVELTY * (1 - kernel.max(axis=1)), self._sought)
+            most = _NOVELTY * float(self._sought.mean()) ** _FALLING
+            novelty = np.outer(most * (1 - kernel.max(axis=1)), self._sought)
             chances = chances_of(scores + novelty, self.sharpness)
         else:
             chances = shares + 1 / len(self.names.offsets) if self.names else scores
