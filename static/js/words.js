@@ -18,6 +18,8 @@ export const count = (n, one, many = `${one}s`) =>
 export const matches = (n) => count(n, "match", "matches");
 export const markedLater = (n) =>
   `${count(n, "picture was", "pictures were")} marked again elsewhere since. The later mark stands.`;
+export const notStored = (n) =>
+  `${count(n, "mark was", "marks were")} not stored: elsewhere, the class was removed or the picture marked again.`;
 export const fileName = (path) => path.split("/").at(-1);
 
 export const day = (iso) => new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium" });

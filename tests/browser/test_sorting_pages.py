@@ -146,8 +146,8 @@ def test_typing_picks_among_300_classes_for_the_frames_of_a_trigger(tab, photos)
     }
 
 
-def test_results_are_counted_corrected_and_audited(tab, photos):
-    sorting = taught_sorting(photos, each=4)
+def test_results_are_counted_corrected_and_audited(new_tab, photos):
+    sorting, tab = taught_sorting(photos, each=4), new_tab(viewport={"width": 1200, "height": 600})
     tab.open(sorting, "/results")
     totals = [each["total"] for each in photos.get(f"{sorting.url}/classes")["items"]]
     expect(tab("#overview .card .note")).to_have_text([f"{n} · 4 marked" for n in totals])
@@ -164,6 +164,12 @@ def test_results_are_counted_corrected_and_audited(tab, photos):
     expect(tab("#refresh")).to_be_visible()
     assert tab.paths() == least
 
+    # Of many selected, only those that were on the screen are confirmed.
+    tab.press("Control+a", " ")
+    expect(tab("#toasts")).to_contain_text("not been on the screen")
+    tab.until(lambda: least[2] in sorting.classes())
+    assert least[7] not in sorting.classes()
+
     photos.post(f"{sorting.url}/audit", {"size": 4})
     tab.open(sorting, "/audit")
     expect(tab("#grid .class-chip:visible")).to_have_count(0)
@@ -172,7 +178,7 @@ def test_results_are_counted_corrected_and_audited(tab, photos):
     expect(tab("#estimate-words")).to_have_text(photos.get(f"{sorting.url}/estimate")["message"])
 
     tab.button("Export").click()
-    expect(tab("#export-whose dd").first).to_have_text("18")
+    expect(tab("#export-whose dd").first).to_have_text(str(len(sorting.classes())))
     expect(tab("#export-audit")).to_contain_text("An audit says")
     tab("#export [name=which]").select_option("red")
     tab("#export [name=format]").select_option("paths")

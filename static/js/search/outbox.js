@@ -4,7 +4,7 @@
 import { get, newKey, post } from "../api.js";
 import { notify, toast } from "../notices.js";
 import { erase, keysUnder, read, write } from "../storage.js";
-import { markedLater } from "../words.js";
+import { markedLater, notStored } from "../words.js";
 import { forApi } from "./class-labels.js";
 import { accept, madeRound, overruled, searchId } from "./search.js";
 
@@ -38,7 +38,7 @@ async function deliver(id, place) {
   const { made_round, superseded, ...search } = answer;
   if (own.has(place) || leftOver.has(place)) madeRound(made_round);
   if (id === searchId) accept(search);
-  if (superseded.length) toast(markedLater(superseded.length));
+  if (superseded.length) toast((search.classes ? notStored : markedLater)(superseded.length));
   if (superseded.length && id === searchId) overruled(superseded);
 }
 

@@ -1,6 +1,6 @@
 // The classes of the search on show: their names, keys and colours, and changes to them.
 
-import { newKey, post } from "../api.js";
+import { ApiError, newKey, post } from "../api.js";
 import { toast } from "../notices.js";
 import { classIn, classLabel } from "../search/class-labels.js";
 import { flush } from "../search/outbox.js";
@@ -78,7 +78,8 @@ async function add(label) {
     await changeClasses({ add: [classIn(label)] });
     toast(`Added the class “${classIn(label)}”.`);
   } catch (error) {
-    if (!classes.some(isNamed(classIn(label)))) throw error;
+    const words = `The class “${classIn(label)}” could not be added, so nothing was marked with it. ${error.message}`;
+    if (!classes.some(isNamed(classIn(label)))) throw new ApiError(words, error.status);
   } finally {
     arriving.delete(label);
   }
