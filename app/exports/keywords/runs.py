@@ -105,7 +105,7 @@ class KeywordRuns:
             for image, shown in zip(images, tagging.files.images(some), strict=True):
                 keyword, stored = tagging.keywords.get(image.row), records[image.row]
                 claims = [Claim(tagging.search, tagging.asked, keyword)] if keyword else []
-                paths = [shown.path, *shown.companions, *shown.copies]
+                paths = [shown.path, *shown.companions]
                 targets = editor.targets(image, paths) if keyword else {}
                 report.not_read += targets is None
                 known = {} if image.missing else editor.followed(image, stored)
