@@ -129,7 +129,7 @@ form.addEventListener("submit", (event) => {
   previewSoon(0);
 });
 
-$("#open-keywords")?.addEventListener("click", () => {
+$("#open-keywords").addEventListener("click", () => {
   $("#export").close();
   dialog.showModal();
   if (busy) return;
