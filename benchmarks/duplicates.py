@@ -5,26 +5,27 @@ Usage: python -m benchmarks.duplicates FOLDER [--each N] [--seed N] [--work FOLD
 
 The first plants N copies for each kind of edit, and runs imagehash on the same files. Pictures
 that it draws in are named, since a real folder has duplicates of its own. The second makes small
-collages of the folder's pictures, of which one in fifty is an edited copy, and times the command.
-Both import stand-in vectors, so that no time goes on colour and texture.
+collages of the folder's pictures, of which one in fifty is an edited copy, and counts the CPU time
+of all processes. Both import stand-in vectors, so that no time goes on colour and texture.
 """
 
 import argparse
 import csv
-import io
 import os
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import imagehash
 import numpy as np
+import psutil
 from PIL import Image
 from scipy.sparse.csgraph import connected_components
 
 from tests.edits import EDITS, HARDER_EDITS
-from tests.server import run
+from tests.server import COMMAND, environment, run
 
 from . import timing
 
@@ -66,21 +67,31 @@ def make_collages(sources: list[Path], folder: Path, count: int, rng: np.random.
 
 
 def with_morelike(folder: Path) -> tuple[dict[str, str], list[float]]:
-    """Return each listed file's group, and the seconds of a first and a second run."""
+    """Return each listed file's group, and the CPU seconds of a first and a second run."""
     names = sorted(os.listdir(folder))
     with tempfile.TemporaryDirectory() as scratch:
         vectors, paths, data = (Path(scratch, name) for name in ("v.npy", "paths.txt", "data"))
+        lists = [Path(scratch, f"{n}.csv") for n in range(2)]
         np.save(vectors, np.random.default_rng(0).normal(size=(len(names), 8)).astype(np.float32))
         paths.write_text("\n".join(names))
         run(
             "import-vectors", vectors, paths, "--root", folder, "--data-dir", data
         ).check_returncode()
-        seconds = []
-        for _ in range(2):
-            began = time.perf_counter()
-            (done := run("duplicates", folder, "--data-dir", data)).check_returncode()
-            seconds.append(time.perf_counter() - began)
-    return {row["path"]: row["group"] for row in csv.DictReader(io.StringIO(done.stdout))}, seconds
+        runs = [_cpu_seconds("duplicates", folder, "--data-dir", data, "-o", out) for out in lists]
+        rows = list(csv.DictReader(lists[0].read_text("utf-8-sig").splitlines()))
+    return {row["path"]: row["group"] for row in rows}, runs
+
+
+def _cpu_seconds(*arguments: object) -> float:
+    """Of the command and its workers, which it does not wait for, so they are watched."""
+    process, seconds = psutil.Popen([*COMMAND, *map(str, arguments)], env=environment()), {}
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            for each in (process, *process.children(recursive=True)):
+                seconds[each.pid] = sum(each.cpu_times()[:2])
+        time.sleep(0.1)
+    assert process.returncode == 0
+    return sum(seconds.values())
 
 
 def with_imagehash(folder: Path) -> dict[str, dict[str, int]]:
