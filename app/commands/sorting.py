@@ -1,5 +1,6 @@
 """`morelike sort`, `morelike classes` and `morelike doubts`: searches that sort into classes."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -72,6 +73,14 @@ def sort(
     scope = limits.scope_from(locals(), settings)
     table = read_file(labels, settings) if labels else None
     with up_to_date(settings, progress_bar, "if first") as service:
+        if name and any(
+            each.title.lower() == name.strip().lower()
+            for each in service.searches.list_searches(EVERY).items
+        ):
+            raise InvalidError(
+                f"There is a search called {name!r} already. Carry on with it, "
+                "choose another --name, or delete it in the page."
+            )
         found = {
             "scope": limits.with_place(scope, near, km, service),
             "class_examples": _by_class(shown, service),
@@ -92,6 +101,8 @@ def sort(
         )
     say(f"Classes: {len(state.classes or ()):,}. Labels: {state.pools.relevant:,}.")
     say(progress.message)
+    if state.pools.relevant > state.pools.unlabelled:
+        say(f"`morelike doubts` with --search {search_id} lists the labels that may be wrong.")
     print_bytes([f"{search_id}\n".encode()])
 
 
@@ -189,4 +200,4 @@ def _cell(name: str | None, none: str = _NO_CLASS) -> str:
 
 
 def _print_table(header: str, rows: Iterable[Sequence[object]]) -> None:
-    print_bytes(as_csv(f"row,{header}", ((number, *row) for number, row in enumerate(rows))))
+    print_bytes(piece.removeprefix(BOM_UTF8) for piece in as_csv(header, rows))

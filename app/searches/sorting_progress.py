@@ -55,6 +55,8 @@ def sorting_trends(audits: Audits, search: Sorting) -> SortingTrends:
         advice, message = "settled", "The sorting has settled: few pictures should be wrong."
     else:
         advice, message = "continue", "Some classes are still confused. Check another batch."
+    if advice == "settled" and (doubted := len(search.doubts()[0])):
+        message += f" But {counted(doubted, 'label')} may be wrong, and worth a review."
     wrong = round(counts.expected_wrong)
     return SortingTrends(True, accuracy, wrong, missing, advice, message, advice == "settled")
 

@@ -9,12 +9,15 @@ from ..arrays import Rows
 from ..errors import ConflictError, InvalidError, TooLargeError
 from ..indexing.collection import Collection
 from ..settings import MAX_CLASSES, MAX_EXAMPLES, MAX_IMPORTED_LABELS
+from ..spelling import on_one_line
 from ..wording import counted, notes
 from .classes import Classes, ClassName, ClassNames, tidy_name
 from .labels import Labels
 from .scopes import ResolvedScope
 from .settings import ImageId, Input, PathText
 from .store import SearchStore
+
+_NAMED = 20  # of the images that got no label
 
 
 class ClassSources(Input):
@@ -60,8 +63,11 @@ def first_labels(
         for row in rows.tolist():
             claims.setdefault(row, set()).add(classes.require(name))
     agreed = {row: names.pop() for row, names in claims.items() if len(names) == 1}
-    if disputed := len(claims) - len(agreed):
-        notes.warning(f"{counted(disputed, 'image')} had two classes, and got no label.")
+    if disputed := [row for row in claims if row not in agreed]:
+        notes.warning(f"{counted(len(disputed), 'image')} had several classes, and got no label:")
+        for image in collection.catalog.images(disputed[:_NAMED]):
+            paths, names = ", ".join([image.path, *image.copies]), sorted(claims[image.row])
+            notes.warning(f"  {on_one_line(paths)}: {', '.join(names)}")
     labels = {image.id: agreed[image.row] for image in collection.catalog.images(agreed)}
     return classes, labels | _of_examples(examples, classes)
 

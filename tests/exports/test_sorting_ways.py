@@ -80,7 +80,12 @@ def test_commands_start_a_sorting_list_its_doubts_and_change_its_classes(run, im
     (labels := tmp_path / "labels.csv").write_text(
         "file,species\n" + "".join(f"{path},{name}\n" for path, name in said.items())
     )
-    which = "-s", run("sort", "--labels", labels, "--class", "=pink").out.decode().strip()
+    which = (
+        "-s",
+        run("sort", "--labels", labels, "--class", "=pink", "--name", "x").out.decode().strip(),
+    )
+    assert "already" in run("sort", "--class", "a", "--name", "X").err
+    assert "1 label may be wrong" in images.resume("x").progress().message
     doubted = table(run("doubts", *which), "path", "class", "suggestion")
     assert doubted == [("red/3.jpg", "blue", "red")]
     assert ("blue", "red", "1") in table(

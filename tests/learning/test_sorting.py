@@ -161,3 +161,16 @@ def test_the_kernel_narrows_in_a_scope_of_like_images():
         for scope in (world.everything, one_kind)
     )
     assert whole == 1 and narrow > 10
+
+
+def test_an_answer_that_is_its_class_s_only_label_is_no_sure_mistake_after_later_batches():
+    everything, none = np.ones(2000, bool), TRUTH[:0]
+    sample = draw_evenly(everything, 60, np.random.default_rng(0))
+
+    def least_wrong(rows):
+        given = np.where(np.isin(rows, sample.drawn[:10]), rows + 1, 0)
+        review = Review(rows, given, 0 * rows, np.zeros(len(rows)))
+        return estimate_accuracy([sample], Marks(everything, rows, none, none), review).wrong.low
+
+    assert least_wrong(np.sort(sample.drawn)) > 150
+    assert least_wrong(np.union1d(sample.drawn, np.arange(20))) == 0

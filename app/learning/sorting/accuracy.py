@@ -14,7 +14,7 @@ from ...arrays import Mask
 from ..audit.estimate import LEVEL, Interval
 from ..audit.sample import OUTSIDE, Sample
 from ..audit.tally import Marks, counted
-from .review import Review
+from .review import LEAST_LABELS, Review
 
 _TAIL = (1 - LEVEL) / 2
 
@@ -59,8 +59,16 @@ def estimate_accuracy(samples: Sequence[Sample], marks: Marks, review: Review) -
         axis=0,
         weights=[len(audits[at][0]) for at in kept],
     )
-    best = disagreed / max(len(rows) - undecided, 1)
-    shares = _least(disagreed, len(rows)), best, most_share(disagreed + undecided, len(rows))
+    sure = disagreed
+    if any((audits[at][1] & ~left).any() for at in kept):
+        # Later batches pass over a class once it has a label. So an answer that is one of the few
+        # in its class is missed when held out, though the rest of that class no longer is.
+        _, places, labels = np.unique(review.given, return_inverse=True, return_counts=True)
+        sure -= int(
+            mistaken[np.intersect1d(rows, review.rows[labels[places] < LEAST_LABELS])].sum()
+        )
+    best = sure / max(len(rows) - undecided, 1)
+    shares = _least(sure, len(rows)), best, _most(disagreed + undecided, len(rows))
     low, middle, high = (max(share * size - mended, 0) for share in shares)
     most = int(np.count_nonzero(left))
     counts = np.floor(low), np.rint(middle + best * min(unsampled)), np.ceil(high) + min(unsampled)
@@ -71,10 +79,10 @@ def estimate_accuracy(samples: Sequence[Sample], marks: Marks, review: Review) -
 def foreseen_width(share: float, audited: int, left: int) -> int:
     """The width of `wrong`, if this share of so many answers disagrees."""
     wrong = share * audited
-    return int(np.ceil((most_share(wrong, audited) - _least(wrong, audited)) * left))
+    return int(np.ceil((_most(wrong, audited) - _least(wrong, audited)) * left))
 
 
-def most_share(wrong: float, audited: int) -> float:
+def _most(wrong: float, audited: int) -> float:
     return 1 - _least(audited - wrong, audited)
 
 

@@ -9,7 +9,7 @@ from ..parallel import in_chunks
 from .calibration import chances_of
 from .learner import ClassEvidence, Fit
 
-_LEAST_LABELS = 3  # of a class, or the others cannot know what it looks like
+LEAST_LABELS = 3  # of a class, or the others cannot know what it looks like
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,5 +33,5 @@ def review(fit: Fit, evidence: ClassEvidence) -> Review:
         return np.stack([sorter.best(scores), doubts], axis=1, dtype=np.float32)
 
     taken_for, doubts = in_chunks(judge, len(given), 2).T
-    doubts[labelled[given] < _LEAST_LABELS] = 0
+    doubts[labelled[given] < LEAST_LABELS] = 0
     return Review(evidence.rows, given, taken_for.astype(np.int64), doubts)
