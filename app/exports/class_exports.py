@@ -21,7 +21,7 @@ from .class_tables import class_table
 from .classes import Classes, every_class, names_of
 from .destination import Destination, writing
 from .failures import LeftOut, name_missing
-from .folders import write_new
+from .folders import refuse_inside_collection, write_new
 from .formats import EVERY_IMAGE, PLACINGS, Format
 from .selection import Select, Selection
 
@@ -77,6 +77,8 @@ def write_classes(classes: Classes, to: Destination, collection: Collection) -> 
     beside = to.output.with_suffix(".paths.txt") if to.output and to.form is Format.NPY else None
     if beside and beside.exists():
         raise ConflictError(f"{beside} exists already. Nothing is ever overwritten.")
+    if to.output and to.fills_folder:
+        refuse_inside_collection(to.output, collection)
     if to.form in _AS_FILES:
         say_whose_classes(classes)
     with writing(to.output) as left_out:
@@ -100,7 +102,7 @@ def say_whose_classes(classes: Classes) -> None:
     if marked == len(known):
         notes.info(whose)
     else:
-        notes.warning(f"{whose} Expected to be wrong: about {wrong:,.0f}, by its own estimate.")
+        notes.warning(f"{whose} Of the model's, it expects about {wrong:,.0f} to be wrong.")
 
 
 def _path_lines(classes: Classes) -> Iterator[bytes]:

@@ -55,6 +55,7 @@ class Dataset:
     classes: Classes
     dealt: Dealt
     options: DatasetOptions
+    doubted: int  # of the labels in it
 
     @classmethod
     def of(
@@ -68,7 +69,8 @@ class Dataset:
         dealt = split_rows(
             collection, search.record.id, options, rows, places, classes.of.by_person, keep
         )
-        return cls(classes, dealt, options)
+        doubted = np.isin(search.doubts()[0], rows[~dealt.left_out])
+        return cls(classes, dealt, options, int(doubted.sum()))
 
     @property
     def exported(self) -> Classes:
@@ -105,6 +107,10 @@ class Dataset:
 
     def _warnings(self, classes: list[ClassSplits], totals: list[int]) -> list[str]:
         warnings, dealt, shares = [], self.dealt, self.options.shares
+        if self.doubted:
+            warnings.append(
+                f"Your labels that are probably wrong, and worth a review: {self.doubted:,}."
+            )
         for split, share, total in zip(SPLITS, shares, totals, strict=True):
             lacking = [each.name for each in classes if not getattr(each, split)]
             if share and not total:

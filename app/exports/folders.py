@@ -9,8 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import ConflictError
+from ..indexing.collection import Collection
 from ..indexing.pictures import Pictures
-from ..paths import on_disk
+from ..paths import escape, on_disk, spellings_of, under_root
 from .bundles import Bundle
 from .failures import LeftOut, name_missing, unless_it_fails
 from .formats import Format
@@ -23,6 +24,20 @@ _CHUNK = 1 << 20
 def require_unused(folder: Path) -> None:
     if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
         raise ConflictError(f"{folder} is not a new or empty folder. Nothing is ever overwritten.")
+
+
+def refuse_inside_collection(folder: Path, collection: Collection) -> None:
+    """Unless it is hidden or excluded, the next scan would take its files for further copies."""
+    inside = under_root(folder.resolve().as_posix(), spellings_of(collection.root))
+    if (
+        inside
+        and "/." not in f"/{inside}"
+        and not collection.pictures.exclusions.covers(escape(inside))
+    ):
+        raise ConflictError(
+            f"{folder} is inside the folder of pictures, where its files would join the "
+            "collection. Choose a place outside it."
+        )
 
 
 def fill_folder(

@@ -102,7 +102,9 @@ class _Pass:
                 if not _may_pass(outcome, shot)
             ]
             stored.store_signatures(self._db, found)
-            self._report(progress := progress.plus(len(group)))
+            # The first took as long as the workers took to start, and would spoil the estimate.
+            first = Progress("signing", len(rows), len(group))
+            self._report(progress := progress.plus(len(group)) if progress.done else first)
 
     def _candidates(self) -> tuple[list[int], NDArray[np.void]]:
         rows, fresh, signatures = stored.stored_signatures(self._db)

@@ -12,6 +12,7 @@ from ..exports.classes import Classes, every_class, names_of
 from ..exports.datasets import Dataset, DatasetCounts, DatasetOptions, Together
 from ..exports.destination import Destination, writing
 from ..exports.failures import name_missing
+from ..exports.folders import refuse_inside_collection
 from ..exports.formats import PLACINGS, Format
 from ..progress import Report
 from ..searches.search import Search
@@ -59,6 +60,8 @@ class HandingOver(UseCases):
         self, search_id: str, options: DatasetOptions, to: Destination, report: Report
     ) -> DatasetCounts:
         """Raises IncompleteError after writing, if files are lacking."""
+        if to.output and to.fills_folder:
+            refuse_inside_collection(to.output, self._collection)
         dataset, collection = self._dataset(search_id, options, True, report), self._collection
         counts = dataset.counts()
         say_whose_classes(dataset.exported)

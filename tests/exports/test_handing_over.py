@@ -126,6 +126,16 @@ def test_a_dataset_has_each_class_in_each_split_and_keeps_ties_together(own, com
     assert set() < {path for path in held if held[path] == "test"} <= set(own.sorting.labels())
 
 
+def test_class_folders_are_kept_out_of_the_collection(own, command):
+    (link := own.out).symlink_to(own.folder)
+    for words in (["dataset"], ["export", "-f", "copies"]):
+        refused = command(*words, *own.where, "-s", "tints", "-o", link / "sets" / "new")
+        assert refused.code == 1 and "inside the folder of pictures" in refused.err
+    assert not (own.folder / "sets").exists()
+    counts = own.sorting.export_dataset(own.folder / ".sets")
+    assert f"worth a review: {len(own.sorting.doubts())}." in counts.warnings[0]
+
+
 def test_new_pictures_move_no_old_one_even_when_they_join_two_groups(own):
     first = splits(own.sorting, own.out, together="folder", split="50/0/50")
     train, test = (next(p for p in first if first[p] == split) for split in ("train", "test"))
@@ -155,7 +165,7 @@ def test_rest_counts_what_it_downloads(own):
                 for s in ("train", "val", "test")
             }
         )
-        assert "no picture of none of these" in counts["warnings"][0]
+        assert "no picture of none of these" in counts["warnings"][-1]
 
         def download(**query):
             return server.http.get(f"{url}/export", params=query).content

@@ -40,7 +40,7 @@ function mistake() {
 function whose() {
   const { marked, predicted, expected_wrong: wrong, missing } = counts;
   return [
-    predicted ? `${number(marked)} marked by you and ${number(predicted)} by the search. Estimated wrong: ${roughly(wrong)}.` : "All are marked by you.",
+    predicted ? `${number(marked)} marked by you and ${number(predicted)} by the search. Of those, estimated wrong: ${roughly(wrong)}.` : "All are marked by you.",
     missing && `${count(missing, "picture is", "pictures are")} left out, because of missing files.`,
     limitWords(),
   ].filter(Boolean).join(" ");
