@@ -65,24 +65,24 @@ def scopes(count: int, same_kind: str, other_kind: str) -> dict[str, dict[str, A
 
 def measure(server: Server, made: Generated, searches: int) -> None:
     def round_under(scope: dict[str, Any] | None, seed: int) -> float:
-        user = User(server, made, seed, scope=scope).after(2)
-        taken = min(seconds(user.round) for _ in range(2))
+        user = User(server, made, seed, scope=scope).after(1)
+        taken = min(seconds(user.round) for _ in range(3))  # other work only ever slows one
         server.http.delete(user.url)
         return taken
 
-    times: dict[str, list[tuple[float, float]]] = {}
+    times: dict[str, list[float]] = {}
     for seed in range(searches):
         others = [User(server, made, each).after(4) for each in (seed, seed + 100)]
         ids = [other.url.rpartition("/")[2] for other in others]
-        for name, scope in scopes(len(made.kinds), *ids).items():
-            if not seed:
+        for name, scope in {"none": {}, **scopes(len(made.kinds), *ids)}.items():
+            if scope and not seed:
                 first = seconds(partial(server.post, "/api/limits", scope))
                 left = server.post("/api/limits", scope)["images"]
                 print(f"{name}: leaves {left:,}, worked out in {1000 * first:.0f} ms", flush=True)
-            times.setdefault(name, []).append((round_under(scope, seed), round_under(None, seed)))
-    for name, pairs in times.items():
-        limited, free = np.median(pairs, axis=0)
-        compare(name, limited, "without", free)
+            times.setdefault(name, []).append(round_under(scope or None, seed))
+    free = float(np.median(times.pop("none")))
+    for name, limited in times.items():
+        compare(name, float(np.median(limited)), "without", free)
     print(f"the values to choose among: {seconds(partial(server.get, '/api/limits')):.2f} s")
 
 

@@ -38,7 +38,7 @@ def rows_rated(database: Database, least: int, most: int = 5) -> Rows:
 
 
 def rows_with_keyword(database: Database, keyword: str) -> Rows:
-    wanted = folded(" ".join(keyword.split()))
+    wanted = folded("|".join(" ".join(name.split()) for name in keyword.split("|")))
     return _rows(database, "SELECT image AS row FROM keywords WHERE folded = ?", wanted)
 
 
@@ -86,7 +86,7 @@ def keywords(database: Database) -> list[tuple[str, int]]:
     """Each keyword and its images, the most used first."""
     query = f"""
         SELECT min(name), count(*) FROM (SELECT *, image AS row FROM keywords)
-        WHERE {_PRESENT} GROUP BY folded ORDER BY 2 DESC, folded
+        WHERE {_PRESENT} AND NOT instr(folded, '|') GROUP BY folded ORDER BY 2 DESC, folded
     """
     return database.execute(query).fetchall()
 

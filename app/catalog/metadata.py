@@ -4,7 +4,7 @@ Call what writes inside a transaction.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..arrays import Rows
 from ..decoding.details import VERSION
@@ -14,6 +14,7 @@ from ..scanning.walk import Listing, Sidecars
 from .database import Database
 
 _COLUMNS = "taken_at, camera, camera_serial, rating, keywords, latitude, longitude"
+_DEEPEST = 16
 
 
 def changed_sidecars(database: Database, listing: Listing) -> dict[str, Sidecars]:
@@ -92,7 +93,7 @@ def store_details(database: Database, found: Iterable[tuple[int, Gathered]]) -> 
             database.set_fact("bursts_due", True)
         changed |= before != values
         if before[4] or details.keywords:
-            names = [*(details.keywords or ()), *(n for path in details.hierarchies for n in path)]
+            names = [*(details.keywords or ()), *_branches(details.hierarchies)]
             changed |= _index_keywords(database, row, names)
     return changed
 
@@ -105,6 +106,13 @@ def forget_details(database: Database, rows: Sequence[int]) -> None:
         zip(rows),
     )
     database.execute_many("DELETE FROM keywords WHERE image = ?", zip(rows))
+
+
+def _branches(hierarchies: Iterable[Sequence[str]]) -> Iterator[str]:
+    """`Animals|Birds|Owl` is found by `Birds`, and by `Animals|Birds`."""
+    for path in hierarchies:
+        for depth, name in enumerate(path[:_DEEPEST], 1):
+            yield from (name, "|".join(path[:depth]))
 
 
 def _index_keywords(database: Database, row: int, names: list[str]) -> bool:

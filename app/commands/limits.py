@@ -1,5 +1,6 @@
 """The options that limit a search to a part of the collection."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -30,8 +31,10 @@ def _limit(metavar: str, text: str, **more: Any) -> Any:
 
 InFolder = Annotated[str | None, _limit("SUBFOLDER", "Only the images under it.")]
 InList = Annotated[Path | None, _limit("FILE", "Only the paths in this file, one on each line.")]
-TakenFrom = Annotated[str | None, _limit("YYYY-MM-DD", "Taken on or after this day.")]
-TakenTo = Annotated[str | None, _limit("YYYY-MM-DD", "Taken on or before this day.")]
+TakenFrom = Annotated[
+    str | None, _limit("YYYY-MM-DD", "Taken in or after this day, month or year.")
+]
+TakenTo = Annotated[str | None, _limit("YYYY-MM-DD", "Taken in or before this day, month or year.")]
 Camera = Annotated[str | None, _limit("NAME", "A part of its name. Add #SERIAL for one body.")]
 MinRating = Annotated[int | None, _limit("STARS", "0 drops only the rejected.", min=0, max=5)]
 HasKeyword = Annotated[str | None, _limit("KEYWORD", "A whole keyword, in any case.")]
@@ -50,9 +53,9 @@ def scope_from(options: dict[str, Any], settings: Settings) -> limits.Scope:
     if options["km"] is not None and near is None:
         raise InvalidError("--km goes with --near.")
     found = _COORDINATES.fullmatch(near or "")
-    if near is not None and not found and not Path(near).is_file():
+    if near is not None and not found and not os.path.isfile(_picture(near, settings)):
         raise InvalidError(
-            f"--near takes a picture, or degrees such as 43.467,11.885. {near[:80]!r} is neither."
+            f"There is no file {near[:80]!r}. --near takes a picture, or degrees such as 43.4,11.8."
         )
     return parsed(
         limits.Scope,
@@ -70,8 +73,13 @@ def with_place(
     """A picture's place is known only once the collection is open."""
     if near is None or scope.near:
         return scope
-    place = service.limits.place_of(Path(near))
+    place = service.limits.place_of(_picture(near, service.settings))
     return scope.model_copy(update={"near": _around(place.latitude, place.longitude, km)})
+
+
+def _picture(path: str, settings: Settings) -> Path:
+    """As the system takes it, or else under the folder of pictures."""
+    return Path(path) if os.path.lexists(path) else (settings.folder or Path()) / path
 
 
 def _around(latitude: float, longitude: float, km: float | None) -> limits.Near:

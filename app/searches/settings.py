@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from calendar import monthrange
 from datetime import date
 from typing import Annotated, Literal, Self
 
@@ -11,6 +12,8 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -32,6 +35,7 @@ Key = Annotated[
     Field(description="A request that repeats a key does nothing, however late it is."),
 ]
 ImageId = Annotated[str, StringConstraints(max_length=64)]
+_YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d\d))?")
 _WITHOUT = re.compile(r",?\s+(?:without|with no|but no|but not)\s+", re.IGNORECASE)
 
 
@@ -85,6 +89,16 @@ class Scope(Input):
     @property
     def others(self) -> list[OtherSearch]:
         return [*(self.within or ()), *(self.not_within or ())]
+
+    @field_validator("taken_from", "taken_to", mode="before")
+    @classmethod
+    def _whole_period(cls, given: object, info: ValidationInfo) -> object:
+        """A year or a month counts from its first day, to its last."""
+        if not (period := _YEAR_OR_MONTH.fullmatch(str(given))):
+            return given
+        year, is_end = int(period[1]), info.field_name == "taken_to"
+        month = int(period[2] or (12 if is_end else 1))
+        return date(year, month, monthrange(year, month)[1] if is_end else 1)
 
     @model_validator(mode="after")
     def _check_dates(self) -> Self:

@@ -55,6 +55,8 @@ def refusal(server, scope, search=None):
         ({"min_rating": 0}, RED | BLUE | named("green", range(5)), 0),
         ({"keyword": "CAFE\u0301"}, named("green", [0]), 14),
         ({"keyword": "birds"}, named("green", [5]), 14),
+        ({"keyword": "Birds | owl"}, named("green", [5]), 14),
+        ({"taken_from": "2020-05", "taken_to": "2020"}, RED, 6),
         ({"near": NEAR | {"km": 60}}, RED, 6),
         ({"near": NEAR | {"km": 61}}, RED | GREEN, 6),
         ({"near": {"latitude": -90, "longitude": -180, "km": 1e9}}, RED | GREEN, 6),
@@ -90,6 +92,7 @@ def test_a_limit_that_leaves_nothing_is_refused_with_a_hint(server):
     assert "Did you mean 'Owl'?" in refusal(server, {"keyword": "Owls"})
     assert "camera with '%'" in refusal(server, {"camera": "%"})
     assert "within 1 km" in refusal(server, {"near": {"latitude": 0, "longitude": 0}})
+    assert "taken_to" in refusal(server, {"taken_to": "2020-13"})
     assert "near.latitude" in refusal(server, {"near": {"latitude": 91, "longitude": 0}})
     assert "no search called 'nobody'" in refusal(server, {"within": "nobody"})
 
@@ -166,9 +169,7 @@ def test_the_command_takes_every_limit(server, command, tmp_path):
     assert (
         left == named("red", [4, 5]) and "leaves 5 of 18 images, and drops 6 with no date" in said
     )
-    assert found("--near", server.folder / "green/1.jpg", "--has-keyword", "owl")[0] == {
-        "green/5.jpg"
-    }
+    assert found("--near", "green/1.jpg", "--has-keyword", "owl")[0] == {"green/5.jpg"}
     assert found("--near", "43.5,11.9", "--km", 10, "--camera", "#N0")[0] == named("red", [0, 2, 4])
     matching(server, named("blue", [0, 1]), name="Seen")
     (tmp_path / "list").write_text("blue/1.jpg\r\nblue/2.jpg\r\nred/1.jpg", encoding="utf-8-sig")
