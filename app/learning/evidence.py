@@ -32,6 +32,15 @@ class Evidence:
     avoid: Floats | None = None  # a phrase to steer away from
     boxes: Mapping[int, Floats] = field(default_factory=dict)  # (k, 4) for some relevant rows
 
+    @property
+    def example_rows(self) -> Rows:
+        return np.array([each.row for each in self.examples if each.row is not None], np.int64)
+
+    @property
+    def known_rows(self) -> Rows:
+        """Those that have a label, or a start's box. None can stand for a random image."""
+        return np.append(self.rows, self.example_rows)
+
     def only(self, positions: Rows) -> "Evidence":
         kept = np.sort(positions)
         return replace(self, rows=self.rows[kept], labels=self.labels[kept])

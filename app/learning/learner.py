@@ -95,7 +95,7 @@ def _learn(
         labels = np.concatenate([labels, np.ones(len(evidence.examples), np.int64)])
     wanted = _PRESUMED if options.presumed_negatives is None else options.presumed_negatives
     drawn = index.sample(max(wanted, _YARDSTICK), rng)
-    others = index.points(drawn[~np.isin(drawn, evidence.rows)])
+    others = index.points(drawn[~np.isin(drawn, evidence.known_rows)])
     presumed = others[:wanted]
 
     if weights is None:

@@ -78,8 +78,8 @@ class Round:
         """Return the rows to ask about, out of those that are askable."""
         options, labels, rng = self._options, self._fit.labels, self._rng(1)
         size = min(options.batch_size, int(np.count_nonzero(askable)))
-        drawn_on = [each.row for each in self._evidence.examples if each.row is not None]
-        if drawn_on and np.count_nonzero(askable) >= size + len(drawn_on):
+        drawn_on = self._evidence.example_rows
+        if len(drawn_on) and np.count_nonzero(askable) >= size + len(drawn_on):
             askable = askable.copy()
             askable[drawn_on] = False  # the box has answered for it
         if not size or not self.concept.trained or options.strategy == "random":

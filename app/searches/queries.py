@@ -32,6 +32,7 @@ class Query:
     avoid: Floats | None = None
 
 
+_LARGE_BOX = 0.25  # of its picture
 _FIRST_PICTURE = ("picture 0", "whole 0")
 
 
@@ -121,7 +122,8 @@ class Queries:
     def _examples(self, search_id: str, number: int, snapshot: Snapshot) -> list[Example]:
         """A box stands for its whole picture, and for the regions that lie where it does.
 
-        Only without regions is its cut-out an example too: that is unlike every whole picture.
+        Without regions, a large cut-out is an example too. A small one is unlike every whole
+        picture, and would only mislead.
         """
         picture = self._store.picture(search_id, number)
         described = partial(self._described, search_id, snapshot)
@@ -131,10 +133,12 @@ class Queries:
         elif picture.row is not None:
             whole = self._as_stored(picture.row, picture.version, snapshot)
         own = described(f"picture {number}", picture.png)
-        if picture.box and whole and whole.regions:
-            boxes = as_array([Box.model_validate_json(picture.box)])
-            return [replace(whole, boxes=boxes, cut_out=own.vector if own else None)]
-        return [each for each in (whole, own) if each]
+        if not (picture.box and whole):
+            return [own] if own else []
+        box = Box.model_validate_json(picture.box)
+        if whole.regions:
+            return [replace(whole, boxes=as_array([box]), cut_out=own.vector if own else None)]
+        return [whole, own] if own and box.width * box.height >= _LARGE_BOX else [whole]
 
     def _as_stored(self, row: int, version: int | None, snapshot: Snapshot) -> Example | None:
         is_described = row < len(snapshot.described) and snapshot.described[row]

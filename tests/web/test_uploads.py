@@ -42,3 +42,13 @@ def test_an_upload_that_is_no_picture_is_refused(tinted):
     answer = tinted.http.post("/api/uploads", content=b"just some words")
     assert answer.status_code == 422
     assert answer.json()["detail"]
+
+
+def test_without_regions_a_small_box_ranks_as_its_whole_picture(tinted):
+    image = tinted.ids["blue/0.jpg"]
+    box = {"image": image, "x": 0.1, "y": 0.1, "width": 0.1, "height": 0.1}
+    by_box, whole = (
+        [each["id"] for each in Search(tinted, seed=0, **start).results()]
+        for start in ({"boxes": [box]}, {"examples": [image]})
+    )
+    assert by_box == whole

@@ -55,7 +55,7 @@ def learn_regions(
     if evidence.phrase is None and matches < (1 if told else 2):
         return None
     direction, unknown = learn_direction(sample, taught, evidence.phrase)
-    rows, responses = _random_images(sample, direction, evidence.rows)
+    rows, responses = _random_images(sample, direction, evidence.known_rows)
     others = index.points(rows)
     whole = concept.score(others)
     if not (responses.std() > 1e-6 and whole.std() > 1e-6):
