@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Generic, Self, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 
 from ..catalog import images
 from ..decoding.details import Place
@@ -27,7 +27,10 @@ EVERY = 10**12  # as a limit, for a caller in this process
 Limit = Annotated[int, Field(ge=0, le=MAX_PAGE_SIZE)]
 Offset = Annotated[int, Field(ge=0, le=EVERY)]
 Proposed = Annotated[Box | None, Field(description="The region that matched; null for the whole.")]
-ClassOf = Annotated[str | None, Field(serialization_alias="class")]
+ClassOf = Annotated[
+    str | None,
+    Field(validation_alias=AliasChoices("class", "class_name"), serialization_alias="class"),
+]
 _Item = TypeVar("_Item")
 
 

@@ -318,7 +318,8 @@ class _Adapters:
 
 
 def _gives(*media_types: str) -> dict[str, Any]:
-    answers = {200: {"content": dict.fromkeys(media_types, _BYTES)}}
+    content = {kind: {} if kind == "application/json" else _BYTES for kind in media_types}
+    answers = {200: {"content": content}}
     return {"response_class": Response, "response_model": None, "responses": answers}
 
 
