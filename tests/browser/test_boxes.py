@@ -109,6 +109,59 @@ def test_a_batch_keeps_its_boxes_and_confirms_only_accepted_outlines(tab, search
     assert boxes_of(search, accepted) is None
 
 
+def test_a_picture_seen_only_as_a_close_up_is_not_passed_over(new_tab, search):
+    tab = new_tab(viewport={"width": 360, "height": 480})
+    outline_the_batch(tab, search)
+    tab.open(search)
+    first, *_, last = tab.ids()
+    tab.press("y", "z")
+    expect(tab("#tally-unseen")).to_contain_text("not seen whole")
+    before = tab("#tally").inner_text()
+    tab.press("End")
+    expect(tab.tile(last).locator(".close-up")).to_be_in_viewport(ratio=0.9)
+    tab.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    assert tab("#tally").inner_text() == before
+    tab.press("Enter")
+    tab.wait_for_round(2)
+    assert search.labels()[first] == "relevant"
+    assert last not in search.labels()
+
+
+def test_a_picture_counts_as_seen_once_it_is_whole_again(new_tab, search):
+    tab = new_tab(viewport={"width": 360, "height": 480})
+    outline_the_batch(tab, search)
+    tab.open(search)
+    last = tab.ids()[-1]
+    tab.press("y", "z", "End")
+    expect(tab.tile(last).locator(".close-up")).to_be_in_viewport(ratio=0.9)
+    tab.press("z", "Enter")
+    tab.until(lambda: search.labels().get(last) == "irrelevant")
+
+
+def test_a_zoomed_picture_is_moved_without_drawing(new_tab, taught):
+    tab = new_tab(**PHONE | {"viewport": {"width": 740, "height": 360}})
+    tab.open(taught, "/history?show=irrelevant")
+    image, stage = tab.ids()[0], tab("#viewer-stage")
+    tab.press("d")
+    assert stage.bounding_box()["height"] > 260  # on its side, a phone leaves room to draw
+    x, y = spot(tab, 0.5, 0.5)
+    tab.press("+", "+", "+")
+    left = stage.evaluate("stage => stage.scrollLeft")
+    tab.page.mouse.move(x, y)
+    tab.page.mouse.down(button="right")
+    tab.page.mouse.move(x + 60, y + 40, steps=2)
+    tab.page.mouse.up(button="right")
+    assert stage.evaluate("stage => stage.scrollLeft") == pytest.approx(left - 60, abs=2)
+
+    fingers = tab.page.context.new_cdp_session(tab.page)
+    for kind, reach in [("touchStart", 20), ("touchMove", 50), ("touchMove", 90), ("touchEnd", 0)]:
+        points = [{"x": x + by, "y": y + by / 2} for by in (-reach, reach) if reach]
+        fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    tab.until(lambda: tab.page.evaluate("visualViewport.scale") > 1)
+    expect(tab("#viewer .box")).to_have_count(0)
+    assert boxes_of(taught, image) == []
+
+
 def test_a_finger_draws_a_box_that_waits_for_the_connection(new_tab, taught):
     tab = new_tab(**PHONE)
     tab.allow_failed_requests()

@@ -95,7 +95,7 @@ export function paintOutlines(frame) {
   if (painted.get(frame) === text) return;
   painted.set(frame, text);
   for (const old of frame.querySelectorAll(":scope > :is(.outlines, .close-up)")) old.remove();
-  frame.classList.toggle("near", Boolean(text && state.closeUp));
+  frame.classList.toggle("near", isCloseUp(frame));
   picture.style.objectPosition = "";
   if (!text) return;
   const region = around(all);
@@ -107,6 +107,12 @@ export function paintOutlines(frame) {
   const attributes = { class: "outlines", viewBox: `0 0 ${size.join(" ")}`, preserveAspectRatio: fit, "aria-hidden": true };
   picture.after(svg("svg", attributes, ...shapes(state, size)));
   if (state.closeUp) picture.before(makeCloseUp(state, region, picture, size));
+}
+
+/** Whether the frame shows only a part of its picture, or will as soon as that has loaded. */
+export function isCloseUp(frame) {
+  const { closeUp, proposed, boxes } = wanted.get(frame) ?? {};
+  return Boolean(closeUp && (proposed || boxes.length));
 }
 
 export function drawOutlines(frame, image, marks, closeUp) {

@@ -1,6 +1,8 @@
 // Which of a grid's pictures have been on the screen: loaded, and in view for the most part.
+// A close-up does not count, as its outline may be on the wrong thing.
 
 import { $ } from "../dom.js";
+import { isCloseUp } from "./outlines.js";
 import { loadedFrames } from "./tile.js";
 
 const LEAST_IN_VIEW = 0.8;
@@ -24,7 +26,7 @@ export class Seen {
         this.look();
       });
     };
-    for (const name of ["scroll", "load", "close", "visibilitychange", "rearranged"]) {
+    for (const name of ["scroll", "load", "close", "visibilitychange", "rearranged", "drawn"]) {
       document.addEventListener(name, lookWhenPainted, true);
     }
     for (const name of ["scroll", "resize"]) visualViewport.addEventListener(name, lookWhenPainted);
@@ -59,6 +61,7 @@ export class Seen {
       const area = overlap(box.left, box.right, offsetLeft, offsetLeft + width) * overlap(box.top, box.bottom, top, bottom);
       return area > 0 && area >= LEAST_IN_VIEW * box.width * box.height;
     };
-    this.add(loadedFrames(this.root).filter(inView).map((frame) => frame.dataset.shot));
+    const whole = loadedFrames(this.root).filter((frame) => !isCloseUp(frame));
+    this.add(whole.filter(inView).map((frame) => frame.dataset.shot));
   }
 }

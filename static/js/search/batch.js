@@ -46,6 +46,7 @@ export class Batch {
     const onViewed = ({ id }) => this.seen.add([id]);
     this.grid = this.makeGrid($("#grid"), { marks: this.draft, toggles: true, main: true, onViewed });
     this.draft.addEventListener("change", () => this.draw());
+    $("#grid").addEventListener("drawn", () => this.draw());
     rest.value = read(REST_PLACE) ?? rest.value;
     rest.addEventListener("change", () => write(REST_PLACE, rest.value));
     $("#submit").addEventListener("click", (event) => event.detail > 1 || this.submit());

@@ -2,6 +2,7 @@
 // if it was on the screen and passed over.
 
 import { $, showText } from "../dom.js";
+import { closeUpsAreOn } from "../pictures/close-ups.js";
 import { shots, shotsOnTile } from "../pictures/marks.js";
 import { count, matches, number } from "../words.js";
 
@@ -44,5 +45,6 @@ export function drawTally({ marked, passed, unseen }, draft) {
   $("#tally-rest").hidden = !passed.length;
   $("#rest-count").textContent = number(passed.length);
   $("#rest-kind").textContent = unseen.length ? " passed over" : " unmarked";
-  showText($("#tally-unseen"), unseen.length && `${count(unseen.length, "unseen stays", "unseen stay")} unmarked.`);
+  const kind = closeUpsAreOn() ? "not seen whole" : "unseen";
+  showText($("#tally-unseen"), unseen.length && `${count(unseen.length, `${kind} stays`, `${kind} stay`)} unmarked.`);
 }
