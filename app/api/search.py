@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from pydantic import Field
@@ -50,7 +51,7 @@ class Search:
 
     def label(
         self,
-        labels: Mapping[Any, Answer | str],
+        labels: Mapping[Any, Answer | str] = MappingProxyType({}),
         boxes: Mapping[Any, Iterable[GivenBox]] | None = None,
     ) -> None:
         """Store one round of labels, all or none.

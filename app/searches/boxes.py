@@ -22,6 +22,14 @@ class Box(Input):
     width: float = Field(gt=0, le=1)
     height: float = Field(gt=0, le=1)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_pixels(cls, given: object) -> object:
+        sides = map(given.get, Box.model_fields) if isinstance(given, dict) else ()
+        if any(isinstance(side, int | float) and side > 1 for side in sides):
+            raise ValueError("give a box in fractions of the picture, from 0 to 1, not in pixels")
+        return given
+
     @model_validator(mode="after")
     def _check_edges(self) -> Self:
         if max(self.x + self.width, self.y + self.height) > 1 + _OVERHANG:

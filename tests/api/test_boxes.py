@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 import morelike
+from morelike.catalog.backup import back_up
 from morelike.catalog.turns import Look, _followed
 from morelike.errors import InvalidError
 from morelike.searches.boxes import Box, LabelBox, boxes_as_json, boxes_from_json
@@ -61,10 +62,23 @@ def test_what_is_no_list_of_boxes_is_refused(images, boxes):
     assert search.labels() == {}
 
 
+def test_a_backup_keeps_boxes_and_their_undo(images, tmp_path):
+    search = images.search(name="kept")
+    search.label(boxes={"red/0.jpg": [PATCH]})
+    search.label(boxes={"red/0.jpg": [(0, 0, 0.5, 0.5)]})
+    photos = images["patched.png"].real_path.parent
+    back_up(photos.parent / "data", tmp_path / "backup")
+    with morelike.open(photos, tmp_path / "backup", "none", workers=1) as restored:
+        again = restored.resume("kept")
+        assert again.boxes() == search.boxes()
+        again.undo()
+        assert [box.fractions for box in again.boxes()["red/0.jpg"]] == [PATCH]
+
+
 def test_boxes_turn_with_their_file(images):
     search, undone = images.search(), images.search()
     for each in (search, undone):
-        each.label({}, boxes={"patched.png": [PATCH]})
+        each.label(boxes={"patched.png": [PATCH]})
     undone.undo()
     image = images["patched.png"]
     for orientation in (6, 2, 7, 3, 8):

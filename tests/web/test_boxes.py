@@ -90,6 +90,7 @@ def test_late_boxes_yield_only_to_what_spoke_of_boxes(search):
         ("irrelevant", [LEFT], "only a relevant image"),
         ("relevant", [LEFT | {"x": 0.6}], "past the picture's edge"),
         ("relevant", [LEFT | {"width": 0}], "width"),
+        ("relevant", [{"x": 0, "y": 20, "width": 100, "height": 50}], "not in pixels"),
         ("relevant", [LEFT] * 501, "500"),
     ],
 )
