@@ -5,13 +5,14 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import count, islice
 from typing import Any
 
 import numpy as np
 
 from ..catalog.images import Image
+from ..catalog.triggers import trigger_leaders
 from ..indexing.collection import Collection
 from ..paths import folder_of
 from ..searches.scopes import ResolvedScope
@@ -20,8 +21,9 @@ from ..spelling import as_cell, as_list_cell, as_text_cell
 from .classes import Classes, every_class, looked_up, names_of, said_of
 from .details import DETAIL_COLUMNS, detail_cells, detail_fields
 from .listings import as_csv
+from .presence import Presence
 
-_FACTS = f"taken_at,folder,companions,copies,id,{DETAIL_COLUMNS}"
+_FACTS = f"taken_at,trigger,folder,companions,copies,id,{DETAIL_COLUMNS}"
 _ROWS_AT_ONCE = 1000
 
 
@@ -31,7 +33,16 @@ class Table:
 
     headings: Sequence[str]
     rows: Iterable[tuple[Image, Sequence[object]]]
-    missing: list[str]
+    files: Presence
+
+    @property
+    def missing(self) -> list[str]:
+        return sorted(self.files.missing.values())
+
+    @cached_property
+    def _triggers(self) -> dict[int, int]:
+        rows, leaders = trigger_leaders(self.files.collection.database)
+        return dict(zip(rows.tolist(), leaders.tolist(), strict=True))
 
     def as_csv(self) -> Iterator[bytes]:
         header = io.StringIO()
@@ -43,6 +54,7 @@ class Table:
                 as_cell(image.path),
                 *(spelt(cell) if isinstance(cell, str) else cell for cell in cells),
                 image.taken_at,
+                self._triggers.get(image.row, image.row),
                 spelt(folder_of(image.path)),
                 as_list_cell(image.companions),
                 as_list_cell(image.copies),
@@ -59,6 +71,7 @@ class Table:
                 "path": image.path,
                 **dict(zip(self.headings, cells, strict=True)),
                 "taken_at": image.taken_at,
+                "trigger": self._triggers.get(image.row, image.row),
                 "folder": folder_of(image.path),
                 "companions": image.companions,
                 "copies": image.copies,
@@ -82,7 +95,7 @@ def class_table(classes: Classes, **more: Sequence[object]) -> Table:
         (image, (said.name, said.confidence, said.by, *(cells[at] for cells in more.values())))
         for at, (image, said) in enumerate(classes.each())
     )
-    return Table(("class", "confidence", "by", *more), rows, classes.missing)
+    return Table(("class", "confidence", "by", *more), rows, classes.files)
 
 
 def joined_table(searches: Sequence[Search], collection: Collection) -> Table:
@@ -104,7 +117,7 @@ def joined_table(searches: Sequence[Search], collection: Collection) -> Table:
 
     cells = (sum(each, ()) for each in zip(*map(columns, range(len(searches))), strict=True))
     rows = zip(listed.files.images(listed.of.rows), cells, strict=True)
-    return Table(_headings(searches), rows, listed.missing)
+    return Table(_headings(searches), rows, listed.files)
 
 
 def _headings(searches: Sequence[Search]) -> list[str]:

@@ -90,6 +90,8 @@ def test_every_picture_has_a_row_and_only_a_persons_come_back_as_labels(own, com
         "trap",
         "2021-06-01T12:00:01",
     )
+    assert len({row["trigger"] for row in said.values() if row["folder"] == "trap"}) == 1
+    assert len({row["trigger"] for row in said.values()}) == len(said) - 2
 
 
 def test_one_table_joins_searches_and_the_vectors_follow_its_rows(own, command):
