@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from morelike.catalog.database import Database
 from morelike.catalog.metadata import store_details
@@ -64,13 +65,16 @@ def scopes(count: int, same_kind: str, other_kind: str) -> dict[str, dict[str, A
 
 
 def measure(server: Server, made: Generated, searches: int) -> None:
-    def round_under(scope: dict[str, Any] | None, seed: int) -> float:
+    def round_under(scope: dict[str, Any] | None, seed: int) -> tuple[float, float]:
         user = User(server, made, seed, scope=scope).after(1)
+        before = sum(process.cpu_times()[:2])
         taken = min(seconds(user.round) for _ in range(3))  # other work only ever slows one
+        used = sum(process.cpu_times()[:2]) - before
         server.http.delete(user.url)
-        return taken
+        return taken, used
 
-    times: dict[str, list[float]] = {}
+    process = psutil.Process(server.process.pid)
+    times: dict[str, list[tuple[float, float]]] = {}
     for seed in range(searches):
         others = [User(server, made, each).after(4) for each in (seed, seed + 100)]
         ids = [other.url.rpartition("/")[2] for other in others]
@@ -80,9 +84,10 @@ def measure(server: Server, made: Generated, searches: int) -> None:
                 left = server.post("/api/limits", scope)["images"]
                 print(f"{name}: leaves {left:,}, worked out in {1000 * first:.0f} ms", flush=True)
             times.setdefault(name, []).append(round_under(scope or None, seed))
-    free = float(np.median(times.pop("none")))
-    for name, limited in times.items():
-        compare(name, float(np.median(limited)), "without", free)
+    free, free_work = np.median(times.pop("none"), axis=0)
+    for name, each in times.items():
+        limited, work = np.median(each, axis=0)
+        compare(f"{name} (processor time ×{work / free_work:.2f})", limited, "without", free)
     print(f"the values to choose among: {seconds(partial(server.get, '/api/limits')):.2f} s")
 
 
