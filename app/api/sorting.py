@@ -10,7 +10,7 @@ from ..service import sorted_items
 from ..service.opening import Service
 from ..service.results import By, Order
 from ..service.shapes import EVERY
-from ..service.sorting import ChangeOfClasses, ClassCounts
+from ..service.sorting import ChangeOfClasses, ClassCounts, FromFolders
 from .items import Gallery, Image
 from .labels import Named, as_label, at_least_zero, require_ids
 from .search import ManyLabels, Search
@@ -47,6 +47,11 @@ class Sorting(Search):
         with self._connection() as service:
             given = [{"image": each, "label": "skip"} for each in require_ids(service, images)]
             service.labels.add_labels(self.id, parsed(ManyLabels, labels=given))
+
+    def label_by_folders(self, parent: str = "") -> None:
+        """Give each image that has no label the class of its subfolder, as one round."""
+        with self._connection() as service:
+            service.classes.label_by_folders(self.id, parsed(FromFolders, parent=parent))
 
     def labels(self) -> dict[str, str | bool]:  # type: ignore[override]
         """Each path with its class, or False for none of these. Skipped images are left out."""

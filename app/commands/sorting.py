@@ -13,7 +13,7 @@ from ..service.opening import Service, up_to_date, visiting
 from ..service.searches import Start
 from ..service.shapes import EVERY
 from ..service.sorted_items import DoubtedClasses
-from ..service.sorting import ChangeOfClasses, as_csv
+from ..service.sorting import ChangeOfClasses, FromFolders, as_csv
 from ..spelling import as_cell, as_text_cell
 from ..wording import counted
 from . import limits
@@ -78,8 +78,8 @@ def sort(
             for each in service.searches.list_searches(EVERY).items
         ):
             raise InvalidError(
-                f"There is a search called {name!r} already. Carry on with it, "
-                "choose another --name, or delete it in the page."
+                f"There is a search called {name!r} already. Choose another --name, or carry on "
+                "with that one: `morelike classes --from-folders` labels its new pictures."
             )
         found = {
             "scope": limits.with_place(scope, near, km, service),
@@ -115,6 +115,10 @@ def classes(
     remove: Annotated[
         list[str] | None, _repeated("--remove", "NAME", "Remove one, and take its labels off.")
     ] = None,
+    from_folders: Annotated[
+        str | None,
+        typer.Option(metavar="PARENT", help="Label the unlabelled images by its subfolders."),
+    ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take back the latest round.")] = False,
     confusion: Annotated[
         bool, typer.Option("--confusion", help="Print what each class's labels are taken for.")
@@ -129,13 +133,17 @@ def classes(
         merge=dict(_pairs(merge, "--merge FROM=INTO")),
         remove=remove or [],
     )
-    changes = bool(add or rename or merge or remove)
+    changes = bool(add or rename or merge or remove) or from_folders is not None
     if undo and changes:
         raise InvalidError("Undo a change or make one, not both.")
     with visiting(settings_from(locals()), only_reads=not (changes or undo)) as service:
         search_id = service.searches.find_search(which)
         if changes:
             service.classes.change_classes(search_id, change)
+            if from_folders is not None:
+                service.classes.label_by_folders(
+                    search_id, parsed(FromFolders, parent=from_folders)
+                )
         elif undo:
             undone = service.labels.undo_round(search_id)
             say(undone.message or f"Took back {counted(len(undone.undone), 'label')}.")

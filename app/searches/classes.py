@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
@@ -12,7 +13,13 @@ from ..errors import InvalidError, TooLargeError
 from ..settings import MAX_CLASS_NAME_LENGTH, MAX_CLASSES
 from .settings import Input
 
+NONE_OF_THESE = "none of these"  # always there, so whoever gives it as a name means that
+
 _QUOTED = 3
+
+
+def is_none(name: str | None) -> bool:
+    return name is not None and name.casefold().strip("()") == NONE_OF_THESE
 
 
 @lru_cache(MAX_CLASSES)
@@ -68,8 +75,12 @@ class Classes(BaseModel, frozen=True):
         if found := self.find(name):
             return found
         near = get_close_matches(name, self.names, 1)
-        hint = f"Did you mean {near[0]!r}?" if near else "Add it first."
+        hint = f"Did you mean {near[0]!r}?" if near else "Check the name, or add it."
         raise InvalidError(f"This search has no class {name!r}. {hint}")
+
+    def meant_by(self, name: str) -> str:
+        """As `require`, or else NONE_OF_THESE."""
+        return NONE_OF_THESE if is_none(name) else self.require(name)
 
     def including(self, names: Iterable[str]) -> Self:
         """Add those names that no class has, or had."""
@@ -86,7 +97,9 @@ class Classes(BaseModel, frozen=True):
                 raise InvalidError(f"There is a class {name!r} already. Merge the two instead.")
             names[name.casefold()] = name
         count = len(names)
-        for name in change.add:
+        if any(map(is_none, renames.values())):
+            raise InvalidError("“None of these” is always there, and cannot be a class's name.")
+        for name in filterfalse(is_none, change.add):
             names.setdefault(name.casefold(), name)
         added = list(names.values())[count:]
         so_far = self._with(names.values(), dict(renames))

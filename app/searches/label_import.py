@@ -140,9 +140,7 @@ def _read_classes(data: bytes, classes: Classes) -> Iterator[_Row]:
         _check_cells(record)
         if cells.get("by") == "model":  # in one of morelike's tables: nobody gave that class
             yield _Row(line, named, None, None)
-        elif not cells["label"] or (
-            cells["label"] in _NO_VALUE and not classes.find(cells["label"])
-        ):
+        elif _has_no_class(record, classes):
             kind = "irrelevant" if cells.get("by") == "person" else cells.get("kind", "").lower()
             if kind == "relevant":
                 raise InvalidError(f"Line {line} is relevant, but has no class.")
@@ -153,6 +151,20 @@ def _read_classes(data: bytes, classes: Classes) -> Iterator[_Row]:
             except ValueError as error:
                 raise InvalidError(f"Line {line}: {error}.") from None
             yield _Row(line, named, "relevant", _boxes_in(cells.get("boxes"), line), name)
+
+
+def _has_no_class(record: Record, classes: Classes) -> bool:
+    name, kind = record.cells["label"], record.cells.get("kind")
+    if name not in _NO_VALUE or kind == "relevant":
+        return not name
+    if classes.find(name):
+        return kind in _WORDS
+    if record.cells.get("by") == "person":
+        raise InvalidError(
+            f"Line {record.line} has the class {name}. If that is a class, add it first. "
+            "If it stands for none of these, leave the cell empty."
+        )
+    return True
 
 
 def _check_cells(record: Record) -> None:

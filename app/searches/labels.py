@@ -12,7 +12,7 @@ from ..catalog.database import Database
 from ..catalog.images import Catalog
 from ..errors import ConflictError, InvalidError
 from .boxes import Boxes, NewBoxes, boxes_as_json, boxes_from_json
-from .classes import ClassChange, Classes, ClassName
+from .classes import ClassChange, Classes, ClassName, is_none
 from .settings import ImageId, Input, Label
 from .store import SearchStore
 
@@ -113,7 +113,12 @@ class Labels:
     def start_with(self, search_id: str, examples: Mapping[str, str | None]) -> None:
         """Label a new search's examples, each with any class, in the transaction that makes it."""
         now, images = clock(), self._catalog.rows_of(list(examples))
-        labels = [_Stored(image, "relevant", now, class_name=examples[image]) for image in images]
+        labels = [
+            _Stored(image, "irrelevant", now)
+            if is_none(examples[image])
+            else _Stored(image, "relevant", now, class_name=examples[image])
+            for image in images
+        ]
         self._add_labels(search_id, 0, labels)
 
     def apply(
@@ -399,7 +404,8 @@ def _with_known_class(given: NewLabel, classes: Classes | None) -> NewLabel:
         raise InvalidError(
             "This search finds matches, and has no classes. Give each image a label."
         )
-    name = classes.require(given.class_name)
+    if is_none(name := classes.meant_by(given.class_name)):
+        return given.model_copy(update={"label": "irrelevant", "class_name": None, "boxes": None})
     return given if name == given.class_name else given.model_copy(update={"class_name": name})
 
 

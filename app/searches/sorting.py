@@ -21,7 +21,7 @@ from ..vectors.crops import CropVectors
 from ..vectors.further_regions import FurtherRegions
 from ..vectors.snapshots import Snapshot
 from .boxes import Box
-from .classes import Classes
+from .classes import Classes, is_none
 from .search import Search
 from .settings import Label, SearchSettings
 
@@ -68,7 +68,7 @@ class Sorting(Search):
 
     def place_of(self, name: str) -> int:
         classes, name = self.class_list, " ".join(name.split())
-        return classes.places[classes.require(name)] if name else NONE
+        return classes.places[classes.require(name)] if name and not is_none(name) else NONE
 
     @property
     def learner(self) -> SortingRound:

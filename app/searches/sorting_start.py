@@ -61,7 +61,7 @@ def first_labels(
     claims: dict[int, set[str]] = {}
     for name, rows in found:
         for row in rows.tolist():
-            claims.setdefault(row, set()).add(classes.require(name))
+            claims.setdefault(row, set()).add(classes.meant_by(name))
     agreed = {row: names.pop() for row, names in claims.items() if len(names) == 1}
     if disputed := [row for row in claims if row not in agreed]:
         notes.warning(f"{counted(len(disputed), 'image')} had several classes, and got no label:")
@@ -78,7 +78,7 @@ def _of_examples(examples: Mapping[str, Sequence[str]], classes: Classes) -> dic
         if len(images) > MAX_EXAMPLES:
             raise TooLargeError(f"A class may start with up to {MAX_EXAMPLES:,} examples.")
         for image in images:
-            if labels.setdefault(image, found := classes.require(name)) != found:
+            if labels.setdefault(image, found := classes.meant_by(name)) != found:
                 raise InvalidError(f"One image is an example of {labels[image]!r} and of {name!r}.")
     return labels
 

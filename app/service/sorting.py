@@ -10,14 +10,24 @@ from ..errors import ConflictError
 from ..exports.listings import as_csv
 from ..learning.sorting.verdicts import NONE, UNSORTED, Sorted, turns
 from ..searches.classes import ClassChange, ClassName
+from ..searches.labels import NewLabel
 from ..searches.search import Search
-from ..searches.settings import Key
+from ..searches.settings import Input, Key, PathText
 from ..searches.sorting import Sorting
 from ..searches.sorting_results import tally
+from ..searches.sorting_start import ClassSources, first_labels
 from .searches import COVERS, SearchState
 from .shapes import ClassOf, Page, UseCases
 
-__all__ = ["ChangeOfClasses", "ClassCounts", "ClassName", "Classifying", "Confusion", "as_csv"]
+__all__ = [
+    "ChangeOfClasses",
+    "ClassCounts",
+    "ClassName",
+    "Classifying",
+    "Confusion",
+    "FromFolders",
+    "as_csv",
+]
 
 Exact = Annotated[
     bool, Field(description="Sort all of a large collection first, instead of a sample.")
@@ -25,6 +35,11 @@ Exact = Annotated[
 
 
 class ChangeOfClasses(ClassChange):
+    key: Key = None
+
+
+class FromFolders(Input):
+    parent: PathText = Field(default="", description="The folder whose subfolders are classes.")
     key: Key = None
 
 
@@ -83,6 +98,20 @@ class Classifying(UseCases):
         searches = self._searches
         as_sorting(searches.open(search_id))
         applied = searches.labels.change_classes(search_id, body, body.key)
+        return ClassesChanged.of(searches, searches.open(search_id), made_round=applied.made_round)
+
+    def label_by_folders(self, search_id: str, body: FromFolders) -> ClassesChanged:
+        """Give each image that has no label its subfolder's class. It is one round, to undo."""
+        searches, search = self._searches, as_sorting(self._searches.open(search_id))
+        sources = ClassSources(from_folders=body.parent)
+        _, found = first_labels(sources, self._collection, search.scope)
+        rows = self._catalog.rows_of(list(found))
+        labels = [
+            NewLabel.model_validate({"image": image, "class": name})
+            for image, name in found.items()
+            if rows[image] not in search.labels
+        ]
+        applied = searches.labels.apply(search_id, labels, body.key, "import")
         return ClassesChanged.of(searches, searches.open(search_id), made_round=applied.made_round)
 
     def get_confusion(self, search_id: str) -> Page[Confusion]:

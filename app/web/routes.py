@@ -138,6 +138,7 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
         "Classes": {
             f"GET {_SEARCH}/classes": (service.classes.list_classes,),
             f"POST {_SEARCH}/classes": (service.classes.change_classes,),
+            f"POST {_SEARCH}/labels/folders": (service.classes.label_by_folders,),
             f"GET {_SEARCH}/confusion": (service.classes.get_confusion,),
         },
         "Audits": {

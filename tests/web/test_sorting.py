@@ -241,3 +241,23 @@ def test_a_saved_sorter_is_applied_by_rest(sorting, tinted):
     rows = parsed(tinted.http.post("/api/apply?format=json", content=saved))["items"]
     assert {row["path"]: row["class"] for row in rows} == some(12)
     assert "not a concept" in refusal(tinted.http.post("/api/apply", content=saved[:100]))
+
+
+def test_none_of_these_as_a_name_means_just_that_and_na_is_never_guessed(tinted):
+    examples = {"None of these": [tinted.ids["blue/0.jpg"]]}
+    sorting = Sorting(tinted, classes=["red", "none of these"], class_examples=examples)
+    assert parsed(sorting.give({"blue/1.jpg": "(None of these)"}))["classes"] == ["red"]
+    assert sorting.given() == dict.fromkeys(some(2, ["blue"]), ("irrelevant",))
+    assert "always there" in refusal(sorting.post("classes", rename={"red": "None of these"}))
+    assert "add it first" in refusal(sorting.take_in("path,class,by\nred/0.jpg,NA,person\n"))
+    parsed(sorting.take_in("path,label,class\nred/0.jpg,relevant,NA\n"))
+    parsed(sorting.take_in("path,label,class\nred/1.jpg,skip,NA\n"))
+    assert [sorting.given()[path] for path in some(2, ["red"])] == ["NA", ("skip",)]
+
+
+def test_subfolders_label_only_the_images_that_have_no_label(sorting):
+    parsed(sorting.give({"red/0.jpg": "blue"}))
+    parsed(sorting.post("classes", merge={"green": "red"}))
+    parsed(sorting.post("labels/folders"))
+    merged = dict.fromkeys(some(12, ["green"]), "red")
+    assert sorting.given() == some(12) | merged | {"red/0.jpg": "blue"}

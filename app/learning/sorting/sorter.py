@@ -18,6 +18,7 @@ from .verdicts import NONE, UNSORTED, Sorted
 # The score of a class without a label, for an image that is like no labelled one. It falls
 # with the share of such classes, to this power.
 _NOVELTY, _FALLING = 0.9, 0.25
+_NONE_HALVED_BY = 20  # labels, of which none was "none of these"
 _LEAST_TRUST = 0.1
 
 
@@ -51,6 +52,14 @@ class Sorter:
     def trained(self) -> bool:
         return bool(self.known.any())
 
+    @property
+    def _novelties(self) -> Floats:
+        """Each column's score for an image that is like no labelled one."""
+        novelties = self._sought * _NOVELTY * float(self._sought.mean()) ** _FALLING
+        if not self.labelled[NONE]:
+            novelties[NONE] = 1 / (1 + (len(self.coefficients) / _NONE_HALVED_BY) ** 2)
+        return np.asarray(novelties, np.float32)
+
     def judge(self, points: Points) -> Judged:
         """Holds a kernel value for each point and support: give many `in_chunks`."""
         kernel = self.basis.kernel(points, self.basis.support)
@@ -58,8 +67,7 @@ class Sorter:
         if self.names:
             scores += self.trust * (shares := self.names.shares(points))
         if len(self.coefficients):
-            most = _NOVELTY * float(self._sought.mean()) ** _FALLING
-            novelty = np.outer(most * (1 - kernel.max(axis=1)), self._sought)
+            novelty = np.outer(1 - kernel.max(axis=1), self._novelties)
             chances = chances_of(scores + novelty, self.sharpness)
         else:
             chances = shares + 1 / len(self.names.offsets) if self.names else scores
