@@ -160,7 +160,7 @@ class Database:
 
     def __init__(self, directory: Path, read_only_uri: str | None = None) -> None:
         self.path = directory / DATABASE
-        self._uri = read_only_uri
+        self._uri, self.is_read_only = read_only_uri, read_only_uri is not None
         self._local = threading.local()
         self._write_lock = threading.RLock()
         # Before 3.51.3, SQLite can lose a commit that meets another process's checkpoint.

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from ..arrays import Rows
+import numpy as np
+
+from ..arrays import Floats, Rows
 from ..decoding.picture import Box
 from .database import Database
 
@@ -140,6 +142,14 @@ def detections_of(database: Database, rows: Iterable[int]) -> list[Detection]:
     """
     found = database.execute(query, [json.dumps([int(row) for row in rows])])
     return [Detection(each[0], each[1], each[2], each[3:]) for each in found]
+
+
+def surest_boxes(database: Database, rows: Rows, category: str) -> Floats:
+    """(n, 4): each image's first box of a category, or of `ANY`. NaN if it has none."""
+    found = reversed(detections_of(database, rows))
+    first = {each.row: each.box for each in found if category in (each.category, ANY)}
+    boxes = [first.get(row, (np.nan,) * 4) for row in rows.tolist()]
+    return np.array(boxes, np.float32).reshape(-1, 4)
 
 
 def boxes_by_row(database: Database, rows: Iterable[int]) -> dict[int, list[Box]]:

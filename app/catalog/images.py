@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Mask, Rows
+from ..arrays import Floats, Mask, Rows
 from ..decoding.details import Place
 from ..decoding.kinds import kind_of
 from ..errors import NotFoundError
 from ..paths import folder_of, on_disk, span
+from . import detections
 from .database import Database
 
 _FILES_LOOKED_FOR = 32
@@ -128,6 +129,9 @@ class Catalog:
             "SELECT width, height FROM images WHERE row = ?", [row]
         )
         return width, height
+
+    def surest_boxes(self, rows: Rows, category: str) -> Floats:
+        return detections.surest_boxes(self._db, rows, category)
 
     def path_of(self, row: int) -> str:
         return str(self._db.value("SELECT path FROM images WHERE row = ?", [row]))

@@ -38,6 +38,8 @@ def import_boxes(
 ) -> None:
     """Import a detector's boxes as regions, and list the paths that matched nothing."""
     settings = settings_from(locals())
+    if file.is_dir():
+        raise InvalidError("Name the detector's file first, and then the folder of pictures.")
     given = {"min_confidence": min_confidence, "strip": strip, "folder": under}
     new = NewDetections.of_file(file, **given)
     data = read_file(file, settings, "max_boxes_mb")
@@ -172,4 +174,4 @@ def _report(done: ImportedDetections) -> None:
 
 
 def _megabytes(size: int) -> str:
-    return f"{size / 1e6:,.0f} MB" if size >= 1e7 else f"{size / 1e6:.1f} MB"
+    return f"{size / 1e6:,.0f} MB" if size >= 1e7 else f"{size / 1e3:,.0f} KB"

@@ -101,8 +101,14 @@ def _classes(
 ) -> Iterator[tuple[str, Rows, Presence]]:
     """Each name, with its images that have files. A search that sorts has several."""
     if not isinstance(search, Sorting):
-        selection = select_from(search, collection, "marked" if marked else "matches")
-        yield search.settings.title or f"search {search.record.id}", selection.rows, selection.files
+        name = search.settings.title or f"search {search.record.id}"
+        if marked:  # which needs no vectors, and so works on a backup
+            rows = np.array([e.row for e in search.labelled if e.label == "relevant"], np.int64)
+            rows, files = rows[search.scope.covers(rows)], Presence(collection, search.scope)
+            yield name, rows[files.keep(rows)], files
+        else:
+            matches = select_from(search, collection, "matches")
+            yield name, matches.rows, matches.files
         return
     every = search.given[search.scope.covers(search.given.rows)] if marked else search.sorted()
     for place, name in enumerate(search.classes):
@@ -118,7 +124,12 @@ def _boxes_of(
         is_marked = search.labels.get(row) == "relevant"
         boxes.setdefault(row, []).append(ClassBox(name, box, "imported", is_marked, confidence))
     for row in np.intersect1d(rows, list(search.boxes)).astype(int).tolist():
-        boxes[row] = [ClassBox(name, b.fractions, b.source, True) for b in search.boxes[row]]
+        own = [ClassBox(name, b.fractions, b.source, True) for b in search.boxes[row]]
+        theirs = boxes.get(row, [])
+        others = [b for b in theirs if not any(_is_same_thing(b.box, o.box) for o in own)]
+        # Accepting one of a detector's boxes says nothing against the others.
+        only_accepts = len(others) < len(theirs) and all(b.source == "confirmed" for b in own)
+        boxes[row] = own + others if only_accepts else own
     if proposed:
         for row, box in _outlines(search, [row for row in rows.tolist() if row not in boxes]):
             boxes[row] = [ClassBox(name, box, "proposed", search.labels.get(row) == "relevant")]
@@ -128,7 +139,7 @@ def _boxes_of(
 def _outlines(search: Search, rows: list[int]) -> Iterator[tuple[int, Box]]:
     described = search.snapshot.described
     rows = [row for row in rows if row < len(described) and described[row]]
-    for row, box in zip(rows, search.proposed(rows), strict=True):
+    for row, box in zip(rows, search.proposed(rows) if rows else [], strict=True):
         if box:
             yield row, box.fractions
 

@@ -134,7 +134,15 @@ class Search:
 
     def proposed(self, rows: Iterable[int]) -> list[Box | None]:
         """Return the region that matched in each image, or None for the whole image."""
-        return as_boxes(self.round.proposed(np.fromiter(rows, np.int64)))
+        wanted = np.fromiter(rows, np.int64)
+        return self._or_detected(wanted, self.round.proposed(wanted))
+
+    def _or_detected(self, rows: Rows, boxes: Floats) -> list[Box | None]:
+        """Limited to a detector's boxes, the surest stands in, as when there is no model."""
+        if self.settings.scope and (category := self.settings.scope.detected):
+            lacking = np.isnan(boxes[:, 0])
+            boxes[lacking] = self._catalog.surest_boxes(rows[lacking], category)
+        return as_boxes(boxes)
 
     def above_cut(self, rows: Rows, scores: Floats | None = None) -> Mask:
         scores = self.round.scores(rows) if scores is None else scores

@@ -109,9 +109,10 @@ class BoxExporting(UseCases):
         searches = [self._searches.open(each) for each in dict.fromkeys(choice.search)]
         found = box_set(searches, collection, choice.marked, choice.imported, choice.proposed)
         if recipe and found.boxes:
-            if any(recipe.shares[1:]):
+            may_write = not collection.database.is_read_only  # a backup is left as it is
+            if may_write and any(recipe.shares[1:]):
                 collection.supervisor.duplicates.finish(report)
-            split(found, collection, choice.search[0], recipe, keep)
+            split(found, collection, choice.search[0], recipe, keep and may_write)
         return found
 
     def _files(self, found: BoxSet, form: BoxFormat) -> Files:

@@ -136,6 +136,26 @@ def test_a_class_takes_its_own_category_of_imported_boxes_where_nobody_drew(trap
     assert (counts["boxes"], counts["disputed"]) == (2, 1)
 
 
+def test_accepting_an_outlined_box_keeps_the_others_also_from_a_backup(traps, tmp_path, command):
+    traps.take(
+        megadetector({"red/1.jpg": [("1", 0.5, CORNER), ("1", 0.9, PATCH), ("2", 1, (0, 0, 1, 1))]})
+    )
+    search = Search(traps.server, scope={"detected": "animal"})
+    [item] = search.batch()
+    assert tuple(item["box"].values()) == PATCH
+    label = {
+        "image": item["id"],
+        "label": "relevant",
+        "boxes": [item["box"] | {"source": "confirmed"}],
+    }
+    traps.server.post(f"{search.url}/labels", {"labels": [label]})
+
+    command("backup", traps.root, backup := tmp_path / "backup", "--data-dir", traps.data)
+    choices = ("-s", search.id, "--marked", "-f", "yolo", "-o", tmp_path / "set")
+    done = command("export-boxes", traps.root, "--data-dir", backup, *choices)
+    assert done.code == 0 and "Confirmed: 1. Imported: 1." in done.err
+
+
 def test_a_sorting_search_gives_each_box_its_pictures_class(traps, tmp_path):
     paths = {"red/1.jpg": "fox", "red/2.jpg": "fox", "green/1.jpg": "deer"}
     traps.take(megadetector({path: [("1", 0.9, PATCH)] for path in paths}))
