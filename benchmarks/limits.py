@@ -78,6 +78,7 @@ def measure(server: Server, made: Generated, searches: int) -> None:
     for seed in range(searches):
         others = [User(server, made, each).after(4) for each in (seed, seed + 100)]
         ids = [other.url.rpartition("/")[2] for other in others]
+        round_under(None, seed)  # or the baseline would pay for reading this kind's vectors
         for name, scope in {"none": {}, **scopes(len(made.kinds), *ids)}.items():
             if scope and not seed:
                 first = seconds(partial(server.post, "/api/limits", scope))

@@ -173,7 +173,10 @@ def _near(near: Near, collection: Collection) -> Condition:
 def _detected(category: str, collection: Collection) -> Condition:
     which = "" if category == detections.ANY else f" of the category {category[:_SHOWN]!r}"
     rows = detections.rows_with(collection.database, category)
-    return Condition("detected", RowSet(rows), f"No picture has a detector's box{which}.")
+    refusal = f"No picture has a detector's box{which}."
+    if not len(rows):
+        refusal += _hint(_like(category, detections.categories(collection.database)))
+    return Condition("detected", RowSet(rows), refusal)
 
 
 def _by_detail(kind: Kind, rows: Rows, refusal: str, collection: Collection) -> Condition:
