@@ -1,23 +1,21 @@
 """`morelike keywords`: tag a search's matches for a photo manager."""
 
-from collections.abc import Iterator
 from typing import Annotated, get_args
 
 import typer
 
 from ..errors import InvalidError, parsed
 from ..service.keywords import (
-    KeywordReport,
     NewKeywords,
     Program,
     UndoKeywords,
+    list_changes,
     require_complete,
     say_outcome,
 )
 from ..service.opening import visiting
-from ..spelling import on_one_line
 from .options import DataDir, Folder, settings_from
-from .output import print_bytes
+from .output import DryRun, print_bytes
 from .saved import Which
 
 
@@ -46,9 +44,7 @@ def keywords(
     min_confidence: Annotated[
         float, typer.Option(min=0, max=1, help="For a search that sorts: leave out the doubtful.")
     ] = 0,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", "-n", help="List what would change, and write nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     undo: Annotated[bool, typer.Option("--undo", help="Reverse the folder's last run.")] = False,
     data_dir: DataDir = None,
 ) -> None:
@@ -63,13 +59,6 @@ def keywords(
         else:
             search_id = service.searches.find_search(which)
             report = service.keywords.write_keywords(search_id, wanted, aloud=True)
-    print_bytes(_lines(report))
+    print_bytes(list_changes(report))
     say_outcome(report)
     require_complete(report)
-
-
-def _lines(report: KeywordReport) -> Iterator[bytes]:
-    for change in report.changes:
-        words = [*(f"+{k}" for k in change.added), *(f"-{k}" for k in change.removed)]
-        kind = "create" if change.created else "delete" if change.deleted else "edit"
-        yield "\t".join([kind, on_one_line(change.path), *words]).encode() + b"\n"

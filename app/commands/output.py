@@ -29,6 +29,9 @@ Output = Annotated[
 Keyword = Annotated[
     str | None, typer.Option(help="What --format xmp writes. See also `morelike keywords`.")
 ]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", "-n", help="List the sidecars that would change. Write none.")
+]
 Relative = Annotated[
     bool, typer.Option("--relative", help="List paths relative to the folder of pictures.")
 ]
@@ -44,12 +47,13 @@ def destination(
     keyword: str | None,
     relative: bool,
     default: Format,
+    dry_run: bool = False,
 ) -> Destination:
     if null and given not in (None, Format.PATHS, Format.PATHS0):
         raise InvalidError(f"--null is for lists of paths, not for --format {given}.")
     form = Format.PATHS0 if null else given or (format_for(output) if output else default)
     garbles = form in (Format.ZIP, Format.TRAINING, Format.NPY) and sys.stdout.isatty()
-    return Destination(form, output, keyword, relative, None if garbles else print_bytes)
+    return Destination(form, output, keyword, relative, None if garbles else print_bytes, dry_run)
 
 
 def print_bytes(pieces: Iterable[bytes]) -> None:

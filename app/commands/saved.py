@@ -13,7 +13,7 @@ from ..service.opening import summarise_searches, visiting
 from ..service.searches import SearchSettings
 from ..spelling import on_one_line
 from .options import DataDir, Folder, settings_from
-from .output import Keyword, Null, Output, Relative, destination, format_option, print_bytes
+from .output import DryRun, Keyword, Null, Output, Relative, destination, format_option, print_bytes
 from .terminal import say
 
 Which = Annotated[
@@ -48,12 +48,13 @@ def export(
         str | None, typer.Option("--class", metavar="NAME", help="Only this class, if it sorts.")
     ] = None,
     keyword: Keyword = None,
+    dry_run: DryRun = False,
     null: Null = False,
     relative: Relative = False,
     data_dir: DataDir = None,
 ) -> None:
     """Export a search's matches (marked relevant or above its cut), classes, labels or concept."""
-    to = destination(form, output, null, keyword, relative, Format.CSV)
+    to = destination(form, output, null, keyword, relative, Format.CSV, dry_run)
     with visiting(settings_from(locals())) as service:
         service.exports.write(service.searches.find_search(which), to, top, marked, class_name)
 

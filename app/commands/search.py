@@ -13,7 +13,7 @@ from ..service.searches import SearchSettings
 from ..settings import MAX_EXAMPLES, SEARCH_TOP
 from . import limits
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
-from .output import Keyword, Null, Output, Relative, ResultsAs, destination
+from .output import DryRun, Keyword, Null, Output, Relative, ResultsAs, destination
 from .terminal import ask_for_text_model, progress_bar
 
 
@@ -38,6 +38,7 @@ def search(
     form: ResultsAs = None,
     output: Output = None,
     keyword: Keyword = None,
+    dry_run: DryRun = False,
     null: Null = False,
     relative: Relative = False,
     data_dir: DataDir = None,
@@ -62,7 +63,7 @@ def search(
         raise InvalidError("Say what to look for, with --like IMAGE or --text PHRASE.")
     if len(examples) > MAX_EXAMPLES:
         raise InvalidError(f"Give at most {MAX_EXAMPLES:,} examples.")
-    to = _destination(form, output, null, keyword, relative)
+    to = _destination(form, output, null, keyword, relative, dry_run)
     settings = settings_from(locals())
     scope = limits.scope_from(locals(), settings)
     check = ask_for_text_model if any(wanted.phrases) else None
@@ -81,6 +82,7 @@ def apply(
     form: ResultsAs = None,
     output: Output = None,
     keyword: Keyword = None,
+    dry_run: DryRun = False,
     null: Null = False,
     relative: Relative = False,
     data_dir: DataDir = None,
@@ -94,7 +96,9 @@ def apply(
         if top:
             raise InvalidError("A sorter gives every image a class, with no top.")
         form = form or (None if output or null else Format.CSV)
-    to = _destination(form, output, null, keyword, relative, isinstance(saved, SavedSorter))
+    to = _destination(
+        form, output, null, keyword, relative, dry_run, isinstance(saved, SavedSorter)
+    )
     with up_to_date(
         settings, progress_bar, "if first", lambda s: s.exports.check_concept(saved)
     ) as service:
@@ -107,9 +111,10 @@ def _destination(
     null: bool,
     keyword: str | None,
     relative: bool,
+    dry_run: bool,
     sorts: bool = False,
 ) -> Destination:
-    to = destination(form, output, null, keyword, relative, Format.PATHS)
+    to = destination(form, output, null, keyword, relative, Format.PATHS, dry_run)
     if to.form is Format.XMP and keyword is None and not sorts:
         raise InvalidError("--format xmp and --keyword go together.")
     if to.form in TAUGHT:

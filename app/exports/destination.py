@@ -15,7 +15,8 @@ from .bundles import Bundle, picture_bundle, training_bundle
 from .failures import LeftOut, name_missing
 from .folders import fill_folder, require_unused, write_new
 from .formats import EVERY_IMAGE, PLACINGS, Format
-from .keywords.runs import write_aloud
+from .keywords.report import KeywordReport, list_changes, require_complete, say_outcome
+from .keywords.runs import KeywordRuns
 from .keywords.tagging import Tagging, checked_keyword
 from .selection import Selection, say_whose
 from .streams import stream_results, stream_taught
@@ -30,6 +31,7 @@ class Destination:
     keyword: str | None = None
     relative: bool = False
     stream: Callable[[Iterable[bytes]], None] | None = None  # stands in for `output`
+    dry_run: bool = False
 
     def __post_init__(self) -> None:
         form, output = self.form, self.output
@@ -41,6 +43,8 @@ class Destination:
                     "--format xmp and --keyword go together. To limit a search, use --has-keyword."
                 )
             checked_keyword(self.keyword)
+        if self.dry_run and form is not Format.XMP:
+            raise InvalidError("--dry-run is for --format xmp.")
         if form is Format.XMP:
             if output:
                 raise InvalidError("Sidecars are written beside the pictures. Leave out --output.")
@@ -65,7 +69,7 @@ class Destination:
         elif self.form in (*PLACINGS, Format.XMP, Format.ZIP):
             say_whose(selection, backed)
         if self.form is Format.XMP:  # a saved search's go through `service.keywords`
-            write_aloud(Tagging.of_matches(selection, self.keyword or ""), collection)
+            self.write_keywords(Tagging.of_matches(selection, self.keyword or ""), collection)
             return
         with writing(self.output) as left_out:
             if not (self.fills_folder or self.form is Format.ZIP):  # those name them themselves
@@ -77,6 +81,16 @@ class Destination:
                 self._write(stream_results(selection, self.form, collection, root, left_out))
             if companions := selection.files.companions:
                 notes.info(f"Images: {len(selection.rows):,}. RAW files with them: {companions:,}.")
+
+    def write_keywords(self, tagging: Tagging, collection: Collection) -> None:
+        self.report_keywords(KeywordRuns(collection).write(tagging, dry_run=self.dry_run))
+
+    def report_keywords(self, report: KeywordReport) -> None:
+        """Name what was left out, and then raise IncompleteError."""
+        if self.dry_run:
+            self._write(list_changes(report))
+        say_outcome(report)
+        require_complete(report)
 
     def write_taught(self, search: Search, collection: Collection) -> None:
         if self.form is Format.TRAINING:

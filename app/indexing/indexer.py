@@ -9,6 +9,7 @@ import numpy as np
 
 from ..catalog.exclusions import noting_idle_patterns, stored_patterns
 from ..catalog.files import Changes, Files
+from ..catalog.first_scan import noting_first_scan
 from ..catalog.images import Catalog
 from ..catalog.matching import Content, Matcher
 from ..catalog.readings import stale_rows, store_readings
@@ -55,7 +56,8 @@ class Indexer:
         """
         self._reconsider_skipped(retry_skipped)
         while True:
-            self._catch_up()
+            with noting_first_scan(self._db):
+                self._catch_up()
             then()
             # Comparing may take hours, and new files should not wait that long.
             seconds = max(_COMPARING_SECONDS, _COMPARING_IN_WALKS * self.walk_seconds)

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..arrays import Floats, Mask, Rows
+from ..catalog.first_scan import first_scan_rows
 from ..indexing.collection import Collection
 from ..learning.cut import Cut, Side, best_first
 from ..learning.sorting.verdicts import NONE, Sorted
@@ -27,6 +28,7 @@ class Arrivals:
         self.review = finder.reviews.of(search.record.id)
         present, model = collection.catalog.present(), collection.status.model
         new = np.flatnonzero(self.review.new(len(present)) & present)
+        new = new[new >= first_scan_rows(collection.database)]
         new = new[search.scope.covers(new) | (new >= len(search.allowed))]
         # Colour and texture are no judge of what a search has learnt from a model.
         self._lacks_model = model.name is not None and not search.snapshot.has("model")

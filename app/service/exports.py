@@ -12,7 +12,6 @@ from ..exports.concept_file import SavedConcept, read_concept
 from ..exports.counts import Counts, count_exports
 from ..exports.destination import Destination
 from ..exports.formats import EVERY_IMAGE, TAUGHT, Format, format_for
-from ..exports.keywords.runs import write_aloud
 from ..exports.keywords.tagging import Tagging
 from ..exports.selection import Select, select_from
 from ..exports.sorter_file import SavedSorter
@@ -21,7 +20,7 @@ from ..searches.one_off import one_off_search
 from ..searches.search import Search
 from ..searches.settings import Label, SearchSettings
 from ..wording import notes
-from .keywords import Keywording, NewKeywords, require_complete, say_outcome
+from .keywords import Keywording, NewKeywords
 from .limits import say_what_is_left
 from .shapes import EVERY, Image, Proposed, UseCases
 
@@ -96,10 +95,11 @@ class Exporting(UseCases):
         if to.form is Format.XMP:
             if class_name is not None:
                 raise InvalidError("Keywords are written for every class.")
-            wanted = parsed(NewKeywords, keyword=to.keyword or "", top=top, marked=marked)
-            report = Keywording(self._searches).write_keywords(search_id, wanted, aloud=True)
-            say_outcome(report)
-            require_complete(report)
+            wanted = parsed(
+                NewKeywords, keyword=to.keyword or "", top=top, marked=marked, dry_run=to.dry_run
+            )
+            keywording = Keywording(self._searches)
+            to.report_keywords(keywording.write_keywords(search_id, wanted, aloud=True))
             return
         select = _selection(to.form, "marked" if marked else None, top)
         search, collection = self._searches.open(search_id), self._collection
@@ -142,7 +142,7 @@ class Exporting(UseCases):
             to.write_results(saved.apply(self._collection, top), self._collection)
         elif to.form is Format.XMP:
             say_whose_classes(classes := saved.apply(self._collection))
-            write_aloud(Tagging.of_classes(classes, to.keyword), self._collection)
+            to.write_keywords(Tagging.of_classes(classes, to.keyword), self._collection)
         else:
             write_classes(saved.apply(self._collection), to, self._collection)
 

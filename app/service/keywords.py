@@ -8,7 +8,7 @@ from ..errors import ConflictError, InvalidError
 from ..exports.class_exports import say_whose_classes
 from ..exports.classes import Classes, every_class
 from ..exports.keywords.names import Program
-from ..exports.keywords.report import KeywordReport, require_complete, say_outcome
+from ..exports.keywords.report import KeywordReport, list_changes, require_complete, say_outcome
 from ..exports.keywords.runs import KeywordRuns
 from ..exports.keywords.tagging import Tagging, checked_keyword
 from ..exports.selection import Select, say_whose, select_from
@@ -26,6 +26,7 @@ __all__ = [
     "NewKeywords",
     "Program",
     "UndoKeywords",
+    "list_changes",
     "require_complete",
     "say_outcome",
 ]

@@ -71,6 +71,7 @@ def test_keywords_are_previewed_written_and_undone(tab, library, reds):
     tab.open(reds, "/results")
     tab.press("e")
     tab("#open-keywords").click()
+    expect(tab("#keywords [name=keyword]")).to_have_value("Reds")
     tab.page.keyboard.type("Tints|<b>red")
     tab.press("Enter")
     expect(tab("#keywords-words")).to_have_text(
@@ -102,6 +103,25 @@ def test_keywords_are_previewed_written_and_undone(tab, library, reds):
     assert sidecars_in(library.root) == before
 
 
+def test_a_sorts_keywords_are_listed_with_their_pictures_and_written(tab, library):
+    sort = Search(library, classes=["red", "blue"])
+    given = {"red/0.jpg": "red", "red/3.jpg": "red", "blue/0.jpg": "blue"}
+    labels = [{"image": library.ids[path], "class": name} for path, name in given.items()]
+    library.post(f"{sort.url}/labels", {"labels": labels})
+    tab.open(sort, "/results")
+    tab.button("Export").click()
+    tab("#open-keywords").click()
+    tab.page.keyboard.type("Tints")
+    tab("#keywords [name=which]").select_option("marked")
+    expect(tab("#keywords-classes li")).to_have_text(
+        ["Tints › red: 2 pictures", "Tints › blue: 1 picture"]
+    )
+    tab.button("Write 3 sidecars").click()
+    expect(tab("#keywords-words")).to_have_text("Done: 3 sidecars changed.")
+    assert lists_in((library.root / "blue/0.jpg.xmp").read_bytes())[1] == ["Tints|blue"]
+    library.post("/api/keywords/undo", {})
+
+
 def test_new_matches_are_counted_and_reviewed_and_a_late_one_is_not_lost(tab, library, reds):
     def arrive(*seeds):
         for seed in seeds:
@@ -128,7 +148,9 @@ def test_new_matches_are_counted_and_reviewed_and_a_late_one_is_not_lost(tab, li
     expect(tab("#empty h2")).to_have_text("No new matches")
     assert len(reds.labels()) == 24 + 1
 
+    tab.page.set_viewport_size({"width": 375, "height": 740})
     tab.open(sort)
+    expect(tab("#new-tab")).to_be_in_viewport(ratio=0.99)
     tab.page.get_by_role("link", name="5 new pictures").click()
     expect(tab("#grid .tile")).to_have_count(5)
     expect(tab("#grid .face").last).to_have_accessible_name(re.compile("new/200.jpg.*green"))

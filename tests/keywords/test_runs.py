@@ -231,3 +231,43 @@ def test_a_keyword_that_makes_no_sense_is_refused(library, reds, keyword):
     with pytest.raises(morelike.MorelikeError, match="keyword"):
         reds.write_keywords(keyword)
     assert sidecars_in(library.root) == {}
+
+
+def test_every_command_that_writes_sidecars_has_a_dry_run(library, reds, command, tmp_path):
+    reds.export(concept := tmp_path / "reds.concept")
+    for start in (
+        ("export", *library.place, "-s", reds.id, "--marked"),
+        ("search", *library.place, "--like", library.root / "red/0.jpg", "--top", 30),
+        ("apply", concept, *library.place),
+    ):
+        dry = command(*start, "-f", "xmp", "--keyword", "dog", "--dry-run")
+        assert (dry.code, sidecars_in(library.root)) == (0, {})
+        assert b"create\tred/1.jpg.xmp\t+dog\n" in dry.out
+    assert "is for --format xmp" in command(*start, "--dry-run").err
+
+
+def test_a_nested_keyword_counts_as_taken_back_where_its_last_level_stays(library, reds):
+    (library.root / "red/0.jpg.xmp").write_bytes(theirs := LIGHTROOM.replace(b"AC/DC", b"dog"))
+    written, undone = reds.write_keywords("Animals|dog"), library.images.undo_keywords()
+    assert (written.merged, written.changed, undone.taken_back) == (1, 6, 6)
+    assert sidecars_in(library.root) == {"red/0.jpg.xmp": theirs}
+
+
+def test_every_copy_is_tagged_within_the_folder_limit_and_untagged_by_itself(tmp_path):
+    root, copies = tmp_path / "photos", ["2024/a.jpg", "best/rex.jpg", "print/a.jpg"]
+    for path in copies:
+        save(root / path, picture(1))
+    with morelike.open(root, tmp_path / "data", "none", progress=False, workers=1) as images:
+        search = images.search([copies[0]], scope={"folder": "best"})
+        search.write_keywords("dog", marked=True)
+        assert list(sidecars_in(root)) == ["best/rex.jpg.xmp"]
+        search.update(scope=None)
+        report = search.write_keywords("dog", marked=True)
+        assert (report.keywords, report.created, report.unchanged) == ({"dog": 1}, 2, 1)
+        (root / "print/a.jpg").unlink()
+        images.index()
+        assert images.undo_keywords().left_alone == []
+        assert list(sidecars_in(root)) == ["best/rex.jpg.xmp"]
+        search.label({copies[0]: False})
+        search.write_keywords("dog", marked=True)
+        assert sidecars_in(root) == {}

@@ -8,6 +8,7 @@ import pytest
 
 import morelike
 from morelike.encoders.pretrained import Model
+from morelike.indexing.indexer import Indexer
 from morelike.service.arrivals import Reviewed
 from morelike.service.opening import serving
 from morelike.service.results import NewLine
@@ -107,3 +108,20 @@ def test_beside_a_server_with_a_model_nothing_is_lost(tmp_path, monkeypatch, com
         assert [arrivals.list_arrivals(each).total for each in (search, copy)] == [0, 1]
         checkpoint = arrivals.list_arrivals(copy).checkpoint
         assert arrivals.review_arrivals(copy, Reviewed(checkpoint=checkpoint)).total == 0
+
+
+def test_the_first_scan_is_not_new_to_a_search_that_started_during_it(tmp_path, monkeypatch):
+    root, may_read, read = write_photos(tmp_path / "photos", 4), threading.Event(), Indexer._read
+    monkeypatch.setattr(Indexer, "_read", lambda *a: may_read.wait() and read(*a))
+    options = {"model": "none", "workers": 1, "watch": False}
+    with serving(Settings(folder=root, data_dir=tmp_path / "data", **options)) as service:
+        try:
+            search = service.searches.create_search(Start()).id
+        finally:
+            may_read.set()
+        service.indexing.follow(lambda _: None)
+        assert service.arrivals.list_arrivals(search).images == 0
+        save(root / "late.jpg", picture(99))
+        service.indexing.rescan()
+        service.indexing.follow(lambda _: None)
+        assert service.arrivals.list_arrivals(search).images == 1

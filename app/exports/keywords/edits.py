@@ -13,7 +13,7 @@ from ...indexing.collection import Collection
 from ...paths import escape, folder_of, on_disk
 from ..failures import LeftOut, unless_it_fails
 from .files import LeftAloneError, read_sidecar, require_writable
-from .merging import ALWAYS, Traces, add_keyword, keep_only, levels_of
+from .merging import ALWAYS, SUBJECT, Traces, add_keyword, keep_only, levels_of
 from .names import Names, Program, counterpart, is_sidecar_of
 from .new_sidecar import own_keywords, sidecar_for
 from .packet import Packet, PacketError
@@ -114,7 +114,7 @@ class Editor:
         if after != before:
             require_writable(path, exists=True)
         dropped = [k for k in held if all(claim.keyword != k for claim in wanted.claims)]
-        removed = [k for k in dropped if after != before and not any(_holding(packet, k))]
+        removed = [k for k in dropped if after != before and not _shows(packet, k)]
         old = replace(wanted, claims=[claim for claim in had if claim.keyword in held])
         return Edit(
             old, replace(wanted, traces=traces), stored, before, after, ensured, added, removed
@@ -154,6 +154,12 @@ class Editor:
 
 def _holding(packet: Packet, keyword: str) -> list[bool]:
     return [each.holds(packet.items(each) or (), levels_of(keyword)) for each in ALWAYS]
+
+
+def _shows(packet: Packet, keyword: str) -> bool:
+    """A `dog` in dc:subject is not yet `Animals|dog`."""
+    holding = zip(ALWAYS, _holding(packet, keyword), strict=True)
+    return any(holds for each, holds in holding if each is not SUBJECT or "|" not in keyword)
 
 
 def _hash(packet: Packet) -> str:

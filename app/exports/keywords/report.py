@@ -1,8 +1,11 @@
 """What a run of keywords did, or would do."""
 
+from collections.abc import Iterator
+
 from pydantic import BaseModel, Field
 
 from ...errors import IncompleteError
+from ...spelling import on_one_line
 from ...wording import notes
 from .edits import Edit
 
@@ -65,6 +68,13 @@ class KeywordReport(BaseModel):
         )
 
 
+def list_changes(report: KeywordReport) -> Iterator[bytes]:
+    for change in report.changes:
+        words = [*(f"+{k}" for k in change.added), *(f"-{k}" for k in change.removed)]
+        kind = "create" if change.created else "delete" if change.deleted else "edit"
+        yield "\t".join([kind, on_one_line(change.path), *words]).encode() + b"\n"
+
+
 def say_outcome(report: KeywordReport) -> None:
     for each in report.left_alone:
         notes.warning(f"Left out {each.path}: {each.reason}.")
@@ -86,6 +96,8 @@ def say_outcome(report: KeywordReport) -> None:
 
 def require_complete(report: KeywordReport) -> None:
     if lacking := report.left_alone_total + report.not_read:
+        if report.dry_run:
+            raise IncompleteError(f"Files that would be left out: {lacking:,}.")
         raise IncompleteError(f"Files left out: {lacking:,}. The rest is complete.")
     if report.notice:
         raise IncompleteError(f"Pictures that you have not marked may lack it. {report.notice}")

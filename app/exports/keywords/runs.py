@@ -26,7 +26,7 @@ from .edits import Edit, Editor, unless_left_alone
 from .files import replace_sidecar, scratch_for
 from .names import Program
 from .records import Claim, Record, Records, Run
-from .report import KeywordReport, require_complete, say_outcome
+from .report import KeywordReport
 from .tagging import Tagging
 
 _T = TypeVar("_T")
@@ -105,7 +105,7 @@ class KeywordRuns:
             for image, shown in zip(images, tagging.files.images(some), strict=True):
                 keyword, stored = tagging.keywords.get(image.row), records[image.row]
                 claims = [Claim(tagging.search, tagging.asked, keyword)] if keyword else []
-                paths = [shown.path, *shown.companions]
+                paths = [shown.path, *shown.companions, *shown.copies]
                 targets = editor.targets(image, paths) if keyword else {}
                 report.not_read += targets is None
                 known = {} if image.missing else editor.followed(image, stored)
@@ -131,6 +131,8 @@ class KeywordRuns:
             stored = records[image.row]
             place = editor.followed(image, [before]).items()
             path, (_, picture) = next(iter(place), (before.path, (before, before.picture)))
+            if sum(each.path in (before.path, path) for each in stored) > 1:
+                path, picture = before.path, before.picture  # it has not moved: that is a copy's
             record = next((each for each in stored if each.path in (before.path, path)), None)
             own = [claim for claim in before.claims if claim[:2] == (run.search, run.asked)]
             had = record.claims if record else []
@@ -216,13 +218,6 @@ class KeywordRuns:
             yield
         finally:
             lock.release()
-
-
-def write_aloud(tagging: Tagging, collection: Collection) -> None:
-    """As an export does: name what was left out, and then raise IncompleteError."""
-    report = KeywordRuns(collection).write(tagging)
-    say_outcome(report)
-    require_complete(report)
 
 
 def _covering(edit: Edit) -> Record:

@@ -15,7 +15,7 @@ let arrived = null;
 
 function draw({ total, images }) {
   arrived = images;
-  tab.replaceChildren(el("span", {}, "New", total && el("span", { class: "new-count" }, number(total))));
+  tab.replaceChildren(el("span", {}, el("span", { class: "new-word" }, "New"), total && el("span", { class: "new-count" }, number(total))));
   tab.ariaLabel = newWords(total, sorts);
   if (!total && !isHere) tab.remove();
   else if (!tab.isConnected) $(".tabs").append(tab);

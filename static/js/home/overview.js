@@ -2,7 +2,7 @@
 
 import { parameter } from "../address.js";
 import { get, imageUrl, startSearch } from "../api.js";
-import { $, el, iconButton, showText } from "../dom.js";
+import { $, el, icon, iconButton, showText } from "../dom.js";
 import { withKey } from "../once.js";
 import { status, statusKnown } from "../status.js";
 import { count, fileName, likeName, number } from "../words.js";
@@ -34,7 +34,7 @@ function card(group) {
   return el("li", { "data-group": id },
     opener({ group: String(id) }, { "aria-label": `${groupName(group)}: ${count(images, "picture")}` },
       el("span", { class: "covers" }, ...covers.map(cover)),
-      el("span", { class: "about" }, el("strong", {}, number(images)), el("span", { class: "note", title: folder && `Mostly in ${folder}` }, folder ? fileName(folder) : images === 1 ? "picture" : "pictures"))),
+      el("span", { class: "about" }, el("strong", {}, number(images)), folder && icon("folder"), el("span", { class: "note", title: folder && `Mostly in ${folder}` }, folder ? fileName(folder) : images === 1 ? "picture" : "pictures"))),
     iconButton("search", `Find more like the pictures shown for group ${id}`, { title: "Find more like these", onclick }));
 }
 

@@ -5,6 +5,7 @@ import { count, number } from "../words.js";
 import { roughly, showFigures } from "./chances.js";
 import { searchId, sorts } from "./search.js";
 
+const spelt = (keyword) => keyword.replaceAll("|", " › ");
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 function drawList(details, summary, lines, total) {
@@ -28,12 +29,14 @@ function headline({ dry_run: dry, changed, keywords }) {
   const pictures = Object.values(keywords).reduce((sum, each) => sum + each, 0);
   if (!dry) return `Done: ${count(changed, "sidecar")} changed.`;
   const names = Object.keys(keywords);
-  const what = names.length === 1 ? `“${names[0].replaceAll("|", " › ")}”` : count(names.length, "keyword");
+  const what = names.length === 1 ? `“${spelt(names[0])}”` : count(names.length, "keyword");
   return pictures ? `Preview: ${what} for ${count(pictures, "picture")}.` : "Preview: no picture gets a keyword.";
 }
 
 /** Without a report, `words` say why there is none. */
 export function drawReport(report, { words, marked } = {}) {
+  const classes = sorts ? Object.entries(report?.keywords ?? {}).sort(([, a], [, b]) => b - a) : [];
+  drawList($("#keywords-classes"), `List the ${count(classes.length, "keyword")}`, classes.map(([name, pictures]) => `${spelt(name)}: ${count(pictures, "picture")}`), classes.length);
   const figure = (name) => (report ? number(report[name]) : "–");
   $("#keywords-words").textContent = words ?? headline(report);
   showFigures($("#keywords-preview dl"), [

@@ -12,6 +12,8 @@ import { search, searchId, searchPath, sorts } from "./search.js";
 const TYPING_MS = 300;
 const POLL_MS = 1000;
 const SURE = 0.9;
+/** The phrase "a photo of a dog" suggests the keyword "dog". */
+const ARTICLE = /^(an? (photo|picture) of )?((an?|the) )?/i;
 const PROGRAMS = {
   any: "The keyword goes into the sidecars that a picture has, or else a new IMG.jpg.xmp. The pictures do not change.",
   darktable: "Writes IMG.CR2.xmp. In darktable, turn on “look for updated XMP files on startup” and start it again, or it will overwrite the keyword.",
@@ -134,7 +136,7 @@ $("#open-keywords").addEventListener("click", () => {
   dialog.showModal();
   if (busy) return;
   const kept = read(`${searchId}:keywords`);
-  keyword.value ||= kept?.keyword ?? (sorts ? "" : (search.text ?? ""));
+  keyword.value ||= kept?.keyword ?? (sorts ? "" : (search.name || search.text || "").replace(ARTICLE, ""));
   which.value = kept?.which ?? which.value;
   program.value = read("keywords:program") ?? program.value;
   keyword.select();
