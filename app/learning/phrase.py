@@ -20,7 +20,7 @@ def with_phrase(
     direction = np.zeros_like(concept.direction)
     direction[concept.space.columns[-1]] = phrase
     known = (others if len(others) > 1 else others + points).values @ direction
-    direction /= float(known.std()) or 1
+    direction /= (len(known) and float(known.std())) or 1
     likeness = points.values @ direction
     matches, rejected = likeness[labels > 0], likeness[labels < 0]
     if len(matches) and len(rejected):

@@ -8,8 +8,8 @@ from .sample import RegionSample
 
 _SHARES = np.linspace(0.05, 0.95, 19)
 _BEST = 6  # of the sample's images
-_BY_EVENNESS, _BY_LIKENESS = ((0.25, 0.5), (0.65, 0.2)), ((0, 0.75), (0.75, 0))
-_DOUBT = 0.25  # the prior's standard deviation
+_BY_EVENNESS, _BY_LIKENESS = ((0.25, 0.5), (0.65, 0.12)), ((0, 0.75), (0.75, 0))
+_DOUBT = ((0.1, 0.5), (0.1, 0.25))  # the prior's standard deviation, by its mean
 _WEIGHT = 2.0  # of one match, against all the others
 
 
@@ -39,7 +39,7 @@ def learn_share(prior: float, whole: Floats, regions: Floats, labels: Rows) -> f
     whole, regions = (each / max(each[labels == 0].std(), 1e-6) for each in (whole, regions))
     mixed = np.outer(_SHARES, regions) + np.outer(1 - _SHARES, whole)
     mixed /= np.maximum(mixed[:, labels == 0].std(axis=1, keepdims=True), 1e-6)
-    belief = -(((_SHARES - prior) / _DOUBT) ** 2) / 2
+    belief = -(((_SHARES - prior) / np.interp(prior, *_DOUBT)) ** 2) / 2
     for side in (-1, 0):
         if side in labels:
             leads = mixed[:, labels > 0, None] - mixed[:, None, labels == side]

@@ -15,7 +15,7 @@ from .source import RegionSource
 
 _SOFTNESS = 0.4  # in standard deviations: a second region near the best adds a little
 _VECTORS_AT_ONCE = 2500
-_LEAST_OUTLINED_SHARE = 0.22
+_LEAST_OUTLINED_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
