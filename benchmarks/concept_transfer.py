@@ -15,7 +15,7 @@ import numpy as np
 from morelike.catalog.images import Image
 from morelike.evaluation.metrics import Estimate, average_precision
 from morelike.exports.concept_file import read_concept, write_concept
-from morelike.searches.labels import NewLabel
+from morelike.searches.new_labels import NewLabel
 from morelike.searches.search import Search
 from morelike.searches.searches import Searches
 from morelike.searches.settings import SearchSettings

@@ -14,7 +14,7 @@ from ..spelling import text_read_back
 from ..tables import Record, read_table
 from .boxes import Boxes, NewBoxes
 from .classes import Classes, tidy_name
-from .labels import NewLabel
+from .new_labels import NewLabel
 from .settings import Label
 
 _COLUMNS = {

@@ -4,63 +4,20 @@ import json
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Annotated, Any, Literal, NamedTuple, Self
-
-from pydantic import ConfigDict, Field, model_validator
+from typing import Any, Literal, NamedTuple
 
 from ..catalog.database import Database
 from ..catalog.images import Catalog
-from ..errors import ConflictError, InvalidError
-from .boxes import Boxes, NewBoxes, boxes_as_json, boxes_from_json
-from .classes import ClassChange, Classes, ClassName, is_none
-from .settings import ImageId, Input, Label
+from ..errors import ConflictError
+from .boxes import Boxes, boxes_from_json
+from .classes import ClassChange, Classes, is_none
+from .new_labels import NewLabel, StoredLabel, one_each, reconcile, with_known_class
+from .settings import Label
 from .store import SearchStore
 
 Source = Literal["batch", "audit", "review", "import", "classes"]
 
-_PASSED_OVER = 0.0  # as old as can be, so that any label overrules it
 _COLUMNS = "image, label, made_at, confirmed, boxes, boxed_at, class"
-
-
-class NewLabel(Input):
-    """Give `label`, or in a search that sorts, `class`. There `irrelevant` is none of these."""
-
-    model_config = ConfigDict(json_schema_extra={"required": ["image"]})
-
-    image: ImageId
-    label: Label | None = Field(description="Null takes the label off.")
-    class_name: Annotated[ClassName | None, Field(alias="class")] = None
-    if_unmarked: bool = Field(default=False, description="Leave an existing label as it is.")
-    made_at: float | None = Field(
-        default=None,
-        ge=0,
-        description="When it was given, on the clock of the header `Morelike-Time`. "
-        "It does not overrule a newer label. Default: now.",
-    )
-    confirm: bool = Field(default=False, description="Never list it among the doubts.")
-    boxes: NewBoxes | None = Field(
-        default=None,
-        description="Where the thing is. They replace the stored ones. Default: those stay, as "
-        "long as the image is relevant.",
-    )
-    version: int | None = Field(
-        default=None, description="The image's, when the boxes were drawn. Older ones are left out."
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _a_class_is_relevant(cls, given: object) -> object:
-        if isinstance(given, dict) and "class" in given:
-            given = {"label": None if given["class"] is None else "relevant"} | given
-            if given["class"] is not None and given["label"] != "relevant":
-                raise ValueError("give a class or a label, not both")
-        return given
-
-    @model_validator(mode="after")
-    def _check_boxes(self) -> Self:
-        if self.boxes and self.label != "relevant":
-            raise ValueError("only a relevant image can have boxes")
-        return self
 
 
 class Labelled(NamedTuple):
@@ -88,16 +45,6 @@ class LoggedRound:
     classes: Classes | None  # as it left them, if it changed them
 
 
-class _Stored(NamedTuple):
-    image: str
-    label: Label | None = None
-    made_at: float = _PASSED_OVER
-    confirmed: bool = False
-    boxes: str | None = None  # JSON
-    boxed_at: float = _PASSED_OVER
-    class_name: str | None = None
-
-
 def clock() -> float:
     """The time by which labels are ordered, in milliseconds."""
     return time.time_ns() / 1e6
@@ -114,9 +61,9 @@ class Labels:
         """Label a new search's examples, each with any class, in the transaction that makes it."""
         now, images = clock(), self._catalog.rows_of(list(examples))
         labels = [
-            _Stored(image, "irrelevant", now)
+            StoredLabel(image, "irrelevant", now)
             if is_none(examples[image])
-            else _Stored(image, "relevant", now, class_name=examples[image])
+            else StoredLabel(image, "relevant", now, class_name=examples[image])
             for image in images
         ]
         self._add_labels(search_id, 0, labels)
@@ -136,9 +83,7 @@ class Labels:
             if classes and source == "import":
                 classes = classes.including(filter(None, (each.class_name for each in labels)))
             late = self._too_late(search_id, labels, classes) if classes else {}
-            wanted = _one_each(
-                [_with_known_class(e, classes) for e in labels if e.image not in late]
-            )
+            wanted = one_each([with_known_class(e, classes) for e in labels if e.image not in late])
             changes, superseded = self._changes(search_id, wanted)
             superseded += late
             round_id = None
@@ -164,9 +109,9 @@ class Labels:
             changes = [
                 old._replace(class_name=name)
                 if (name := moves[old.class_name or ""])
-                else _Stored(old.image, None, old.made_at)
+                else StoredLabel(old.image, None, old.made_at)
                 for old in map(
-                    _Stored._make, self._db.execute(query, [search_id, json.dumps([*moves])])
+                    StoredLabel._make, self._db.execute(query, [search_id, json.dumps([*moves])])
                 )
             ]
             return asdict(Applied(self._new_round(search_id, "classes", changes, classes)))
@@ -289,55 +234,28 @@ class Labels:
         past = self._store.past_classes(search_id) if late else set()
         return {e.image: e for e in late if (e.class_name or "").casefold() in past}
 
-    def _latest(self, search_id: str, images: Iterable[str]) -> dict[str, _Stored]:
+    def _latest(self, search_id: str, images: Iterable[str]) -> dict[str, StoredLabel]:
         query = f"""
             SELECT {_COLUMNS} FROM latest_labels
             WHERE search = ? AND image IN (SELECT value FROM json_each(?))
         """
         found = self._db.execute(query, [search_id, json.dumps(list(images))])
-        return {row[0]: _Stored(*row) for row in found}
+        return {row[0]: StoredLabel(*row) for row in found}
 
     def _changes(
         self, search_id: str, wanted: dict[str, NewLabel]
-    ) -> tuple[list[_Stored], list[str]]:
+    ) -> tuple[list[StoredLabel], list[str]]:
         """Return the labels that change something, and the images whose stored label is newer."""
-        stored = self._latest(search_id, wanted)
-        now, changes, renewed = clock(), [], []
-        superseded = self._turned_since(wanted)
-        wanted = wanted | {i: wanted[i].model_copy(update={"boxes": None}) for i in superseded}
-        for image, given in wanted.items():
-            old = stored.get(image) or _Stored(image)
-            made_at = now if given.made_at is None else min(given.made_at, now)
-            # A stored time in the future means that the clock was set back, and decides nothing.
-            is_older = made_at < old.made_at <= now
-            confirms = given.confirm and given.label is not None
-            is_same = (given.label, given.class_name) == (old.label, old.class_name)
-            if given.if_unmarked:
-                if given.label and not (old.label or is_older):
-                    boxes, name = _boxes_given(given), given.class_name
-                    changes.append(_Stored(image, given.label, boxes=boxes, class_name=name))
-                continue
-            if is_older and not is_same:
-                superseded.append(image)
-                continue
-            new = _with_boxes(old, given, made_at, now)
-            if given.boxes is not None and boxes_from_json(new.boxes) != given.boxes:
-                superseded.append(image)
-            if not is_older:
-                confirmed = confirms or (old.confirmed and is_same)
-                new = new._replace(label=given.label, made_at=made_at, confirmed=confirmed)
-                new = new._replace(class_name=given.class_name)
-            if new._replace(made_at=old.made_at, boxed_at=old.boxed_at) != old:
-                changes.append(new)
-            elif image in stored:
-                renewed.append((search_id, image, new.made_at, new.boxed_at))
+        turned = self._turned_since(wanted)
+        wanted = wanted | {i: wanted[i].model_copy(update={"boxes": None}) for i in turned}
+        changes, superseded, renewed = reconcile(self._latest(search_id, wanted), wanted, clock())
         # Saying the same again makes no round, but still overrules older labels that come late.
         self._db.execute_many(
             "UPDATE labels SET made_at = ?3, boxed_at = ?4 WHERE search = ?1 AND image = ?2 "
             "AND round = (SELECT max(round) FROM labels WHERE search = ?1 AND image = ?2)",
-            renewed,
+            [(search_id, each.image, each.made_at, each.boxed_at) for each in renewed],
         )
-        return changes, list(dict.fromkeys(superseded))
+        return changes, list(dict.fromkeys(turned + superseded))
 
     def _turned_since(self, wanted: dict[str, NewLabel]) -> list[str]:
         """Return the images that no longer look as they did when these boxes were drawn."""
@@ -346,7 +264,7 @@ class Labels:
         return [image.id for image in images if image.version != wanted[image.id].version]
 
     def _new_round(
-        self, search_id: str, source: Source, changes: list[_Stored], classes: Classes | None
+        self, search_id: str, source: Source, changes: list[StoredLabel], classes: Classes | None
     ) -> int:
         round_id = self._store.touch(search_id)
         self._set_empty_round(search_id, None if changes or classes else round_id)
@@ -358,33 +276,33 @@ class Labels:
         return round_id
 
     def _add_round(
-        self, search_id: str, round_id: int, source: Source, labels: list[_Stored]
+        self, search_id: str, round_id: int, source: Source, labels: list[StoredLabel]
     ) -> None:
         number = self._store.get(search_id).round + 1
         query = "INSERT INTO rounds (search, round, id, source) VALUES (?, ?, ?, ?)"
         self._db.execute(query, [search_id, number, round_id, source])
         self._add_labels(search_id, number, labels)
 
-    def _add_labels(self, search_id: str, number: int, labels: list[_Stored]) -> None:
-        values = ", ?" * len(_Stored._fields)
+    def _add_labels(self, search_id: str, number: int, labels: list[StoredLabel]) -> None:
+        values = ", ?" * len(StoredLabel._fields)
         query = f"INSERT INTO labels (search, round, {_COLUMNS}) VALUES (?, ?{values})"
         self._db.execute_many(query, [(search_id, number, *given) for given in labels])
 
     def _set_empty_round(self, search_id: str, round_id: int | None) -> None:
         self._db.execute("UPDATE searches SET empty_round = ? WHERE id = ?", [round_id, search_id])
 
-    def _standing(self, search_id: str, round_id: int) -> tuple[Source, list[_Stored]] | None:
+    def _standing(self, search_id: str, round_id: int) -> tuple[Source, list[StoredLabel]] | None:
         query = f"""
             SELECT source, {_COLUMNS} FROM rounds LEFT JOIN labels INDEXED BY labels_by_round
             USING (search, round) WHERE search = ? AND id = ?
         """
         rows = self._db.execute(query, [search_id, round_id]).fetchall()
-        return (rows[0][0], [_Stored(*row[1:]) for row in rows if row[1]]) if rows else None
+        return (rows[0][0], [StoredLabel(*row[1:]) for row in rows if row[1]]) if rows else None
 
-    def _undone(self, search_id: str, round_id: int) -> tuple[Source, list[_Stored]] | None:
+    def _undone(self, search_id: str, round_id: int) -> tuple[Source, list[StoredLabel]] | None:
         query = "SELECT source, labels FROM undone_rounds WHERE search = ? AND id = ?"
         row = self._db.execute(query, [search_id, round_id]).fetchone()
-        return (row[0], [_Stored(*given) for given in json.loads(row[1])]) if row else None
+        return (row[0], [StoredLabel(*given) for given in json.loads(row[1])]) if row else None
 
     def _logged(self, search_id: str, round_id: int) -> LoggedRound:
         found = self._undone(search_id, round_id) or self._standing(search_id, round_id)
@@ -393,41 +311,3 @@ class Labels:
         names = {each.image: each.class_name for each in labels}
         classes = self._store.classes_of_round(search_id, round_id)
         return LoggedRound(source, {e.image: e.label for e in labels}, boxes, names, classes)
-
-
-def _with_known_class(given: NewLabel, classes: Classes | None) -> NewLabel:
-    if given.class_name is None:
-        if classes and given.label == "relevant":
-            raise InvalidError("This search sorts, so give each image its class.")
-        return given
-    if classes is None:
-        raise InvalidError(
-            "This search finds matches, and has no classes. Give each image a label."
-        )
-    if is_none(name := classes.meant_by(given.class_name)):
-        return given.model_copy(update={"label": "irrelevant", "class_name": None, "boxes": None})
-    return given if name == given.class_name else given.model_copy(update={"class_name": name})
-
-
-def _boxes_given(given: NewLabel) -> str | None:
-    return boxes_as_json(given.boxes or ())
-
-
-def _with_boxes(old: _Stored, given: NewLabel, made_at: float, now: float) -> _Stored:
-    """Boxes keep their own time: a label that says nothing of them does not overrule late ones.
-
-    Any label but relevant says that there are none.
-    """
-    if (given.boxes is None and given.label == "relevant") or made_at < old.boxed_at <= now:
-        return old
-    same = given.boxes == boxes_from_json(old.boxes)
-    return old._replace(boxes=old.boxes if same else _boxes_given(given), boxed_at=made_at)
-
-
-def _one_each(labels: Sequence[NewLabel]) -> dict[str, NewLabel]:
-    by_image: dict[str, NewLabel] = {}
-    for given in labels:
-        first = by_image.setdefault(given.image, given)
-        if any(getattr(first, f) != getattr(given, f) for f in ("label", "class_name", "boxes")):
-            raise InvalidError(f"The image {given.image!r} is given two different labels.")
-    return by_image

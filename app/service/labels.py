@@ -8,7 +8,8 @@ from ..errors import InvalidError
 from ..searches.boxes import Box, Boxes, LabelBox
 from ..searches.classes import Classes
 from ..searches.label_import import Unmatched, read_labels
-from ..searches.labels import LoggedRound, NewLabel, Source, clock
+from ..searches.labels import LoggedRound, Source, clock
+from ..searches.new_labels import NewLabel
 from ..searches.settings import Input, Key, Label, SearchSettings
 from ..searches.sorting import Sorting
 from ..settings import MAX_LABELS_PER_REQUEST, MAX_PAGE_SIZE

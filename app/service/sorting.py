@@ -10,7 +10,7 @@ from ..errors import ConflictError
 from ..exports.listings import as_csv
 from ..learning.sorting.verdicts import NONE, UNSORTED, Sorted, turns
 from ..searches.classes import ClassChange, ClassName
-from ..searches.labels import NewLabel
+from ..searches.new_labels import NewLabel
 from ..searches.search import Search
 from ..searches.settings import Input, Key, PathText
 from ..searches.sorting import Sorting
