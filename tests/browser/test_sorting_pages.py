@@ -24,7 +24,7 @@ def test_sorting_by_keyboard_alone(tab, photos):
     tab_to(tab, "#start-sorting")
     tab.press("Enter")
     expect(tab("#sort textarea")).to_be_focused()
-    tab.page.keyboard.type("red, green")
+    tab.page.keyboard.type("red, green, none of these")
     tab.press("Control+Enter")
     url = tab.search_url
     tab.wait_until_shown()
@@ -121,14 +121,68 @@ def test_marks_follow_their_classes_and_outlast_a_reload_and_a_lost_connection(t
     assert (stored[first], stored[second], stored["blue/0.jpg"]) == ("<b>rose</b>", "navy", "navy")
 
 
+def test_a_refused_suggestion_is_not_stored_when_the_correction_loses_its_class(tab, photos):
+    sorting = taught_sorting(photos, batch_size=9, bursts=False)
+    photos.post(f"{sorting.url}/classes", {"add": ["pink", "grey"]})
+    tab.open(sorting)
+    before, suggested = sorting.classes(), shown(tab)
+    group = list(suggested)[: tab("#grid .group").first.locator(".tile").count()]
+    tab.until(lambda: tab("#rest-count").inner_text() == "9")
+    tab("#grid .group-name").first.click()
+    type_class(tab, "pink")
+    expect(tab("#tally-marked")).to_have_text(f"{len(group)} marked.")
+    tab.button("Edit the classes").click()
+    tab.button("Remove pink").click()
+    expect(tab("#tally-unseen")).to_have_text(f"{len(group)} stay unmarked.")
+    tab.press("Escape")
+
+    # This class is removed on another device, and the page learns of it only by submitting.
+    *_, last = suggested
+    tab.tile(8).click()
+    type_class(tab, "grey")
+    held = tab.hold("**/labels")
+    tab("#submit").click()
+    tab.until(lambda: held)
+    photos.post(f"{sorting.url}/classes", {"remove": ["grey"]})
+    held[0].continue_()
+    expect(tab("#toasts")).to_contain_text("1 mark was not stored")
+    rest = {path: name for path, name in suggested.items() if path not in [*group, last]}
+    assert rest and sorting.classes() == before | rest
+
+
+def test_a_selection_is_confirmed_in_one_round_and_the_export_promises_little(tab, photos):
+    sorting = taught_sorting(photos)
+    before = sorting.classes()
+    tab.open(sorting, "/results?show=all&by=model&order=least_sure")
+    tab.until(
+        lambda: tab("#grid img").evaluate_all("all => all.slice(0, 8).every((i) => i.complete)")
+    )
+    tab.press("Home", "Control+a", " ")
+    expect(tab("#refresh")).to_be_visible()
+    assert len({name for path, name in sorting.classes().items() if path not in before}) > 1
+    tab.press("Control+z")
+    tab.until(lambda: sorting.classes() == before)
+
+    # As in a large collection, where counting exactly would take long.
+    tab.amend("**/classes", estimated=True)
+    exact = tab.hold("**/counts")
+    tab.amend("**/progress", expected_wrong=3)
+    tab.button("Export").click()
+    expect(tab("#export-whose dd")).to_have_text(["6", "about 33", "about 3"])
+    expect(tab("#export-audit")).to_contain_text("leaves out any kind of picture that has no class")
+    assert not exact
+
+
 def test_typing_picks_among_300_classes_for_the_frames_of_a_trigger(tab, photos):
-    names = ["elephant", "Éland", "red deer", *(f"bird {n}" for n in range(297))]
+    names = ["elephant", "Éland", "red deer", "fox (grey)", "WildBoar"]
+    names += [f"bird {n}" for n in range(295)]
     sorting = Sorting(photos, classes=names, scope={"folder": "burst"})
     tab.open(sorting)
     frames = tab("#grid .shot")
     boxes = [frame.bounding_box() for frame in frames.all()]
     assert len(boxes) == 3 and len({(box["y"], box["width"]) for box in boxes}) == 1
-    for letters, name in [("ela", "Éland"), ("bird 29", "bird 29"), ("deer", "red deer")]:
+    typed = {"ela": "Éland", "bird 29": "bird 29", "grey": "fox (grey)", "boar": "WildBoar"}
+    for letters, name in (typed | {"deer": "red deer"}).items():
         type_class(tab, letters)
         expect(frames).to_have_text([name] * 3)
 
@@ -180,6 +234,8 @@ def test_results_are_counted_corrected_and_audited(new_tab, photos):
     tab.button("Export").click()
     expect(tab("#export-whose dd").first).to_have_text(str(len(sorting.classes())))
     expect(tab("#export-audit")).to_contain_text("An audit says")
+    wrong = photos.get(f"{sorting.url}/estimate")["wrong"]
+    expect(tab("#export-whose dd").last).to_have_text(f"{wrong['low']} to {wrong['high']}")
     tab("#export [name=which]").select_option("red")
     tab("#export [name=format]").select_option("paths")
     with tab.page.expect_download() as download:
@@ -211,7 +267,12 @@ def test_cleaning_labels_from_a_file(tab, photos, tmp_path):
     changed, kept = tab.paths()
     expect(tab.tile(0).locator(".answers")).to_contain_text(f"Change to {tint_of(changed)}")
     tab.until(lambda: tab("#grid img").evaluate_all("all => all.every((img) => img.complete)"))
-    tab.press("ArrowRight", "Enter")
+    assert faults(tab) == []
+    tab.button("Export").click()
+    expect(tab("#export-doubts")).to_contain_text("2 marks are probably wrong")
+    tab.press("Escape")
+    tab("#range").click()
+    tab.press("Enter", "Enter")  # the first only shows the cursor
     tab.use_tool(1, "keep")
     expect(tab("#list-words")).to_have_text("2 of 2 checked")
     tab.button("Look again").click()

@@ -59,12 +59,16 @@ export class Marks extends EventTarget {
    * boxesFor(image) gives its new boxes. Without it, a match keeps those that it has.
    */
   set(images, label, boxesFor) {
-    const given = label ? images : images.filter((image) => this.labelOf(image));
+    this.setEach(label ? images : images.filter((image) => this.labelOf(image)), () => label, boxesFor);
+  }
+
+  /** The same with a label for each picture, still as one step. */
+  setEach(given, labelFor, boxesFor) {
     if (!given.length) return;
     const made_at = serverTime();
     const changed = new Map();
     for (const { byTile, ...image } of given) {
-      const { id } = image;
+      const [{ id }, label] = [image, labelFor(image)];
       const boxes = boxesFor?.(image) ?? (this.labelOf(image) === "relevant" ? undefined : this.dropped.get(id));
       if (boxesFor || label === "relevant") this.dropped.delete(id);
       else if (this.boxesOf(image).length) this.dropped.set(id, this.boxesOf(image));
@@ -72,7 +76,7 @@ export class Marks extends EventTarget {
       const kept = label === "relevant" ? (boxes ?? this.ownBoxes(image)) : undefined;
       this.record(image, label, { made_at, byTile, boxes: kept });
     }
-    this.keep(given, label, made_at, changed);
+    this.keep(given, made_at, changed);
     this.redraw();
   }
 
@@ -97,7 +101,7 @@ export class Marks extends EventTarget {
     else this.entries.delete(image.id);
   }
 
-  /** Is given (images, label, made_at, image id → its boxes where they changed). */
+  /** Is given (images, made_at, image id → its boxes where they changed). */
   keep() {}
 
   redraw() {

@@ -30,12 +30,12 @@ export class SavedMarks extends Marks {
     this.redraw();
   }
 
-  async keep(images, label, made_at, boxes) {
-    const confirm = this.confirms && Boolean(label);
-    for (const { id } of images) this.confirmed[confirm ? "add" : "delete"](id);
+  async keep(images, made_at, boxes) {
+    const confirm = (image) => this.confirms && Boolean(this.labelOf(image));
+    for (const image of images) this.confirmed[confirm(image) ? "add" : "delete"](image.id);
     const newBoxes = ({ id, version }) => boxes.has(id) && { boxes: boxes.get(id), version };
     try {
-      await send(images.map((image) => ({ image: image.id, label, made_at, confirm, ...newBoxes(image) })), "review");
+      await send(images.map((image) => ({ image: image.id, label: this.labelOf(image), made_at, confirm: confirm(image), ...newBoxes(image) })), "review");
     } catch (error) {
       for (const { id } of images) this.confirmed.delete(id);
       this.learn(images);

@@ -39,11 +39,17 @@ export class SortingBatch extends Batch {
     return super.restLabel() === SKIP ? SKIP : current(image.suggested);
   }
 
+  /** A suggestion that was corrected stays refused, also when the class of the correction is removed. */
+  isOpen(shot) {
+    const lostItsMark = this.draft.entries.get(shot.id)?.before;
+    return !this.draft.labelOf(shot) && (lostItsMark || !current(shot.suggested));
+  }
+
   /** A picture with no suggestion cannot be passed over. It is `open`, and stays unmarked like those unseen. */
   get sorted() {
     const { marked, passed, unseen } = super.sorted;
-    const open = this.grid.images.flatMap(shots).filter((shot) => !current(shot.suggested) && !this.draft.labelOf(shot));
-    return { marked, passed: passed.filter((shot) => current(shot.suggested)), unseen: [...new Set([...unseen, ...open])], open };
+    const open = this.grid.images.flatMap(shots).filter((shot) => this.isOpen(shot));
+    return { marked, passed: passed.filter((shot) => !this.isOpen(shot)), unseen: [...new Set([...unseen, ...open])], open };
   }
 
   /** Some frames of a trigger may have their labels already. */

@@ -5,12 +5,12 @@ import { toast } from "../notices.js";
 import { classIn, classLabel } from "../search/class-labels.js";
 import { flush } from "../search/outbox.js";
 import { accept, catchUp, madeRound, onSearch, search, searchPath } from "../search/search.js";
-import { tidyName } from "./names.js";
+import { NONE_NAME, tidyName } from "./names.js";
 
 export const NONE = "irrelevant";
 export const SKIP = "skip";
 export const NUMBERED = 9;
-const OTHER_NAMES = { [NONE]: "None of these", [SKIP]: "Skipped" };
+const OTHER_NAMES = { [NONE]: NONE_NAME, [SKIP]: "Skipped" };
 const OTHER_KEYS = { [NONE]: "0", [SKIP]: "." };
 // However many classes there are, neighbours in the list are far apart in hue.
 const [FIRST_HUE, GOLDEN_ANGLE] = [150, 137.5];

@@ -43,7 +43,10 @@ async function change(what, words) {
   return true;
 }
 
-const marksOf = (label) => count(counts.get(label)?.labelled ?? 0, "mark");
+function andItsMarks(label) {
+  const { labelled } = counts.get(label) ?? {};
+  return labelled ? ` and its ${count(labelled, "mark")}` : "";
+}
 
 async function rename(label, field) {
   const [old, name] = [classIn(label), tidyName(field.value)];
@@ -68,7 +71,7 @@ function row(label) {
   const merger = el("button", { type: "button", class: "button quiet small", "aria-label": `Merge ${name} into another class`, onclick: () => merge(label, merger) }, "Merge");
   const remover = iconButton("irrelevant", `Remove ${name}`, { class: "button quiet round" });
   // The next row moves under the pointer, and must not take the second half of a double click.
-  onPress(remover, () => change({ remove: [name] }, `Removed “${name}” and its ${marksOf(label)}.`));
+  onPress(remover, () => change({ remove: [name] }, `Removed “${name}”${andItsMarks(label)}.`));
   return el("li", { "data-label": label }, tint(el("span", { class: "dot" }), label), field, el("span", { class: "note" }), merger, remover);
 }
 

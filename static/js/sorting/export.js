@@ -14,6 +14,7 @@ import { fetchAudit } from "../search/progress.js";
 import { onSearch, refreshSearch, search, searchPath } from "../search/search.js";
 import { onCollectionChange, status } from "../status.js";
 import { count, number, range } from "../words.js";
+import { GUESS_LEAVES_OUT, canGuess, doubtsWords } from "./advice.js";
 import { about } from "./counts.js";
 
 const FIGURES = ["Marked by you", "Sorted by the search", "Estimated wrong"];
@@ -24,8 +25,7 @@ const { which, format } = form.elements;
 let reachable = true;
 
 /** Counting exactly would mean sorting all of a large collection, which only a download is worth. */
-async function fromSample({ items, none }) {
-  const { trained, expected_wrong } = await get(`${searchPath}/progress`);
+function fromSample({ items, none }, { trained, expected_wrong }) {
   const sum = (kind) => [...items, none].reduce((total, each) => total + each[kind], 0);
   const { relevant, irrelevant, skipped } = search.pools;
   const counts = { marked: sum("labelled"), predicted: sum("predicted"), labels: relevant + irrelevant + skipped };
@@ -35,8 +35,10 @@ async function fromSample({ items, none }) {
 async function fetchCounts() {
   try {
     await flush();
-    const [classes, { estimate }] = await Promise.all([get(`${searchPath}/classes`), fetchAudit()]);
-    return { classes, estimate, counts: await (classes.estimated ? fromSample(classes) : get(`${searchPath}/counts`)) };
+    const asked = [get(`${searchPath}/classes`), fetchAudit(), get(`${searchPath}/progress`), get(`${searchPath}/doubts`, { limit: 0 })];
+    const [classes, { estimate }, progress, doubts] = await Promise.all(asked);
+    const counts = classes.estimated ? fromSample(classes, progress) : await get(`${searchPath}/counts`);
+    return { classes, estimate, progress, doubts, counts };
   } catch (error) {
     return { error };
   }
@@ -57,19 +59,24 @@ function drawClasses({ items, estimated }) {
   drawObstacle();
 }
 
-function auditWords(estimate, { predicted }) {
-  if (estimate) return `An audit says ${range(estimate.wrong)} wrong.`;
-  return predicted ? "No audit has checked this yet." : "Your own marks are taken to be right.";
+/** [how many are wrong, who says so]. An audit's range takes the place of the search's own guess. */
+function wrongAndWhy({ predicted, expected_wrong }, estimate, progress) {
+  if (!predicted) return [null, "Your own marks are taken to be right."];
+  if (estimate) return [estimate.wrong.high ? range(estimate.wrong) : "none", "An audit says so, with 90% confidence."];
+  if (!canGuess(progress)) return ["not known", "Confirm a few batches first."];
+  return [roughly(expected_wrong), `The search's own guess, which no audit has checked. ${GUESS_LEAVES_OUT}`];
 }
 
-function draw({ counts, estimate, classes, error }) {
+function draw({ counts, estimate, classes, progress, doubts, error }) {
   dialog.removeAttribute("aria-busy");
   if (error) return void ($("#export-reason").textContent = `The pictures could not be counted. ${error.message}`);
-  const { marked, predicted, expected_wrong: wrong, training, labels, trained } = counts;
+  const { marked, predicted, training, labels, trained } = counts;
+  const [wrong, why] = wrongAndWhy(counts, estimate, progress);
   ({ reachable } = counts);
-  drawFigures([number(marked), about(predicted, classes.estimated), roughly(wrong)]);
-  $("#export-audit").textContent = auditWords(estimate, counts);
+  drawFigures([number(marked), about(predicted, classes.estimated), wrong]);
+  $("#export-audit").textContent = why;
   $("#export-audit").classList.toggle("answered", Boolean(estimate));
+  showText($("#export-doubts"), doubtsWords(doubts.total));
   showText($("#export-notice"), search.notice);
   showText($("#export-limit"), limitWords());
   drawMissing(counts, "picture is", "pictures are");

@@ -103,7 +103,8 @@ export class SortingGrid extends Grid {
     const labelled = images.filter(labelOn);
     const seen = labelled.filter((image) => this.options.seen.has(image));
     const changing = seen.filter((image) => this.marks.confirms || labelOn(image) !== current(this.marks.labelOf(image)));
-    for (const [label, some] of Map.groupBy(changing, labelOn)) this.give(some, label);
+    if (changing.length) this.options.beforeMarking?.(changing);
+    this.marks.setEach(changing, labelOn);
     const unseen = labelled.length - seen.length;
     if (unseen) toast(`${count(unseen, "picture has", "pictures have")} not been on the screen, and ${unseen > 1 ? "were" : "was"} left alone.`);
     else if (!seen.length) toast("There is no suggestion to confirm. Press a class's number, or type its name.");
@@ -165,14 +166,17 @@ export class SortingGrid extends Grid {
     if (this.markSelected(isGiven ? null : this.inHand)) this.moveTo(this.cursor, { scroll: false });
   }
 
+  /** From elsewhere on the page, a key first shows which picture it would mark. */
+  onceInSight(action) {
+    return (given) => (this.root.contains(document.activeElement) ? action(given) : this.moveTo(this.cursor));
+  }
+
   keys() {
     const inherited = super.keys();
-    // From elsewhere on the page, a key first shows which picture it would mark.
-    const onceInSight = (action) => (given) => (this.root.contains(document.activeElement) ? action(given) : this.moveTo(this.cursor));
     const own = {
       ...classKeys({
-        give: onceInSight((label) => this.markAndMoveOn(label)),
-        agree: onceInSight(() => (!this.reached.length || this.agree(this.reached)) && this.moveOn()),
+        give: this.onceInSight((label) => this.markAndMoveOn(label)),
+        agree: this.onceInSight(() => (!this.reached.length || this.agree(this.reached)) && this.moveOn()),
         choose: (typed) => this.choose(typed, true),
       }),
       "+": () => this.act("view"),

@@ -4,10 +4,12 @@ import { pictureUrl } from "../api.js";
 import { $, el, icon } from "../dom.js";
 import { classLabel } from "../search/class-labels.js";
 import { NONE, NUMBERED, SKIP, classNamed, classes, classesToCome, keyOf, nameOf, tint } from "./classes.js";
-import { tidyName } from "./names.js";
+import { meansNone, tidyName } from "./names.js";
 
 const MARGIN = 8;
 const [EXACT, START, START_OF_WORD, WITHIN, NO_MATCH] = [0, 1, 2, 3, 4];
+// As in "red deer", "fox (red)", "river/lake" and "RiverLake", but not the end of "Cooper's".
+const WORD_BREAK = /(?<=[^\p{L}\p{M}\p{N}'’])|(?<=\p{Ll})(?=\p{Lu})/gu;
 
 const dialog = $("#picker");
 const field = $("input", dialog);
@@ -23,7 +25,9 @@ const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replace(/[\
 function closeness(label, typed) {
   const name = plain(nameOf(label));
   if (name.startsWith(typed)) return name === typed ? EXACT : START;
-  return name.includes(` ${typed}`) ? START_OF_WORD : name.includes(typed) ? WITHIN : NO_MATCH;
+  if (!name.includes(typed)) return NO_MATCH;
+  const beginsWord = ({ input, index }) => plain(input.slice(index)).startsWith(typed);
+  return [...nameOf(label).matchAll(WORD_BREAK)].some(beginsWord) ? START_OF_WORD : WITHIN;
 }
 
 /** Whether a number key picks its class here. It types where a name starts with a digit. */
@@ -56,7 +60,7 @@ function offered(typed) {
 function draw() {
   const [name, typed] = [tidyName(field.value), plain(field.value)];
   const found = offered(typed).map((label) => choice(label));
-  const isNew = name && !request.except && !classNamed(name);
+  const isNew = name && !request.except && !classNamed(name) && !meansNone(name);
   const fresh = isNew ? [choice(classLabel(name), `New class “${name}”`, icon("add"))] : [];
   const others = request.except ? [] : [choice(NONE, undefined, icon("irrelevant")), choice(SKIP, "Skip", icon("skip"))];
   if (request.marked && !name) others.push(choice(null, "Take the mark off", icon("undo")));

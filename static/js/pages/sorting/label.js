@@ -5,13 +5,13 @@ import { $, showText } from "../../dom.js";
 import { notify } from "../../notices.js";
 import { whyLimitIsEmpty } from "../../search/limit.js";
 import { onSearch, refreshSearch, search, searchPath } from "../../search/search.js";
-import { showAdvice } from "../../sorting/advice.js";
+import { doubtsWords, showAdvice } from "../../sorting/advice.js";
 import { SortingBatch } from "../../sorting/batch.js";
 import { recount } from "../../sorting/counts.js";
 import { onClassesEdited } from "../../sorting/editor.js";
 import { whenOpen } from "../../sorting/frame.js";
 import { onCollectionChange, status } from "../../status.js";
-import { count, number } from "../../words.js";
+import { number } from "../../words.js";
 
 const SLOW_MS = 700;
 
@@ -29,7 +29,7 @@ const showSide = newestOnly(
   () => Promise.all([get(`${searchPath}/progress`), get(`${searchPath}/doubts`, { limit: 0 }), recount()]),
   ([progress, { total }]) => {
     showAdvice(progress);
-    showText($("#doubts-link"), total && `${count(total, "mark is", "marks are")} probably wrong. Take a second look.`);
+    showText($("#doubts-link"), doubtsWords(total));
   },
 );
 

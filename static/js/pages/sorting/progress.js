@@ -6,7 +6,7 @@ import { drawAudit } from "../../search/audit-panel.js";
 import { roughly } from "../../search/chances.js";
 import { getProgress } from "../../search/progress.js";
 import { onSearch, refreshSearch, search } from "../../search/search.js";
-import { showAdvice } from "../../sorting/advice.js";
+import { GUESS_LEAVES_OUT, canGuess, showAdvice } from "../../sorting/advice.js";
 import { NONE, classes, nameOf, tint } from "../../sorting/classes.js";
 import { about, counts, recount } from "../../sorting/counts.js";
 import { whenOpen } from "../../sorting/frame.js";
@@ -33,8 +33,8 @@ const show = newestOnly(
     showText($("#notice"), search.notice);
     drawAudit(progress.audit);
     drawSizes();
-    const guess = `Estimated wrong: ${roughly(progress.expected_wrong)}. That leaves out any kind of picture that has no class yet. One may hide in a class that seems too large.`;
-    showText($("#sizes-words"), progress.trained && progress.advice !== "start" && guess);
+    const guess = `Estimated wrong: ${roughly(progress.expected_wrong)}. ${GUESS_LEAVES_OUT} One may hide in a class that seems too large.`;
+    showText($("#sizes-words"), canGuess(progress) && guess);
     $(".panels").hidden = false;
   },
 );

@@ -59,7 +59,7 @@ function drawOverview() {
 }
 
 function onListed({ confusion, items, offset, total, estimated }) {
-  $("#overview").hidden = !confusion;
+  [$("#overview").hidden, $("#class-head").hidden] = [!confusion, Boolean(confusion)];
   $("#view").classList.toggle("overview", Boolean(confusion));
   if (confusion) return drawConfusion(confusion);
   drawFilter([NONE]);

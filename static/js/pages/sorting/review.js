@@ -60,4 +60,4 @@ grid.marks.addEventListener("change", () => {
   $("#list-words").textContent = checked ? `${number(checked)} of ${number(grid.images.length)} checked` : "";
 });
 grid.root.addEventListener("rearranged", () => grid.marks.redraw());
-onKeys(grid.root, { Enter: () => settle(grid.selected, suggested) });
+onKeys(document, { Enter: grid.onceInSight(() => settle(grid.selected, suggested)) });
