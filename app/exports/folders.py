@@ -4,8 +4,8 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import ConflictError
@@ -40,27 +40,34 @@ def refuse_inside_collection(folder: Path, collection: Collection) -> None:
         )
 
 
+@contextmanager
+def filling(folder: Path) -> Iterator[None]:
+    """A new folder, which says that it is unfinished unless the block ends well."""
+    require_unused(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / UNFINISHED_NAME).write_text("This export has not finished, so files are lacking.\n")
+    yield
+    (folder / UNFINISHED_NAME).unlink()
+
+
 def fill_folder(
     folder: Path, bundle: Bundle, placing: Format, pictures: Pictures, left_out: LeftOut
 ) -> int:
     """Return the number of files placed."""
-    require_unused(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / UNFINISHED_NAME).write_text("This export has not finished, so files are lacking.\n")
-    name_missing(bundle.missing, left_out)
-    placed = 0
-    for member in bundle.members:
-        with unless_it_fails(member.path, left_out):
-            source = member.source(pictures)
-            target = on_disk(folder, member.name)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(source, bytes):
-                write_new(target, [source])
-            else:
-                _PLACE[placing](source, target)
-            placed += 1
-    write_new(folder / bundle.table_name, bundle.table)
-    (folder / UNFINISHED_NAME).unlink()
+    with filling(folder):
+        name_missing(bundle.missing, left_out)
+        placed = 0
+        for member in bundle.members:
+            with unless_it_fails(member.path, left_out):
+                source = member.source(pictures)
+                target = on_disk(folder, member.name)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if isinstance(source, bytes):
+                    write_new(target, [source])
+                else:
+                    _PLACE[placing](source, target)
+                placed += 1
+        write_new(folder / bundle.table_name, bundle.table)
     return placed
 
 
