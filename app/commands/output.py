@@ -56,6 +56,10 @@ def destination(
     return Destination(form, output, keyword, relative, None if garbles else print_bytes, dry_run)
 
 
+def print_lines(lines: Iterable[str]) -> None:
+    print_bytes(f"{line}\n".encode() for line in lines)
+
+
 def print_bytes(pieces: Iterable[bytes]) -> None:
     """Write to standard output, and end quietly if its reader has had enough, as `head` does."""
     try:

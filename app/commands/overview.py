@@ -10,7 +10,7 @@ from ..service.opening import up_to_date
 from ..service.overview import Overview
 from ..spelling import on_one_line
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
-from .output import Relative, print_bytes
+from .output import Relative, print_bytes, print_lines
 from .terminal import progress_bar
 
 
@@ -34,7 +34,7 @@ def overview(
     which = period if group is None else group
     with up_to_date(settings_from(locals()), progress_bar, "if first") as service:
         if which is None:
-            print_bytes(f"{line}\n".encode() for line in _table(service.overview.get_overview()))
+            print_lines(_table(service.overview.get_overview()))
         else:
             print_bytes(service.overview.path_list(which, relative))
 

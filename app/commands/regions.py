@@ -17,7 +17,7 @@ from ..settings import MAX_TILE_SIDE, MIN_CONFIDENCE, MIN_TILE_SIDE, TILE_SIDE, 
 from ..spelling import on_one_line
 from ..wording import counted
 from .options import DataDir, Folder, settings_from
-from .output import print_bytes
+from .output import print_lines
 from .terminal import console, progress_bar, say
 
 
@@ -69,7 +69,7 @@ def imported_boxes(
         f"{each.min_confidence:>5g}  {on_one_line(each.name)}"
         for each in imports
     ]
-    print_bytes(f"{line}\n".encode() for line in lines)
+    print_lines(lines)
 
 
 def export_boxes(
@@ -170,7 +170,7 @@ def _report(done: ImportedDetections) -> None:
             say(f"  {words}: {number:,}.")
     if not done.encoded:
         say("Without a model, boxes only limit a search (--detected) and are exported.", "yellow")
-    print_bytes(f"{on_one_line(e.path)}\t{e.reason}\n".encode() for e in done.unmatched)
+    print_lines(f"{on_one_line(e.path)}\t{e.reason}" for e in done.unmatched)
 
 
 def _megabytes(size: int) -> str:

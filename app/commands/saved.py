@@ -13,7 +13,7 @@ from ..service.opening import summarise_searches, visiting
 from ..service.searches import SearchSettings
 from ..spelling import on_one_line
 from .options import DataDir, Folder, settings_from
-from .output import DryRun, Keyword, Null, Output, Relative, destination, format_option, print_bytes
+from .output import DryRun, Keyword, Null, Output, Relative, destination, format_option, print_lines
 from .terminal import say
 
 Which = Annotated[
@@ -34,7 +34,7 @@ def searches(folder: Folder, data_dir: DataDir = None) -> None:
             f"{search.id}  {search.updated_at[:16]}  "
             f"{labels['relevant']:>8}  {labels['irrelevant']:>10}  {name}"
         )
-    print_bytes(f"{line.rstrip()}\n".encode() for line in lines)
+    print_lines(line.rstrip() for line in lines)
 
 
 def export(
@@ -81,9 +81,7 @@ def import_labels(
         )
         done = service.labels.import_labels(target, data, strict=True)
     say_imported(done)
-    print_bytes(
-        f"{row.line}\t{on_one_line(row.value)}\t{row.reason}\n".encode() for row in done.unmatched
-    )
+    print_lines(f"{row.line}\t{on_one_line(row.value)}\t{row.reason}" for row in done.unmatched)
 
 
 def say_imported(done: Imported) -> None:
