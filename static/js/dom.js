@@ -36,6 +36,14 @@ export function showEmpty(words) {
   if (words) [$("#empty h2").textContent, $("#empty p").textContent] = words;
 }
 
+/** A <details> that lists the first `lines` of `total`. It is hidden when there are none. */
+export function showLines(details, summary, lines, total) {
+  details.hidden = !total;
+  $("summary", details).textContent = summary;
+  const listed = lines.length < total ? [...lines, "…"] : lines;
+  $("ul", details).replaceChildren(...listed.map((line) => el("li", {}, line)));
+}
+
 export function showRows(table, rows) {
   table.hidden = !rows.length;
   const row = (cells) => el("tr", {}, ...cells.map((cell) => el("td", {}, String(cell))));

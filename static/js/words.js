@@ -26,12 +26,12 @@ export const day = (iso) => new Date(iso).toLocaleDateString(undefined, { dateSt
 export const dateAndTime = (iso) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export function timeLeft(seconds) {
-  if (seconds < 55) return `${count(Math.max(1, Math.ceil(seconds / 5)) * 5, "second")} left`;
-  if (seconds < 5400) return `${count(seconds / 60, "minute")} left`;
-  return `${count(seconds / 3600, "hour")} left`;
+export function duration(seconds) {
+  if (seconds < 55) return count(Math.max(1, Math.ceil(seconds / 5)) * 5, "second");
+  return seconds < 5400 ? count(seconds / 60, "minute") : count(seconds / 3600, "hour");
 }
 
+export const timeLeft = (seconds) => `${duration(seconds)} left`;
 export const classCount = (n) => count(n, "class", "classes");
 
 function classNames(classes) {

@@ -1,7 +1,7 @@
 // Importing a detector's boxes, and taking an import back.
 
 import { get, newestOnly, post, remove } from "../api.js";
-import { $, el, showText } from "../dom.js";
+import { $, el, showLines, showText } from "../dom.js";
 import { toast } from "../notices.js";
 import { onCollectionChange, poll, status, statusKnown } from "../status.js";
 import { count, dateAndTime, number } from "../words.js";
@@ -52,11 +52,8 @@ function showReport(done) {
   ];
   report.hidden = false;
   $("p", report).textContent = sentences.filter(Boolean).join(" ");
-  $("details", report).hidden = !done.unmatched_total;
-  $("summary", report).textContent = `${count(done.unmatched_total, "path")} matched nothing`;
   const lines = done.unmatched.map(({ path, reason }) => `${path}: ${reason}`);
-  if (lines.length < done.unmatched_total) lines.push("…");
-  $("ul", report).replaceChildren(...lines.map((line) => el("li", {}, line)));
+  showLines($("details", report), `${count(done.unmatched_total, "path")} matched nothing`, lines, done.unmatched_total);
 }
 
 form.addEventListener("submit", async (event) => {

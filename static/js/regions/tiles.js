@@ -3,7 +3,7 @@
 import { get, newestOnly, put, remove } from "../api.js";
 import { $, $$, showText } from "../dom.js";
 import { onCollectionChange, poll, status, statusKnown } from "../status.js";
-import { count, number, timeLeft } from "../words.js";
+import { count, duration, number } from "../words.js";
 
 const BUSY_POLL_MS = 2000;
 
@@ -26,10 +26,9 @@ async function showCosts() {
     const words = $(".note", choice.parentNode);
     try {
       const cost = await get("/tiling/plan", { side: choice.value });
-      const time = timeLeft(cost.seconds).replace(" left", "");
       costs.set(cost.side, cost);
       choice.disabled = !cost.images;
-      words.textContent = cost.images ? `${count(cost.images, "picture")}, about ${time} and ${size(cost.bytes)}` : "No picture is large enough";
+      words.textContent = cost.images ? `${count(cost.images, "picture")}, about ${duration(cost.seconds)} and ${size(cost.bytes)}` : "No picture is large enough";
     } catch (error) {
       costed = null;
       words.textContent = error.message;

@@ -1,18 +1,12 @@
 // What a run of keywords would do, or has done, as the server counted it.
 
-import { $, el, showText } from "../dom.js";
+import { $, showLines, showText } from "../dom.js";
 import { count, number } from "../words.js";
 import { roughly, showFigures } from "./chances.js";
 import { searchId, sorts } from "./search.js";
 
 const spelt = (keyword) => keyword.replaceAll("|", " › ");
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
-
-function drawList(details, summary, lines, total) {
-  details.hidden = !total;
-  $("summary", details).textContent = summary;
-  $("ul", details).replaceChildren(...[...lines, ...(lines.length < total ? ["…"] : [])].map((line) => el("li", {}, line)));
-}
 
 function change({ path, added, removed, created, deleted }) {
   const words = [...added.map((keyword) => `+${keyword}`), ...removed.map((keyword) => `−${keyword}`), created && "(new)", deleted && "(deleted)"];
@@ -36,7 +30,7 @@ function headline({ dry_run: dry, changed, keywords }) {
 /** Without a report, `words` say why there is none. */
 export function drawReport(report, { words, marked } = {}) {
   const classes = sorts ? Object.entries(report?.keywords ?? {}).sort(([, a], [, b]) => b - a) : [];
-  drawList($("#keywords-classes"), `List the ${count(classes.length, "keyword")}`, classes.map(([name, pictures]) => `${spelt(name)}: ${count(pictures, "picture")}`), classes.length);
+  showLines($("#keywords-classes"), `List the ${count(classes.length, "keyword")}`, classes.map(([name, pictures]) => `${spelt(name)}: ${count(pictures, "picture")}`), classes.length);
   const figure = (name) => (report ? number(report[name]) : "–");
   $("#keywords-words").textContent = words ?? headline(report);
   showFigures($("#keywords-preview dl"), [
@@ -53,6 +47,6 @@ export function drawReport(report, { words, marked } = {}) {
   $("#keywords-unread p").textContent = `Lightroom reads no sidecar for a JPEG, DNG, HEIC or TIFF, so ${count(unread, "picture gets", "pictures get")} no keyword.`;
   $("#keywords-unread details").hidden = sorts;
   $("#keywords-exiftool").textContent = exiftool(Object.keys(keywords)[0] ?? "", marked);
-  drawList($("#keywords-left"), `${count(leftTotal, "file is", "files are")} left alone`, left.map(({ path, reason }) => `${path}: ${reason}`), leftTotal);
-  drawList($("#keywords-changes"), `List the ${count(changed, "sidecar")}`, changes.map(change), changed);
+  showLines($("#keywords-left"), `${count(leftTotal, "file is", "files are")} left alone`, left.map(({ path, reason }) => `${path}: ${reason}`), leftTotal);
+  showLines($("#keywords-changes"), `List the ${count(changed, "sidecar")}`, changes.map(change), changed);
 }
