@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count
 from os.path import splitext
 from typing import Any, Literal
 
 import numpy as np
 
 from ..catalog.images import Image
+from ..chunks import chunked
 from ..decoding.for_training import Loadable, TrainingJob, loadable
 from ..errors import UnreadableError
 from ..indexing.collection import Collection
@@ -130,8 +131,8 @@ def _crops(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
 def _pictures(
     found: BoxSet, collection: Collection, as_crops: bool, left_out: LeftOut
 ) -> Iterator[_Picture]:
-    pictures, names, rows = collection.pictures, _Names(), iter(sorted(found.boxes))
-    while group := list(islice(rows, _AT_ONCE)):
+    pictures, names = collection.pictures, _Names()
+    for group in chunked(sorted(found.boxes), _AT_ONCE):
         images, jobs = [], []
         for row in group:
             [image] = found.files[row].images(np.array([row]))

@@ -5,10 +5,10 @@ import io
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
 from ..catalog.images import Catalog
+from ..chunks import chunked
 from ..paths import unescape
 from ..searches.boxes import boxes_as_json
 from ..searches.search import Search
@@ -24,8 +24,7 @@ def as_csv(header: str, rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     # Without a byte order mark, Excel garbles every name that is not ASCII. Programs that do not
     # expect one misread the first heading, so no table starts with a column that they need.
     yield f"{header}\r\n".encode("utf-8-sig")
-    remaining = iter(rows)
-    while page := list(islice(remaining, _ROWS_AT_ONCE)):
+    for page in chunked(rows, _ROWS_AT_ONCE):
         text = io.StringIO()
         csv.writer(text).writerows(page)
         yield text.getvalue().encode()
@@ -57,8 +56,8 @@ def results_json(selection: Selection) -> Iterator[bytes]:
     head = {"total": len(selection.rows), "cut": selection.cut.score if selection.cut else None}
     missing = {"missing": selection.missing} if selection.missing else {}
     yield f'{json.dumps(head | missing)[:-1]}, "items": ['.encode()
-    separator, remaining = "\n", selection.with_boxes()
-    while page := list(islice(remaining, _ROWS_AT_ONCE)):
+    separator = "\n"
+    for page in chunked(selection.with_boxes(), _ROWS_AT_ONCE):
         items = (
             {
                 "rank": found.rank,

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from ..arrays import Floats, Rows
 from ..catalog.images import Catalog, Image
+from ..chunks import chunked
 from ..indexing.collection import Collection
 from ..learning.cut import Cut, best_first
 from ..searches.boxes import Box
@@ -82,9 +82,7 @@ class Selection:
         return sorted(self.files.missing.values())
 
     def pages(self) -> Iterator[list[Found]]:
-        found = self.each()
-        while page := list(islice(found, _PAGE)):
-            yield page
+        return chunked(self.each(), _PAGE)
 
     def with_boxes(self) -> Iterator[tuple[Found, Box | None]]:
         """Yield each image with the region that the learner proposes, or None for the whole."""

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 import xxhash
@@ -17,6 +15,7 @@ from filelock import FileLock, Timeout
 from ...arrays import Rows
 from ...catalog.database import unsaved
 from ...catalog.images import Image
+from ...chunks import chunked
 from ...data_files import KEYWORDS_LOCK
 from ...errors import ConflictError
 from ...indexing.collection import Collection
@@ -29,7 +28,6 @@ from .records import Claim, Record, Records, Run
 from .report import KeywordReport
 from .tagging import Tagging
 
-_T = TypeVar("_T")
 _AT_ONCE = 100
 
 
@@ -78,7 +76,7 @@ class KeywordRuns:
             if run_id not in (None, run.id):
                 raise ConflictError("Other keywords were written since. Only the last run undoes.")
             editor = Editor(self._collection, "any", report.leave_alone, dry_run)
-            for some in _groups(self.records.before(run)):
+            for some in chunked(self.records.before(run), _AT_ONCE):
                 edits = list(self._undoings(some, run, editor))
                 if dry_run:
                     for edit, image, _ in edits:
@@ -158,7 +156,7 @@ class KeywordRuns:
     ) -> None:
         """A run that changes no file leaves the one before it to be undone."""
         last = self.records.last_run
-        for some in _groups(edits):
+        for some in chunked(edits, _AT_ONCE):
             self._apply(some, run, report)
         with self._db.transaction():
             last = replace(run, finished=True) if self.records.changed_by(run.id) else last
@@ -233,9 +231,3 @@ def _covering(edit: Edit) -> Record:
 def _plan(rows: list[int], tagging: Tagging, program: Program) -> str:
     keywords = [tagging.keywords.get(row) for row in rows]
     return xxhash.xxh3_64_hexdigest(json.dumps([program, rows, keywords]).encode())
-
-
-def _groups(items: Iterable[_T]) -> Iterator[list[_T]]:
-    each = iter(items)
-    while group := list(islice(each, _AT_ONCE)):
-        yield group

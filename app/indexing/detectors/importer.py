@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
 
 import xxhash
 
@@ -13,6 +12,7 @@ from ...catalog.database import Database
 from ...catalog.detections import ANY, Detection, Import, Source
 from ...catalog.images import Image
 from ...catalog.naming import Named, path_like
+from ...chunks import chunked
 from ...decoding.for_training import orientation_of, upright_box
 from ...decoding.kinds import kind_of
 from ...decoding.picture import Box
@@ -132,8 +132,7 @@ def _rows(collection: Collection, paths: list[str]) -> list[int | str]:
 
 
 def _images(collection: Collection, rows: list[int]) -> Iterator[Image]:
-    remaining = iter(rows)
-    while page := list(islice(remaining, _PAGE)):
+    for page in chunked(rows, _PAGE):
         yield from collection.catalog.images(page)
 
 
