@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
@@ -21,11 +21,15 @@ class Record:
 
 
 def read_table(
-    data: bytes, columns: Mapping[str, Collection[str]], required: Collection[str]
+    data: bytes,
+    columns: Mapping[str, Collection[str]],
+    required: Collection[str],
+    find_more: Callable[[list[str], dict[str, int]], dict[str, int]] = lambda *_: {},
 ) -> Iterator[Record]:
     """Yield the rows under the header, with a cell for each of `columns` that the file has.
 
     `columns` maps each name to the lower-case headings that stand for it, best first.
+    `find_more` places further columns, given the headings and the places so far.
     """
     text = as_text(data)
     if "\0" in text:
@@ -36,7 +40,8 @@ def read_table(
             header = next(csv.reader([heading], delimiter=delimiter, skipinitialspace=True), [])
             if all(name in _find_columns(header, columns) for name in required):
                 rows = _rows(text[line.end() :], delimiter, number)
-                return _records(rows, header, _find_columns(header, columns))
+                places = _find_columns(header, columns)
+                return _records(rows, header, places | find_more(_headings(header), places))
     wanted = " and ".join(repr(next(iter(columns[name]))) for name in required)
     raise InvalidError(f"The table needs a header row with the columns {wanted}.")
 
@@ -69,9 +74,12 @@ def _rows(text: str, delimiter: str, lines_before: int) -> Iterator[tuple[int, l
         raise InvalidError(f"Line {line} is not valid CSV: {error}. Check its quotes.") from error
 
 
+def _headings(header: list[str]) -> list[str]:
+    return [re.sub(r"[\s_-]+", " ", cell).strip().lower() for cell in header]
+
+
 def _find_columns(header: list[str], columns: Mapping[str, Collection[str]]) -> dict[str, int]:
-    headings = [re.sub(r"[\s_-]+", " ", cell).strip().lower() for cell in header]
-    places = {}
+    headings, places = _headings(header), {}
     for name, spellings in columns.items():
         spelling = next((spelling for spelling in spellings if spelling in headings), None)
         if spelling is None:

@@ -95,6 +95,9 @@ class Catalog:
             query, as_json
         ):
             image = found[row] = Image(row, image_id, path, bool(missing), *details)
+            if missing:  # it may have been moved to a folder that is excluded
+                image.camera = image.camera_serial = image.rating = None
+                continue
             if keywords:
                 image.keywords = json.loads(keywords)
             if north is not None:

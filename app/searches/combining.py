@@ -13,9 +13,10 @@ import numpy as np
 
 from ..arrays import Rows
 from ..catalog.database import Database
-from ..errors import DamagedError, InvalidError, NotFoundError
+from ..errors import ConflictError, DamagedError, InvalidError, NotFoundError
 from ..settings import MAX_COMBINED
 from ..vectors.snapshots import Snapshot
+from .classes import Classes, Moves
 from .conditions import Condition, Kind, Recipe, RowSet
 from .search import Search
 from .settings import OtherSearch, Scope
@@ -59,6 +60,20 @@ class Combining:
             behind[search] = direct.union(*(behind[other] for other in direct))
             if len(behind[search]) > MAX_COMBINED:
                 raise InvalidError(f"A search's limits may rest on up to {MAX_COMBINED} others.")
+
+    def refuse_taken_name(
+        self, search_id: str, before: Classes, after: Classes, moves: Moves
+    ) -> None:
+        """A limit finds its class by the name that it had, which must not pass to another."""
+        for limited, others in self._limits().items():
+            for name in [other.class_name or "" for other in others if other.search == search_id]:
+                meant = (old := before.find(name)) and moves.get(old, old)
+                if meant and after.find(name) != meant:
+                    title = self._store.get(limited).settings.title[:_SHOWN] or limited
+                    raise ConflictError(
+                        f"The search {title!r} is limited by {meant!r} under the name {name!r}. "
+                        "Set that limit again before another class takes the name."
+                    )
 
     def recipes(self, scope: Scope) -> Iterator[Recipe]:
         kinds: dict[Kind, list[OtherSearch] | None]

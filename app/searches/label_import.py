@@ -21,7 +21,6 @@ _COLUMNS = {
     **NAMING_COLUMNS,
     "label": ("label", "labels", "relevant", "relevance", "mark", "answer", "choice", "class"),
     "boxes": ("boxes",),
-    "by": ("by", *(f"{word} by" for word in ("label", "class", "species", "category", "relevant"))),
 }
 _CLASS_COLUMNS = _COLUMNS | {
     "label": ("class", "class name", "species", "category", "label", "labels", "choice", "answer"),
@@ -104,9 +103,22 @@ def read_labels(collection: Collection, data: bytes, classes: Classes | None = N
     return LabelTable(labels, blank, unmatched)
 
 
+def _by_column(headings: list[str], places: dict[str, int]) -> dict[str, int]:
+    """Where one of morelike's tables says who gave the label, even if its column was renamed."""
+    own = [by for by in (f"{headings[places['label']]} by", "by") if by in headings]
+    searches = [each.removesuffix(" by") for each in headings if each.endswith(" by")]
+    renamed = [f"{s} by" for s in searches if s not in headings and f"{s} confidence" in headings]
+    if not own and len(renamed) > 1:
+        raise InvalidError(
+            f"Both {renamed[0]!r} and {renamed[1]!r} could say who gave the labels. "
+            "Rename the right one to 'by'."
+        )
+    return {"by": headings.index(found[0])} if (found := own or renamed) else {}
+
+
 def _read(data: bytes) -> Iterator[_Row]:
     first_lines: dict[str, int] = {}
-    for record in read_table(data, _COLUMNS, required=("path", "label")):
+    for record in read_table(data, _COLUMNS, ("path", "label"), _by_column):
         line, cells = record.line, record.cells
         word = " ".join(cells["label"].lower().replace("_", " ").replace("−", "-").split())
         if cells.get("by") == "model":  # in one of morelike's tables: nobody gave that label
@@ -135,7 +147,7 @@ def _read(data: bytes) -> Iterator[_Row]:
 
 def _read_classes(data: bytes, classes: Classes) -> Iterator[_Row]:
     """Any word in the class's column is a name, even "skip" or "no"."""
-    for record in read_table(data, _CLASS_COLUMNS, required=("path", "label")):
+    for record in read_table(data, _CLASS_COLUMNS, ("path", "label"), _by_column):
         line, cells, named = record.line, record.cells, Named.in_row(record.cells)
         _check_cells(record)
         if cells.get("by") == "model":  # in one of morelike's tables: nobody gave that class

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +10,7 @@ from ..catalog.database import Database
 from ..catalog.images import Catalog
 from ..errors import ConflictError
 from .boxes import Boxes, boxes_from_json
-from .classes import ClassChange, Classes, is_none
+from .classes import ClassChange, Classes, Moves, is_none
 from .new_labels import NewLabel, StoredLabel, one_each, reconcile, with_known_class
 from .settings import Label
 from .store import SearchStore
@@ -94,7 +94,13 @@ class Labels:
 
         return Applied(**self._store.once(search_id, key, apply))
 
-    def change_classes(self, search_id: str, change: ClassChange, key: str | None) -> Applied:
+    def change_classes(
+        self,
+        search_id: str,
+        change: ClassChange,
+        key: str | None,
+        check: Callable[[Classes, Classes, Moves], None],
+    ) -> Applied:
         """Change the classes of a search that sorts, and their labels with them, as one round."""
 
         def apply() -> dict[str, Any]:
@@ -102,6 +108,7 @@ class Labels:
             classes, moves = before.changed(change)
             if classes is before:
                 return {}
+            check(before, classes, moves)
             query = f"""
                 SELECT {_COLUMNS} FROM latest_labels
                 WHERE search = ? AND class IN (SELECT value FROM json_each(?))

@@ -14,9 +14,10 @@ from ..indexing.collection import Collection
 from ..vectors.snapshots import Snapshot
 from .arrivals import ArrivalFinder
 from .audits import Audits
+from .classes import ClassChange
 from .combining import Combining
 from .early_ranking import EarlyRanking
-from .labels import Labels
+from .labels import Applied, Labels
 from .lines import Lines
 from .queries import Queries
 from .results import Listing
@@ -69,6 +70,16 @@ class Searches:
                 self.labels.start_with(search_id, dict.fromkeys(examples))
                 self._combining.refuse_cycles()
         return self.open(search_id)
+
+    def create_empty(self, settings: SearchSettings) -> str:
+        """Start a search for labels to be imported into, inside their transaction."""
+        search_id = self.store.create(settings)
+        self.reviews.begin(search_id)
+        return search_id
+
+    def change_classes(self, search_id: str, change: ClassChange, key: str | None) -> Applied:
+        check = partial(self._combining.refuse_taken_name, search_id)
+        return self.labels.change_classes(search_id, change, key, check)
 
     def create_sorting(
         self, settings: SearchSettings, sources: ClassSources, key: str | None = None

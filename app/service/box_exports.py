@@ -12,7 +12,7 @@ from ..errors import ConflictError, IncompleteError, InvalidError, parsed
 from ..exports.box_files import BoxFormat, box_files
 from ..exports.box_sets import BoxSet, box_set, split
 from ..exports.destination import writing
-from ..exports.folders import require_unused, write_new
+from ..exports.folders import refuse_inside_collection, require_unused, write_new
 from ..exports.generated import Files, files_as_zip, fill_with
 from ..exports.splits import Recipe
 from ..exports.splitting import SPLITS
@@ -86,6 +86,8 @@ class BoxExporting(UseCases):
             if is_zip and output.exists():
                 raise ConflictError(f"{output} exists already. Nothing is ever overwritten.")
             require_unused(output)
+            if not is_zip:
+                refuse_inside_collection(output, self._collection)
             found = self._set(choice, True, report)
             files, counts = self._files(found, choice.format), _counts(found)
             _describe(counts)

@@ -97,7 +97,7 @@ class Classifying(UseCases):
         """Rename, add, merge or remove classes. It is one round, to undo."""
         searches = self._searches
         as_sorting(searches.open(search_id))
-        applied = searches.labels.change_classes(search_id, body, body.key)
+        applied = searches.change_classes(search_id, body, body.key)
         return ClassesChanged.of(searches, searches.open(search_id), made_round=applied.made_round)
 
     def label_by_folders(self, search_id: str, body: FromFolders) -> ClassesChanged:

@@ -130,7 +130,7 @@ def test_a_dataset_has_each_class_in_each_split_and_keeps_ties_together(own, com
 
 def test_class_folders_are_kept_out_of_the_collection(own, command):
     (link := own.out).symlink_to(own.folder)
-    for words in (["dataset"], ["export", "-f", "copies"]):
+    for words in (["dataset"], ["export", "-f", "copies"], ["export-boxes"]):
         refused = command(*words, *own.where, "-s", "tints", "-o", link / "sets" / "new")
         assert refused.code == 1 and "inside the folder of pictures" in refused.err
     assert not (own.folder / "sets").exists()

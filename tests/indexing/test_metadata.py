@@ -84,6 +84,18 @@ def test_an_excluded_picture_loses_its_place_until_it_is_back(tmp_path):
     assert places == [12, 6, 12]
 
 
+def test_a_picture_that_is_moved_into_an_excluded_folder_shows_no_place(tmp_path):
+    folder = write_library(tmp_path / "library")
+    with Server(folder, tmp_path / "data", "--exclude", "private") as server:
+        image = next(each for each in server.items("/api/images") if each["place"])
+        (folder / "private").mkdir()
+        (folder / image["path"]).rename(folder / "private/home.jpg")
+        server.post("/api/rescan")
+        wait_for(lambda: server.get(f"/api/images/{image['id']}")["missing"])
+        gone = server.get(f"/api/images/{image['id']}")
+    assert (gone["place"], gone["camera"], gone["keywords"]) == (None, None, [])
+
+
 def test_a_better_reader_decodes_nothing_and_an_unchanged_scan_opens_nothing(tmp_path, command):
     need(shutil.which("strace"), "strace is not installed")
     folder, data = write_library(tmp_path / "library"), tmp_path / "data"

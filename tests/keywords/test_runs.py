@@ -6,12 +6,19 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 import morelike
 from morelike.paths import escape
 from tests.exports.names import AWKWARD, files_in
 from tests.keywords.sidecars import LIGHTROOM, lists_in, sidecars_in
 from tests.pictures import picture, save
+
+CREATED = (
+    '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF '
+    'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about="" '
+    'xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreateDate="{}"/></rdf:RDF></x:xmpmeta>'
+)
 
 
 def subjects(library):
@@ -271,3 +278,14 @@ def test_every_copy_is_tagged_within_the_folder_limit_and_untagged_by_itself(tmp
         search.label({copies[0]: False})
         search.write_keywords("dog", marked=True)
         assert sidecars_in(root) == {}
+
+
+def test_a_new_sidecar_does_not_overrule_a_date_from_google_photos(tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    scanned = CREATED.format("2020-01-01T10:00:00").encode()
+    Image.new("RGB", (64, 48), "red").save(folder / "a.jpg", xmp=scanned)
+    (folder / "a.jpg.json").write_text('{"photoTakenTime": {"timestamp": "500040000"}}')
+    with morelike.open(folder, tmp_path / "data", model="none", progress=False) as images:
+        assert images.search(examples=["a.jpg"]).write_keywords("red", marked=True).created == 1
+        images.index()
+        assert [(each.keywords, each.taken_at[:10]) for each in images] == [(["red"], "1985-11-05")]

@@ -136,6 +136,8 @@ def test_within_a_class_through_its_renaming_and_removal(server):
     server.post(f"{sorting.url}/classes", {"rename": {"green": "lime"}})
     assert paths(search) == GREEN
     assert search.state()["limit"]["conditions"][0]["name"] == "By: tint: lime"
+    taken = server.http.post(f"{sorting.url}/classes", json={"add": ["green"]})
+    assert taken.status_code == 409 and paths(search) == GREEN
     server.post(f"{sorting.url}/classes", {"remove": ["lime"]})
     assert paths(search) == set() and search.state()["limit"]["conditions"][0]["gone"]
     server.post(f"{sorting.url}/undo")

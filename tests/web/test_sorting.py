@@ -154,6 +154,10 @@ def test_an_import_adds_its_classes_in_the_same_round(tinted):
     assert parsed(sorting.post("undo"))["session"]["classes"] == []
     parsed(sorting.take_in("path,label,class\nred/0.jpg,relevant,a\nred/1.jpg,irrelevant,\n"))
     parsed(sorting.take_in("path,class,by\nred/2.jpg,a,model\nred/3.jpg,a,person\n"))
+    for joined in ("answer,answer_confidence,answer_by", "class,birds_confidence,birds_by"):
+        assert parsed(sorting.take_in(f"path,{joined}\nred/4.jpg,a,0.6,model\n"))["imported"] == 0
+    two = "path,class,a_confidence,a_by,b_confidence,b_by\nred/4.jpg,a,0.6,model,1,person\n"
+    assert "could say who gave" in refusal(sorting.take_in(two))
     assert sorting.given() == {"red/0.jpg": "a", "red/1.jpg": ("irrelevant",), "red/3.jpg": "a"}
     assert "Line 2 says 'a'" in refusal(sorting.take_in("path,class\nred/0.jpg,a\nred/0.jpg,b\n"))
 

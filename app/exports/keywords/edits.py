@@ -50,6 +50,7 @@ class Editor:
         self, collection: Collection, program: Program, left_out: LeftOut, dry_run: bool
     ) -> None:
         self._root, self._pictures = collection.root, collection.pictures
+        self._catalog = collection.catalog
         self._names, self._left_out, self._dry_run = Names(program), left_out, dry_run
 
     def targets(self, image: Image, paths: Sequence[str]) -> dict[str, str] | None:
@@ -129,7 +130,8 @@ class Editor:
             require_writable(path, exists=False)
             after = b""  # a dry run need not open the picture
         if ensured and not self._dry_run:
-            packet = Packet(sidecar_for(picture, self._hidden(wanted, others)))
+            [image] = self._catalog.images([wanted.image])
+            packet = Packet(sidecar_for(picture, self._hidden(wanted, others), image))
             traces.created = _hash(packet)
             for keyword in ensured:
                 add_keyword(packet, traces, keyword)

@@ -14,6 +14,7 @@ from xml.dom.minidom import Element
 
 from PIL.ExifTags import Base
 
+from ...catalog.images import Image
 from ...decoding.blocks import find_blocks
 from ...decoding.details import Details, line_of
 from ...decoding.own_details import iptc_fields, read_details
@@ -50,8 +51,11 @@ _OVERRULED = {
 _EDITS = re.compile(r"http://(darktable\.sf\.net|ns\.adobe\.com/camera-raw-settings)/")
 
 
-def sidecar_for(picture: Path, hidden: str | None = None) -> bytes:
-    """`hidden` is the text of a sidecar in whose place this one will be read."""
+def sidecar_for(picture: Path, hidden: str | None = None, image: Image | None = None) -> bytes:
+    """`hidden` is the text of a sidecar in whose place this one will be read.
+
+    `image` has what other files say, such as a date that was corrected in Google Photos.
+    """
     with _opened(picture) as file:
         blocks, details = find_blocks(file), read_details(file)
         rating = None if details.rating is None else str(details.rating)
@@ -61,7 +65,7 @@ def sidecar_for(picture: Path, hidden: str | None = None) -> bytes:
             values[name] = list(map(line_of, stored))
     packet = _repeated(hidden.encode() if hidden else blocks.xmp[: MAX_XMP_MB * 10**6 // 2])
     if not hidden:
-        _drop_overruled(packet, details)
+        _drop_overruled(packet, details, image)
     for name, texts in values.items():
         if any(texts) and not packet.has(name):
             packet.start(name, list(filter(None, texts)))
@@ -106,11 +110,12 @@ def _drop_edits(root: Element) -> None:
                 description.removeChild(child)
 
 
-def _drop_overruled(packet: Packet, details: Details) -> None:
-    """Within a picture EXIF wins over XMP, but a sidecar wins over both."""
+def _drop_overruled(packet: Packet, details: Details, image: Image | None) -> None:
+    """EXIF and Takeout's JSON win over the picture's XMP, but a sidecar wins over them all."""
     repeated = from_xmp(bytes(packet))
     for detail, properties in _OVERRULED.items():
-        if getattr(repeated, detail) not in (None, getattr(details, detail)):
+        winner = getattr(image, detail, None) or getattr(details, detail)
+        if getattr(repeated, detail) not in (None, winner):
             with suppress(PacketError):
                 for each in [Property(space, "", name, "") for space, name in properties]:
                     if packet.has(each):

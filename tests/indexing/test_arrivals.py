@@ -125,3 +125,12 @@ def test_the_first_scan_is_not_new_to_a_search_that_started_during_it(tmp_path, 
         service.indexing.rescan()
         service.indexing.follow(lambda _: None)
         assert service.arrivals.list_arrivals(search).images == 1
+
+
+def test_nothing_is_new_to_a_search_that_was_made_by_importing_labels(folder, command, tmp_path):
+    folder.arrive("red")
+    rows = [f"{tint}/{n}.jpg,{tint == 'red'}" for tint in TINTS for n in range(8)]
+    (table := tmp_path / "labels.csv").write_text("\n".join(["path,label", *rows]))
+    assert command("import-labels", table, *folder.place, "--new", "imported").code == 0
+    assert command("export", *folder.place, "-s", "imported").out.count(b"new/") >= 1
+    assert not command("arrivals", *folder.place, "-s", "imported").out
