@@ -1,7 +1,6 @@
 """A set of boxes as files: COCO, YOLO, or a crop for each."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -21,14 +20,12 @@ from .box_sets import BoxSet, ClassBox
 from .class_folders import folder_names
 from .failures import LeftOut, name_missing, unless_it_fails
 from .listings import as_csv
+from .portable_names import portable_name
 from .splitting import SPLITS
 
 BoxFormat = Literal["coco", "yolo", "crops"]
 
 _AT_ONCE = 8  # full-size pictures in memory
-_NAME_BYTES = 150
-_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[ .]|[ .]$')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 _File = tuple[str, bytes]
 
@@ -160,8 +157,7 @@ class _Names:
         self._repeats: dict[str, Iterator[int]] = {}
 
     def new(self, wanted: str) -> str:
-        stem = _UNSAFE.sub("_", wanted.encode()[:_NAME_BYTES].decode(errors="ignore"))
-        name = stem = f"_{stem}" if not stem or _WINDOWS_DEVICE.fullmatch(stem) else stem
+        name = stem = portable_name(wanted, "image")
         while folded(name) in self._taken:
             name = f"{stem}-{next(self._repeats.setdefault(folded(stem), count(2)))}"
         self._taken.add(folded(name))
@@ -170,9 +166,10 @@ class _Names:
 
 def _in_pixels(each: ClassBox, size: tuple[int, int]) -> list[float]:
     x, y, width, height = each.box
-    left, top = round(x * size[0], 2), round(y * size[1], 2)
+    left, top = min(round(x * size[0], 2), size[0] - 1), min(round(y * size[1], 2), size[1] - 1)
     right, bottom = round((x + width) * size[0], 2), round((y + height) * size[1], 2)
-    return [left, top, max(round(right - left, 2), 0.01), max(round(bottom - top, 2), 0.01)]
+    # Trainers refuse a box without an area.
+    return [left, top, max(round(right - left, 2), 1), max(round(bottom - top, 2), 1)]
 
 
 def _yaml_text(text: str) -> str:

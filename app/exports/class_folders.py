@@ -9,13 +9,11 @@ from ..paths import folded
 from .bundles import Bundle, FlatNames, Member
 from .class_tables import class_table
 from .classes import Classes
+from .portable_names import portable_name
 
 NONE_OF_THESE = "none of these"
 
 _TABLE = "labels.csv"
-_MOST_BYTES = 200
-_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|\Z))", re.IGNORECASE)
 # Hugging Face takes any folder with such a word for a split: test/train/ would be trained on.
 _SPLIT_WORD = re.compile(
     r"(?<![^-._ 0-9])(train|training|validation|valid|dev|val|test|testing|eval|evaluation)"
@@ -29,11 +27,7 @@ def folder_names(names: Sequence[str]) -> list[str]:
     """Return a folder for each class, and last that for none of these."""
     taken, folders = {folded(_TABLE), "unfinished.txt", "not-exported.txt"}, list[str]()
     for name in (*names, NONE_OF_THESE):
-        plain = _UNSAFE.sub("_", name).encode()[:_MOST_BYTES].decode(errors="ignore")
-        plain = plain.lstrip("._ ").rstrip(". ") or "class"  # loaders skip what looks hidden
-        plain = _SPLIT_WORD.sub(lambda word: word[0].capitalize(), plain)
-        if device := _DEVICE.match(plain):
-            plain = f"{device[0]}_{plain[device.end() :]}"
+        plain = _SPLIT_WORD.sub(lambda word: word[0].capitalize(), portable_name(name, "class"))
         numbered = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
         folders.append(next(each for each in numbered if folded(each) not in taken))
         taken.add(folded(folders[-1]))
