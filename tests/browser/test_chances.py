@@ -98,7 +98,7 @@ def test_an_audit_is_quoted_by_its_ranges_and_only_for_what_it_judged(tab, sampl
     tab.press("e")
     expect(tab("#export-audit")).to_have_text(quoted)
     for choice, words in [("The best", "do not check"), ("Only those you", "Your own marks")]:
-        tab.page.get_by_label(choice).check()
+        tab.page.get_by_role("radio", name=choice).check()
         expect(tab("#export-audit")).to_contain_text(words)
         expect(tab("#export-whose dt").last).to_have_text("Estimated wrong")
     tab.press("Escape")

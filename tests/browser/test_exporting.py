@@ -23,7 +23,7 @@ def test_each_choice_in_the_export_dialog_downloads_what_it_says(tab, taught):
     tab.press("e")
     expect(tab("#export .amount")).to_have_text([str(len(matches)), "4", str(len(ranking))])
     assert sorted(names_in(export(tab, "zip"))) == sorted([*matches, "results.csv"])
-    tab.page.get_by_label("Only those you marked").check()
+    tab.page.get_by_role("radio", name="Only those you marked").check()
     assert {row["path"] for row in rows_of(export(tab, "csv"))} == {
         f"red/{n}.jpg" for n in range(4)
     }
@@ -57,7 +57,7 @@ def test_the_dialog_says_whose_the_pictures_are_and_how_many_should_be_wrong(tab
     expect(tab("#export-whose")).to_contain_text("Estimated wrong")
     tab.page.get_by_label("How many").fill("30")
     check_against_the_download()
-    tab.page.get_by_label("Only those you marked").check()
+    tab.page.get_by_role("radio", name="Only those you marked").check()
     check_against_the_download()
 
 

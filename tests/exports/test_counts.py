@@ -170,12 +170,18 @@ class Case:
         }
 
     def check_files(self, paths, images, form):
-        """Each image comes once, by a file that exists within the limit. RAW files are extra."""
+        """Each image comes once, by a file that exists within the limit. RAW files are extra.
+
+        Every copy gets a sidecar, though.
+        """
         assert all(self.in_folder(p) and (self.shelf.root / p).exists() for p in paths), form
         assert len(set(paths)) == len(paths), form
         assert {self.shelf.owner[path] for path in paths} == images, form
         pictures = Counter(self.shelf.owner[path] for path in paths if not path.endswith(RAW))
-        assert set(pictures.values()) <= {1}, form
+        if "xmp" in form:
+            assert set(paths) == {path for image in images for path in self.files(image)}, form
+        else:
+            assert set(pictures.values()) <= {1}, form
         raws = {p for image in images for p in self.files(image) if p.endswith(RAW)}
         assert {path for path in paths if path.endswith(RAW)} == raws, form
 

@@ -1,6 +1,6 @@
-"""Open copies of a data folder, and kill each one step later than the last, until one finishes.
+"""Open copies of a data folder, and kill each STRIDE steps later than the last, until one finishes.
 
-Usage: python -m tests.formats.killing DATA_FOLDER COPIES
+Usage: python -m tests.formats.killing DATA_FOLDER COPIES STRIDE
 """
 
 import itertools
@@ -40,7 +40,7 @@ def open_and_die(directory, fatal_step):
 
 
 if __name__ == "__main__":
-    for number in itertools.count():
+    for number in itertools.count(step=int(sys.argv[3])):
         copy = shutil.copytree(sys.argv[1], Path(sys.argv[2], f"{number:04}"))
         if not (child := os.fork()):
             open_and_die(copy, number)

@@ -83,7 +83,8 @@ def test_a_kill_at_any_step_loses_nothing(old, tmp_path, name):
         return {p.relative_to(data): p.read_bytes() for p in data.rglob("*.bin")}
 
     command = [sys.executable, "-m", "tests.formats.killing", old / name, tmp_path / "copies"]
-    subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
+    stride = "1" if name == "searched" else "4"  # all run the same statements
+    subprocess.run([*command, stride], cwd=Path(__file__).parents[2], check=True)
     *killed, unharmed = sorted((tmp_path / "copies").iterdir())
     before, after, vectors = dump(old / name), dump(unharmed), others(old / name)
     assert {stored_format(data) for data in killed} == {1, FORMAT_VERSION}

@@ -65,8 +65,8 @@ def before_pair(monkeypatch):
         watched.names.append(shot.path.name)
         return shot
 
-    original, watched.names, watched.hook = bursts._shot, [], lambda shot: None
-    monkeypatch.setattr(bursts, "_shot", watched)
+    original, watched.names, watched.hook = bursts.shot_of, [], lambda shot: None
+    monkeypatch.setattr(bursts, "shot_of", watched)
     return watched
 
 
