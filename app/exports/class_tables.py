@@ -6,13 +6,14 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import count, islice
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from ..catalog.images import Image
 from ..catalog.triggers import trigger_leaders
+from ..chunks import chunked
 from ..indexing.collection import Collection
 from ..paths import folder_of
 from ..searches.scopes import ResolvedScope
@@ -82,7 +83,7 @@ class Table:
     def as_json(self) -> Iterator[bytes]:
         yield b'{"items": ['
         records, total = self.records(), 0
-        while page := list(islice(records, _ROWS_AT_ONCE)):
+        for page in chunked(records, _ROWS_AT_ONCE):
             yield (("," if total else "") + "\n" + ",\n".join(map(json.dumps, page))).encode()
             total += len(page)
         missing = {"missing": self.missing} if self.missing else {}

@@ -111,7 +111,7 @@ class Supervisor:
             jobs["watching"] = self._watch
         if keep_watching:
             self.duplicates.has_thread = True
-            jobs["duplicates"] = partial(self.duplicates.keep_finding)
+            jobs["duplicates"] = self.duplicates.keep_finding
             self.overviews.has_thread = True
             jobs["overview"] = self.overviews.keep_updating
             jobs["following"] = self._follow_commands

@@ -27,7 +27,7 @@ from .search import Search
 from .settings import Scope, SearchSettings
 from .sorting import Sorting, check_settings
 from .sorting_start import ClassSources, first_labels
-from .store import SearchRecord, SearchStore, new_id
+from .store import QueryPicture, SearchRecord, SearchStore, new_id
 from .uploads import Region, Uploads
 
 _MODEL_WAIT_SECONDS = 5
@@ -65,15 +65,19 @@ class Searches:
         search_id = new_id(key)
         with self.collection.database.transaction():
             if not self.store.exists(search_id):
-                self.store.create(settings, kept, search_id)
-                self.reviews.begin(search_id)
+                self.begin(settings, kept, search_id)
                 self.labels.start_with(search_id, dict.fromkeys(examples))
                 self._combining.refuse_cycles()
         return self.open(search_id)
 
-    def create_empty(self, settings: SearchSettings) -> str:
-        """Start a search for labels to be imported into, inside their transaction."""
-        search_id = self.store.create(settings)
+    def begin(
+        self,
+        settings: SearchSettings,
+        pictures: Sequence[QueryPicture] = (),
+        search_id: str | None = None,
+    ) -> str:
+        """Store a new search, with no labels yet. Call it inside the transaction that adds them."""
+        search_id = self.store.create(settings, pictures, search_id)
         self.reviews.begin(search_id)
         return search_id
 
@@ -91,8 +95,7 @@ class Searches:
         with self.collection.database.transaction():
             if not self.store.exists(search_id):
                 classes, labels = first_labels(sources, self.collection, scope)
-                self.store.create(settings, (), search_id)
-                self.reviews.begin(search_id)
+                self.begin(settings, (), search_id)
                 self.store.add_classes(search_id, 0, classes)
                 self.labels.start_with(search_id, labels)
                 self._combining.refuse_cycles()
@@ -194,11 +197,11 @@ class Searches:
         return self._scopes
 
     def _checked(self, search_id: str, changes: dict[str, object]) -> dict[str, object]:
-        if self.store.get(search_id).classes:
+        record = self.store.get(search_id)
+        if record.classes:
             check_settings(SearchSettings.model_validate(changes))
-        before = self.store.get(search_id).settings
         for name in ("text", "avoid"):
-            if changes.get(name) not in (None, getattr(before, name)):
+            if changes.get(name) not in (None, getattr(record.settings, name)):
                 self._check_phrase(str(changes[name]))
         if changes.get("scope") is not None:
             scope = self._scopes.checked(Scope.model_validate(changes["scope"]))

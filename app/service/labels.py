@@ -196,7 +196,7 @@ class Labelling(UseCases):
         with self._collection.database.transaction():
             if isinstance(target, Start) and classes:
                 target = self._searches.create_sorting(target, target)
-            search_id = target if isinstance(target, str) else self._searches.create_empty(target)
+            search_id = target if isinstance(target, str) else self._searches.begin(target)
             applied = self._searches.labels.apply(search_id, table.labels, key, "import")
         return Imported(
             imported=len(table.labels),

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice, tee
+from itertools import tee
 from pathlib import Path
 
 from ...catalog.data_folder import own_data_folder
 from ...catalog.images import Catalog
 from ...catalog.imported import is_imported
 from ...catalog.metadata import beside, store_details
+from ...chunks import chunked
 from ...decoding.sidecar_details import Gathered, Source, gather
 from ...decoding.workers import Workers
 from ...errors import ConflictError, NotFoundError
@@ -35,7 +36,7 @@ def read_imported_metadata(settings: Settings, report: Report) -> tuple[int, int
         catalog = Catalog(database)
         progress, (listed, jobs) = Progress("metadata", len(catalog)), tee(_sources(root, catalog))
         outcomes = zip(listed, workers.map(gather, ([source] for _, source in jobs)), strict=True)
-        while group := list(islice(outcomes, _AT_ONCE)):
+        for group in chunked(outcomes, _AT_ONCE):
             read = [(row, found) for (row, _), (_, found) in group if isinstance(found, Gathered)]
             with database.transaction():
                 store_details(database, read)
