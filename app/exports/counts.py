@@ -51,7 +51,7 @@ def count_exports(search: Search, collection: Collection, k: int | None, backed:
         top_predicted=len(top.rows) - top.marked if top else None,
         top_expected_wrong=top.expected_wrong if top else None,
         labels=len(search.labelled),
-        training=Presence(collection, search.scope).count(taught, matches.rows),
+        training=Presence(collection, search.scope, anywhere=True).count(taught, matches.rows),
         missing=len(matches.missing),
         missing_paths=matches.missing[:_NAMED],
         companions=matches.files.companions,

@@ -21,6 +21,7 @@ class Presence:
 
     collection: Collection
     scope: ResolvedScope
+    anywhere: bool = False  # a file outside the scope's folder will do, if it has none inside
     missing: dict[int, str] = field(default_factory=dict)  # each row's last path
     companions: int = 0
     unnoticed: bool = False  # some file has gone since the last scan
@@ -32,24 +33,27 @@ class Presence:
     def keep(self, rows: Rows) -> Rows:
         """Return the positions of the rows that have a file, and note the others as missing."""
         root = os.fspath(self.collection.root)
+        folder = "" if self.anywhere else self.scope.prefix
 
         def is_there(path: str) -> bool:
-            return os.path.isfile(f"{root}/{unescape(path)}")
+            return not self.reachable or os.path.isfile(f"{root}/{unescape(path)}")
 
-        exclusions = self.collection.pictures.exclusions
+        catalog, exclusions = self.collection.catalog, self.collection.pictures.exclusions
         left_out = []
         # Most have one file, which is there. Those need no more than their path.
-        single = self.collection.catalog.only_files(rows)
-        whole = [row for row, path in single if not self.reachable or is_there(path)]
-        for image in self.images(rows[~np.isin(rows, whole)]):
-            found = None if image.missing else image.having(is_there) if self.reachable else image
-            self.unnoticed |= found is not image and not image.missing
-            if found is None:
+        single = catalog.only_files(rows)
+        whole = [row for row, path in single if path.startswith(folder) and is_there(path)]
+        for image in self._listed(rows[~np.isin(rows, whole)]):
+            there = None if image.missing else image.having(is_there)
+            self.unnoticed |= there is not image and not image.missing
+            found, last = there and self.scope.shown(there), self.scope.shown(image).path
+            if found is None or not found.path.startswith(folder):
                 left_out.append(image.row)
-                if not exclusions.covers(image.path):  # that was asked for
-                    self.missing[image.row] = image.path
+                # A scan may have moved it out of the folder since the scope was resolved.
+                if last.startswith(folder) and not exclusions.covers(last):
+                    self.missing[image.row] = last
                 continue
-            if found is not image:
+            if there is not image:
                 self._reduced[image.row] = found
             self.companions += len(found.companions)
         return np.flatnonzero(~np.isin(rows, left_out))
@@ -60,9 +64,12 @@ class Presence:
         return len(rows) - len(others) + len(self.keep(others))
 
     def images(self, rows: Rows) -> Iterator[Image]:
+        for image in self._listed(rows):
+            yield self._reduced.get(image.row) or self.scope.shown(image)
+
+    def _listed(self, rows: Rows) -> Iterator[Image]:
         for start in range(0, len(rows), _PAGE):
-            for image in self.collection.catalog.images(rows[start : start + _PAGE].tolist()):
-                yield self._reduced.get(image.row) or self.scope.shown(image)
+            yield from self.collection.catalog.images(rows[start : start + _PAGE].tolist())
 
 
 def _is_reachable(collection: Collection) -> bool:

@@ -134,7 +134,7 @@ def training_labels(search: Search) -> list[Labelled]:
 def training_images(search: Search, collection: Collection) -> tuple[list[Labelled], Presence]:
     """Return those of the `training_labels` whose images have files."""
     entries = training_labels(search)
-    files = Presence(collection, search.scope)
+    files = Presence(collection, search.scope, anywhere=True)
     kept = files.keep(np.array([entry.row for entry in entries], np.int64))
     return [entries[at] for at in kept], files
 

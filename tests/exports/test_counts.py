@@ -13,6 +13,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from morelike.service.exports import Format
+from morelike.service.opening import indexed
+from morelike.service.searches import Start
+from morelike.settings import Settings
 from tests.pictures import picture, save, write_photos
 from tests.searching import Search, ids, rescan
 from tests.server import Server
@@ -319,3 +323,26 @@ def test_counts_equal_exports(shelf, seed, command, take_away, tmp_path):
         check_exports(1)
         case.rescan()
         check_pages(case, check_exports(2))
+
+
+def test_a_copy_outside_the_limit_serves_a_label_but_no_match_whenever_the_scan_comes(tmp_path):
+    root = write_photos(tmp_path / "photos", each=2)
+    shutil.copy(root / "red/0.jpg", root / "green/copy.jpg")
+    settings = Settings(folder=root, data_dir=tmp_path / "d", model="none", workers=1)
+    with indexed(settings) as service:
+        examples = service.images.find_images(["red/0.jpg"])
+        search = service.searches.create_search(Start(examples=examples, scope={"folder": "red"}))
+
+        def exported(form):
+            return b"".join(service.exports.stream(search.id, Format(form))[1])
+
+        def check():
+            counts = service.exports.get_counts(search.id)
+            training = zipfile.ZipFile(io.BytesIO(exported("training"))).namelist()
+            assert (counts.marked, counts.training) == (0, 1)
+            assert "relevant/copy.jpg" in training and b"green/" not in exported("paths")
+
+        (root / "red/0.jpg").unlink()
+        check()
+        with indexed(settings):  # which the search, with its scope, knows nothing of yet
+            check()
