@@ -84,7 +84,7 @@ def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
         if steps[:1] in (["body"], ["query"], ["path"]) and len(steps) > 1:
             steps = steps[1:]
         message = fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "json_invalid":
+        if fault["type"] == "json_invalid" and fault["loc"][0] == "body":
             steps, message = ["body"], f"not valid JSON at character {steps[0]}"
         elif fault["type"] == "extra_forbidden":
             message = "there is no such field"

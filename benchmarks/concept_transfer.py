@@ -16,6 +16,7 @@ from morelike.catalog.images import Image
 from morelike.evaluation.metrics import Estimate, average_precision
 from morelike.exports.concept_file import read_concept, write_concept
 from morelike.searches.new_labels import NewLabel
+from morelike.searches.scopes import ResolvedScope
 from morelike.searches.search import Search
 from morelike.searches.searches import Searches
 from morelike.searches.settings import SearchSettings
@@ -65,7 +66,7 @@ def measure(both: Path) -> None:
             for _ in range(_ROUNDS):
                 search = mark(apart, search, first.catalog.images(search.batch()), wanted)
             saved = read_concept(write_concept(search, first))
-            applied = saved.apply(second, len(second.catalog)).rows
+            applied = saved.apply(second, ResolvedScope(), len(second.catalog)).rows
 
             paths = [f"first/{image.path}" for image in first.catalog.images(search.labels)]
             labelled = whole.catalog.images(whole.catalog.rows_at(paths).values())

@@ -14,7 +14,7 @@ from ..service.inputs import read_file
 from ..service.keywords import KeywordReport, UndoKeywords
 from ..service.limits import InScope, Limits, Scope
 from ..service.opening import Service
-from ..service.searches import Start
+from ..service.searches import SearchSettings, Start
 from ..service.shapes import EVERY
 from ..settings import Settings
 from .connection import Connection
@@ -119,11 +119,14 @@ class Images(BoxesAndTiles):
             ]
             return list(service.datasets.joined(ids).records())
 
-    def apply(self, concept: str | os.PathLike[str]) -> list[dict[str, Any]]:
+    def apply(
+        self, concept: str | os.PathLike[str], scope: Mapping[str, Any] | None = None
+    ) -> list[dict[str, Any]]:
         """Rows for a DataFrame: a concept file's matches here, or a sorter's classes."""
         with self._connection() as service:
             data = read_file(Path(concept).expanduser(), service.settings)
-            listed = b"".join(service.exports.stream_applied(data, Format.JSON))
+            within = parsed(SearchSettings, scope=scope).scope
+            listed = b"".join(service.exports.stream_applied(data, within, Format.JSON))
         return list(json.loads(listed)["items"])
 
     def duplicates(self, across: Sequence[str] = ()) -> list[Gallery[Duplicate]]:

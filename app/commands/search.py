@@ -11,13 +11,15 @@ from ..service.inputs import read_file
 from ..service.opening import up_to_date
 from ..service.searches import SearchSettings
 from ..settings import MAX_EXAMPLES, SEARCH_TOP
-from . import limits
+from .limits import LimitOptions, takes_limits
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
 from .output import DryRun, Keyword, Null, Output, Relative, ResultsAs, destination
 from .terminal import ask_for_text_model, progress_bar
 
 
+@takes_limits
 def search(
+    limits: LimitOptions,
     folder: Folder,
     like: Annotated[
         list[Path] | None,
@@ -44,18 +46,6 @@ def search(
     data_dir: DataDir = None,
     model: ModelName = None,
     exclude: Exclude = None,
-    in_folder: limits.InFolder = None,
-    in_list: limits.InList = None,
-    taken_from: limits.TakenFrom = None,
-    taken_to: limits.TakenTo = None,
-    camera: limits.Camera = None,
-    min_rating: limits.MinRating = None,
-    has_keyword: limits.HasKeyword = None,
-    near: limits.Near = None,
-    km: limits.Km = None,
-    detected: limits.Detected = None,
-    within: limits.Within = None,
-    not_within: limits.NotWithin = None,
 ) -> None:
     """Print the paths of the images most like an example or a phrase, the best first."""
     examples, wanted = like or [], parsed(SearchSettings, text=text, avoid=avoid, seed=0)
@@ -65,14 +55,16 @@ def search(
         raise InvalidError(f"Give at most {MAX_EXAMPLES:,} examples.")
     to = _destination(form, output, null, keyword, relative, dry_run)
     settings = settings_from(locals())
-    scope = limits.scope_from(locals(), settings)
+    scope_in = limits.checked(settings)
     check = ask_for_text_model if any(wanted.phrases) else None
     with up_to_date(settings, progress_bar, "if first", check) as service:
-        wanted.scope = limits.with_place(scope, near, km, service)
+        wanted.scope = scope_in(service)
         service.exports.write_most_like(examples, wanted, to, top)
 
 
+@takes_limits
 def apply(
+    limits: LimitOptions,
     concept: Annotated[Path, typer.Argument(help="A file saved by `export --format concept`.")],
     folder: Folder,
     top: Annotated[
@@ -99,10 +91,11 @@ def apply(
     to = _destination(
         form, output, null, keyword, relative, dry_run, isinstance(saved, SavedSorter)
     )
+    scope_in = limits.checked(settings)
     with up_to_date(
         settings, progress_bar, "if first", lambda s: s.exports.check_concept(saved)
     ) as service:
-        service.exports.write_concept_matches(saved, to, top)
+        service.exports.write_concept_matches(saved, scope_in(service), to, top)
 
 
 def _destination(

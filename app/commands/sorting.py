@@ -16,7 +16,7 @@ from ..service.sorted_items import DoubtedClasses
 from ..service.sorting import ChangeOfClasses, FromFolders, as_csv
 from ..spelling import as_cell, as_text_cell
 from ..wording import counted
-from . import limits
+from .limits import LimitOptions, takes_limits
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
 from .output import print_bytes
 from .saved import Which, say_imported
@@ -29,7 +29,9 @@ def _repeated(flag: str, metavar: str, text: str) -> object:
     return typer.Option(flag, metavar=metavar, help=f"{text} May be repeated.")
 
 
+@takes_limits
 def sort(
+    limits: LimitOptions,
     folder: Folder,
     names: Annotated[list[str] | None, _repeated("--class", "NAME", "A class.")] = None,
     examples: Annotated[
@@ -49,18 +51,6 @@ def sort(
     data_dir: DataDir = None,
     model: ModelName = None,
     exclude: Exclude = None,
-    in_folder: limits.InFolder = None,
-    in_list: limits.InList = None,
-    taken_from: limits.TakenFrom = None,
-    taken_to: limits.TakenTo = None,
-    camera: limits.Camera = None,
-    min_rating: limits.MinRating = None,
-    has_keyword: limits.HasKeyword = None,
-    near: limits.Near = None,
-    km: limits.Km = None,
-    detected: limits.Detected = None,
-    within: limits.Within = None,
-    not_within: limits.NotWithin = None,
 ) -> None:
     """Start a search that sorts, and print its id. Teach it in the page, or export it as it is."""
     if not (names or examples or from_folders is not None or from_search or labels):
@@ -70,7 +60,7 @@ def sort(
     start = parsed(Start, name=name, classes=names or [], from_folders=from_folders)
     shown = _pairs(examples, "--example NAME=IMAGE")
     settings = settings_from(locals())
-    scope = limits.scope_from(locals(), settings)
+    scope_in = limits.checked(settings)
     table = read_file(labels, settings) if labels else None
     with up_to_date(settings, progress_bar, "if first") as service:
         if name and any(
@@ -82,7 +72,7 @@ def sort(
                 "with that one: `morelike classes --from-folders` labels its new pictures."
             )
         found = {
-            "scope": limits.with_place(scope, near, km, service),
+            "scope": scope_in(service),
             "class_examples": _by_class(shown, service),
             "from_searches": list(map(service.searches.find_search, from_search or [])),
         }

@@ -36,7 +36,9 @@ class SavedConcept(Saved):
     curve: Curve | None
     regions: RegionTerm | None
 
-    def apply(self, collection: Collection, top: int | None) -> Selection:
+    def apply(
+        self, collection: Collection, scope: ResolvedScope, top: int | None = None
+    ) -> Selection:
         """Select the best `top` images, or else all above the concept's cut."""
         concept, snapshot = self.concept, collection.snapshots.current()
         self.check_features(snapshot, concept.space.blocks)
@@ -46,7 +48,7 @@ class SavedConcept(Saved):
             project, take = concept.space.project, snapshot.vectors.take
             return in_chunks(lambda part: concept.score(project(take(rows[part]))), len(rows))
 
-        rows, cut, term = np.flatnonzero(snapshot.usable), Cut(self.cut), self.regions
+        rows, cut, term = np.flatnonzero(scope.narrow(snapshot.usable)), Cut(self.cut), self.regions
         source = snapshot.regions and snapshot.regions.among(bool(term and term.only_detected))
         if term and term.only_detected:
             if not source:
@@ -58,7 +60,7 @@ class SavedConcept(Saved):
         rows, scores = best_first(rows, scores)
         count = top or int(np.count_nonzero(cut.above(rows, scores)))
         chances = (lambda _, scores: curve(scores)) if (curve := self.curve) else None
-        files = Presence(collection, ResolvedScope())
+        files = Presence(collection, scope)
         selection = Selection.of((rows[:count], scores[:count]), chances, {}, cut, files)
         if term and source:
             return replace(selection, proposed=lambda rows: as_boxes(term.proposed(source, rows)))

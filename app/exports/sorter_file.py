@@ -23,8 +23,11 @@ class SavedSorter(Saved):
     classes: list[str]
     by_crops: bool
 
-    def apply(self, collection: Collection) -> Classes:
-        """Every image. One without vectors, or without the box that is needed, has no class."""
+    def apply(self, collection: Collection, scope: ResolvedScope) -> Classes:
+        """Every image in the scope.
+
+        One without vectors, or without the box that is needed, has no class.
+        """
         snapshot, space = collection.snapshots.current(), self.sorter.basis.space
         self.check_features(snapshot, space.blocks)
         usable, vectors = snapshot.usable, snapshot.vectors
@@ -36,9 +39,12 @@ class SavedSorter(Saved):
         if vectors.blocks != space.blocks:
             raise InvalidError("The concept's features are not those that it names.")
         # In the space that it was learnt in: this folder's own has another centre and scale.
-        found = self.sorter.sort(np.flatnonzero(usable), Projected(vectors, space).points)
-        every = looked_up(found, np.flatnonzero(collection.catalog.present()))
-        return Classes.on_disk(self.classes, every, collection, ResolvedScope())
+        found = self.sorter.sort(
+            np.flatnonzero(scope.narrow(usable)), Projected(vectors, space).points
+        )
+        present = np.flatnonzero(collection.catalog.present())
+        every = looked_up(found, present[scope.covers(present)])
+        return Classes.on_disk(self.classes, every, collection, scope)
 
 
 def write_sorter(search: Sorting, collection: Collection) -> bytes:

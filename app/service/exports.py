@@ -17,8 +17,9 @@ from ..exports.selection import Select, select_from
 from ..exports.sorter_file import SavedSorter
 from ..exports.streams import stream_results, stream_taught
 from ..searches.one_off import one_off_search
+from ..searches.scopes import ResolvedScope
 from ..searches.search import Search
-from ..searches.settings import Label, SearchSettings
+from ..searches.settings import Label, Scope, SearchSettings
 from ..wording import notes
 from .keywords import Keywording, NewKeywords
 from .limits import say_what_is_left
@@ -125,10 +126,9 @@ class Exporting(UseCases):
         self, pictures: list[Path], settings: SearchSettings, to: Destination, top: int
     ) -> None:
         """Search once, and keep nothing."""
-        scopes = self._searches.scopes
-        scope = scopes.resolve(scopes.checked(settings.scope))
-        search = one_off_search(self._collection, pictures, settings, scope)
-        say_what_is_left(search)
+        search = one_off_search(
+            self._collection, pictures, settings, self._resolved_aloud(settings.scope)
+        )
         _warn_if_absent(search)
         to.write_results(select_from(search, self._collection, "top", top), self._collection)
 
@@ -136,25 +136,35 @@ class Exporting(UseCases):
         saved.check_model(self._collection)
 
     def write_concept_matches(
-        self, saved: SavedConcept | SavedSorter, to: Destination, top: int | None
+        self, saved: SavedConcept | SavedSorter, scope: Scope, to: Destination, top: int | None
     ) -> None:
+        collection, within = self._collection, self._resolved_aloud(scope)
         if isinstance(saved, SavedConcept):
-            to.write_results(saved.apply(self._collection, top), self._collection)
+            to.write_results(saved.apply(collection, within, top), collection)
         elif to.form is Format.XMP:
-            say_whose_classes(classes := saved.apply(self._collection))
-            to.write_keywords(Tagging.of_classes(classes, to.keyword), self._collection)
+            say_whose_classes(classes := saved.apply(collection, within))
+            to.write_keywords(Tagging.of_classes(classes, to.keyword), collection)
         else:
-            write_classes(saved.apply(self._collection), to, self._collection)
+            write_classes(saved.apply(collection, within), to, collection)
 
-    def stream_applied(self, data: bytes, form: Format) -> Iterator[bytes]:
+    def stream_applied(self, data: bytes, scope: Scope | None, form: Format) -> Iterator[bytes]:
         """A concept file's matches in this collection, or a sorter's table of every image."""
         saved, collection = read_concept(data), self._collection
         self.check_concept(saved)
         if shortfall := collection.shortfall(collection.snapshots.current()):
             raise ConflictError(shortfall)
+        within = self._resolved(scope)
         if isinstance(saved, SavedConcept):
-            return stream_results(saved.apply(collection, None), form, collection)
-        return stream_classes(saved.apply(collection), form, collection)
+            return stream_results(saved.apply(collection, within), form, collection)
+        return stream_classes(saved.apply(collection, within), form, collection)
+
+    def _resolved(self, scope: Scope | None) -> ResolvedScope:
+        return self._searches.scopes.resolve(self._searches.scopes.checked(scope))
+
+    def _resolved_aloud(self, scope: Scope | None) -> ResolvedScope:
+        resolved = self._resolved(scope)
+        say_what_is_left(resolved, self._collection.snapshots.current().usable)
+        return resolved
 
 
 def _warn_if_absent(search: Search) -> None:

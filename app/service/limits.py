@@ -138,24 +138,22 @@ class Limiting(UseCases):
         return place
 
 
-def say_what_is_left(search: Search) -> None:
-    if left := InScope.of_search(search):
-        for each in left.conditions:
-            dropped = (
-                f", and drops {each.no_value:,} with no {_VALUES[each.kind]}"
-                if each.no_value
-                else ""
-            )
-            name = f" {each.name!r}" if each.name else ""
-            notes.info(
-                f"The limit {each.kind.replace('_', ' ')}{name} leaves {each.images:,} of "
-                f"{counted(left.of, 'image')}{dropped}."
-            )
-        if len(left.conditions) > 1:
-            notes.info(f"Together they leave {left.images:,}.")
-        if left.unmatched:
-            lines = counted(left.unmatched_total, "line")
-            notes.warning(f"{lines} of the list matched nothing, first {left.unmatched[0]!r}.")
+def say_what_is_left(scope: ResolvedScope, usable: Mask) -> None:
+    left = InScope.of_scope(scope, usable)
+    for each in left.conditions:
+        dropped = (
+            f", and drops {each.no_value:,} with no {_VALUES[each.kind]}" if each.no_value else ""
+        )
+        name = f" {each.name!r}" if each.name else ""
+        notes.info(
+            f"The limit {each.kind.replace('_', ' ')}{name} leaves {each.images:,} of "
+            f"{counted(left.of, 'image')}{dropped}."
+        )
+    if len(left.conditions) > 1:
+        notes.info(f"Together they leave {left.images:,}.")
+    if left.unmatched:
+        lines = counted(left.unmatched_total, "line")
+        notes.warning(f"{lines} of the list matched nothing, first {left.unmatched[0]!r}.")
 
 
 def paths_in(data: bytes) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import Depends, Query, Request, Response
 from fastapi.responses import FileResponse
-from pydantic import Field
+from pydantic import BaseModel, Field, Json
 
 from ..errors import InvalidError
 from ..service.box_exports import BoxChoice, BoxCounts
@@ -12,6 +12,7 @@ from ..service.datasets import DatasetCounts, DatasetOptions
 from ..service.duplicates import Across
 from ..service.exports import Format, HowMany, Select
 from ..service.labels import CurrentLabel, Imported, Label
+from ..service.limits import Scope
 from ..service.opening import Service
 from ..service.regions import ImportedDetections, NewDetections
 from ..service.results import By, Exact, Order, Results
@@ -30,6 +31,11 @@ _Class = Annotated[
 
 class _Dataset(DatasetOptions):
     format: Literal["zip", "csv"] = Field(default="zip", description="`csv` is the table alone.")
+
+
+class _Applying(BaseModel):
+    format: Literal["csv", "json"] = "csv"
+    scope: Json[Scope] | None = Field(default=None, description="A search's `scope`, as JSON.")
 
 
 async def _file_body(request: Request) -> bytes:
@@ -162,10 +168,7 @@ class Adapters:
         """What the search has learnt, as a file for `morelike apply`."""
         return download("concept", *self._service.exports.stream(search_id, Format.CONCEPT))
 
-    def apply(
-        self,
-        data: _FileBody,
-        form: Annotated[Literal["csv", "json"], Query(alias="format")] = "csv",
-    ) -> Response:
+    def apply(self, data: _FileBody, how: Annotated[_Applying, Query()]) -> Response:
         """Take a concept file as the body, and list its matches here, or a sorter's classes."""
-        return download(form, "", self._service.exports.stream_applied(data, Format(form)))
+        listed = self._service.exports.stream_applied(data, how.scope, Format(how.format))
+        return download(how.format, "", listed)

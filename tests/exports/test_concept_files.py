@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+import morelike
 from morelike.errors import InvalidError
 from morelike.exports.concept_file import read_concept
 from tests.exports.names import table
@@ -37,6 +38,23 @@ def test_a_concept_scores_a_picture_the_same_in_any_folder(album, reds, command,
         ("", "relevant"),
         ("", "irrelevant"),
     ]
+
+
+def test_a_concept_is_applied_within_limits(album, saved, command):
+    scope = {"paths": ["red/8.jpg", "red/9.jpg", "green/8.jpg"], "folder": "red"}
+
+    def by_rest(scope):
+        query = {"format": "json", "scope": scope}
+        return album.server.http.post("/api/apply", params=query, content=saved.read_bytes())
+
+    listed = by_rest(json.dumps(scope)).json()["items"]
+    assert {each["path"] for each in listed} == {"red/8.jpg", "red/9.jpg"}
+    assert "scope: Invalid JSON" in by_rest("red").text
+    with morelike.open(album.root, album.data, model="none") as images:
+        assert images.apply(saved, scope) == listed
+    done = command("apply", saved, *album.place, "--in-folder", "green", "--top", 99, "--relative")
+    assert sorted(done.out.decode().split()) == sorted(f"green/{n}.jpg" for n in range(12))
+    assert "The limit folder leaves 12 of" in done.err
 
 
 def test_a_concept_file_names_no_picture_and_no_place(album, saved):

@@ -116,6 +116,7 @@ def test_a_saved_sorter_gives_the_same_classes_and_sorts_later_pictures(images, 
     search = images.search(classes={each: [f"{each}/0.jpg", f"{each}/1.jpg"] for each in TINTS})
     search.export(saved := home / "tints.concept")
     assert b".jpg" not in saved.read_bytes()
+    assert {row["path"][:4] for row in images.apply(saved, {"folder": "red"})} == {"red/"}
     here = {row["path"]: (row["class"], row["confidence"]) for row in images.apply(saved)}
     for each in search.results(None, by="model"):
         assert here[each.path] == (each.class_name, pytest.approx(each.confidence, abs=1e-3))
