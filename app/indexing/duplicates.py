@@ -39,7 +39,6 @@ class DuplicateFinder:
 
     def __init__(self, context: Context) -> None:
         self._context, self.task = context, context.task
-        self.has_thread = False
         self.failure: str | None = None
 
     def keep_finding(self) -> None:
@@ -49,7 +48,7 @@ class DuplicateFinder:
         """Return once every image that can be read has been compared."""
         if not stored.uncompared_count(self._context.database):
             return
-        if not self.has_thread:
+        if not self.task.has_thread:
             _Pass(self._context, Task(threading.Lock(), threading.Event()), report).run()
             return
         self.task.ask()

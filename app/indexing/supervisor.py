@@ -110,7 +110,6 @@ class Supervisor:
         if keep_watching and self._settings.watch and self._has_files:
             jobs["watching"] = self._watch
         if keep_watching:
-            self.duplicates.has_thread = True
             jobs["duplicates"] = self.duplicates.keep_finding
             self.overviews.has_thread = True
             jobs["overview"] = self.overviews.keep_updating

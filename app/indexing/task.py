@@ -18,6 +18,7 @@ class Task:
         self._lock, self._stop, self._wake = lock, stop, threading.Event()
         self._asked = self._finished = 0
         self._found_work = False
+        self.has_thread = False  # until it has, whoever needs the work does it
         self.progress: Progress | None = None
 
     @property
@@ -47,7 +48,7 @@ class Task:
 
     def repeat(self, work: Callable[[], float | None]) -> None:
         """Do `work` whenever asked, or when the seconds that it returned have passed."""
-        pause = None
+        pause, self.has_thread = None, True
         while True:
             self._wake.wait(pause)
             self._wake.clear()

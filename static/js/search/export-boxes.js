@@ -1,22 +1,18 @@
-// The dialog that exports boxes. Every number in it is the server's count of what the download holds.
+// The dialog that exports boxes.
 
-import { apiUrl, get, newestOnly } from "../api.js";
+import { apiUrl, get } from "../api.js";
 import { $, $$, el, showText } from "../dom.js";
 import { compareAll, progressWords } from "../duplicates.js";
-import { onCollectionChange } from "../status.js";
 import { count, number, searchName } from "../words.js";
 import { showFigures } from "./chances.js";
+import { countedDownload } from "./counted-download.js";
 import { flush } from "./outbox.js";
-import { onSearch, search } from "./search.js";
+import { search } from "./search.js";
 
 const SEARCHES_LISTED = 200;
-const CHANGED = "The numbers have changed. Check them, and download again.";
 
-const dialog = $("#export-boxes");
 const form = $("#box-form");
 const { imported, proposed, marked, split, format } = form.elements;
-/** Null while they are unknown. */
-let counts = null;
 
 const chosen = () => $$("#box-classes :checked").map((box) => box.value);
 const choice = () => ({
@@ -28,14 +24,14 @@ const choice = () => ({
   marked: marked.checked,
 });
 
-function obstacle() {
+function obstacle(counts) {
   if (!counts.reachable) return "The folder is out of reach.";
   if (counts.boxes) return null;
   if (!counts.unboxed) return "There are no matches yet.";
   return `No match has a box. Draw some in the viewer${proposed.checked ? "" : ", or take the coarse outlines"}.`;
 }
 
-function notes() {
+function notes(counts) {
   const { predicted, disputed, missing, classes, splits, leaking } = counts;
   const renamed = classes.filter(({ name, category }) => category && category !== "*" && category !== name);
   const quoted = (some) => new Intl.ListFormat("en-GB").format(some.map(({ name }) => `“${name}”`));
@@ -49,8 +45,7 @@ function notes() {
   ];
 }
 
-function draw({ known = null, reason }) {
-  counts = known;
+function draw({ counts, reason }) {
   const shown = (value) => (counts ? number(value) : "–");
   $("#box-own").textContent = shown(counts?.drawn + counts?.confirmed);
   $("#box-imported").textContent = imported.checked ? shown(counts?.imported) : "";
@@ -64,9 +59,9 @@ function draw({ known = null, reason }) {
     ["Pictures", shown(counts?.images)],
     ["With no box", shown(counts?.unboxed)],
   ]);
-  showText($("#box-summary p"), counts && notes().filter(Boolean).join(" "));
-  $("#box-reason").textContent = (counts ? obstacle() : reason) ?? "";
-  $("#box-download").disabled = !counts || Boolean(obstacle());
+  showText($("#box-summary p"), counts && notes(counts).filter(Boolean).join(" "));
+  $("#box-reason").textContent = (counts ? obstacle(counts) : reason) ?? "";
+  $("#box-download").disabled = !counts || Boolean(obstacle(counts));
 }
 
 async function fetchCounts() {
@@ -74,14 +69,14 @@ async function fetchCounts() {
   try {
     await flush();
     // No edited copy of a picture to train on may be one to validate.
-    if (split.checked) await compareAll(({ progress }) => counts || showText($("#box-summary p"), progressWords(progress)));
-    return { known: await get("/boxes/counts", choice()) };
+    if (split.checked) await compareAll(({ progress }) => $("#box-download").disabled && showText($("#box-summary p"), progressWords(progress)));
+    return { counts: await get("/boxes/counts", choice()) };
   } catch (error) {
     return { reason: `The boxes could not be counted. ${error.message}` };
   }
 }
 
-const recount = newestOnly(fetchCounts, draw);
+const recount = countedDownload(form, { fetchCounts, draw, address: () => apiUrl("/boxes/export", choice()) });
 
 function classChoice(each) {
   const box = el("input", { type: "checkbox", value: each.id, checked: each.id === search.id ? "" : null });
@@ -92,27 +87,14 @@ async function open() {
   const [{ items }, { imports }] = await Promise.all([get("/sessions", { limit: SEARCHES_LISTED }), get("/detections")]);
   $("#box-classes").replaceChildren(...[search, ...items.filter(({ id }) => id !== search.id)].map(classChoice));
   $("#box-imported-choice").hidden = !imports.length;
-  draw({});
   $("#export").close();
-  dialog.showModal();
+  $("#export-boxes").showModal();
   $("#box-classes input").focus();
   await recount();
 }
 
 $("#open-export-boxes").addEventListener("click", open);
-onSearch("data", () => dialog.open && recount());
-onCollectionChange(() => dialog.open && recount());
 form.addEventListener("change", ({ target }) => {
   if (target === format && format.value === "yolo") split.checked = true;
-  draw({});
   recount();
-});
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const [seen, query] = [JSON.stringify(counts), choice()];
-  draw(await fetchCounts());
-  if (!counts || obstacle()) return;
-  // Nothing is downloaded but what the dialog has described.
-  if (JSON.stringify(counts) !== seen) return void ($("#box-reason").textContent = CHANGED);
-  el("a", { href: apiUrl("/boxes/export", query), download: "" }).click();
 });
