@@ -10,6 +10,8 @@ from typing import BinaryIO
 from PIL.ExifTags import IFD, Base
 
 from ..errors import UnreadableError
+from . import maker_details
+from .details import Details
 from .exif import Directory
 from .formats import boxes, jpeg, png, webp
 from .formats.photoshop import EXIF, IPTC, XMP, resources
@@ -20,6 +22,9 @@ _XMP_PACKET = re.compile(rb"<x:x[am]pmeta")
 _XMP_END = re.compile(rb"</x:x[am]pmeta>")
 _EXIF_START = re.compile(rb"(?:Exif\0\0|\0TTW....|JpgTiffExif->JP2)(?=II\*\0|MM\0\*)", re.DOTALL)
 _EXIF_SIZE = 1 << 18
+_FITS_HEAD = 10 * 2880
+_JPEG_2000_IPTC = bytes.fromhex("33c7a4d2b81d4723a0baf1a3e097ad38")
+_NOTHING = Details()
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,7 @@ class Blocks:
     gps: Directory
     xmp: bytes = b""
     iptc: bytes = b""
-    picture_info: bytes = b""  # what cameras wrote before EXIF
-    ciff: bytes = b""  # a whole Canon CRW
+    other: Details = _NOTHING  # what a format or a camera says in a way of its own
 
 
 def find_blocks(file: BinaryIO) -> Blocks:
@@ -44,10 +48,14 @@ def find_blocks(file: BinaryIO) -> Blocks:
         except Exception as error:  # damaged metadata never costs a picture
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
                 raise
-    return _around(Directory.of(None))
+    return _only(_NOTHING)
 
 
-def _around(main: Directory, xmp: bytes = b"", iptc: bytes = b"", info: bytes = b"") -> Blocks:
+def _only(other: Details) -> Blocks:
+    return replace(_around(Directory.of(None)), other=other)
+
+
+def _around(main: Directory, xmp: bytes = b"", iptc: bytes = b"") -> Blocks:
     photoshop = dict(resources(main.data(Base.ImageResources)))
     return Blocks(
         main,
@@ -55,7 +63,6 @@ def _around(main: Directory, xmp: bytes = b"", iptc: bytes = b"", info: bytes = 
         main.inner(IFD.GPSInfo),
         xmp or main.data(Base.XMLPacket),
         iptc or main.data(Base.IPTCNAA) or photoshop.get(IPTC, b""),
-        info,
     )
 
 
@@ -67,8 +74,22 @@ def _in_jpeg(file: BinaryIO) -> Blocks:
         segments, _ = jpeg.header(head + file.read())
     exif, xmp = jpeg.exif_and_xmp(segments)
     photoshop = dict(resources(b"".join(jpeg.bodies(segments, 0xED, b"Photoshop 3.0\0"))))
+    blocks = _around(Directory.of(exif), xmp, photoshop.get(IPTC) or _in_afcp_trailer(file))
+    if casio := next(jpeg.bodies(segments, 0xE1, b"QVCI"), None):
+        return replace(blocks, other=maker_details.from_casio_info(casio))
     info = b"".join(jpeg.bodies(segments, 0xEC, b""))
-    return _around(Directory.of(exif), xmp, photoshop.get(IPTC, b""), info)
+    return replace(blocks, other=maker_details.from_picture_info(info))
+
+
+def _in_afcp_trailer(file: BinaryIO) -> bytes:
+    """Where some picture agencies' programs put the IPTC. Its end says where it starts."""
+    file.seek(-12, io.SEEK_END)
+    if not (end := file.read(8)).startswith(b"AXS!"):
+        return b""
+    file.seek(int.from_bytes(end[4:]))
+    entry = file.read(1024).partition(b"IPTC")[2]
+    file.seek(int.from_bytes(entry[4:8]))
+    return file.read(min(int.from_bytes(entry[:4]), _EXIF_SIZE))
 
 
 def _in_png(file: BinaryIO) -> Blocks:
@@ -112,7 +133,7 @@ def _in_tiff(file: BinaryIO) -> Blocks:
 def _in_raw(file: BinaryIO) -> Blocks:
     head = file.read(16)
     if b"HEAPCCDR" in head:
-        return replace(_around(Directory.of(None)), ciff=head + file.read())
+        return _only(maker_details.from_ciff(head + file.read()))
     if head[:2] in (b"II", b"MM"):
         main = Directory(file)
         if preview := head.startswith(b"IIU") and main.data(0x2E):  # Panasonic's holds them all
@@ -131,6 +152,9 @@ def _in_raw(file: BinaryIO) -> Blocks:
         file.seek(int.from_bytes(file.read(4)))
         return _in_jpeg(file)
     file.seek(0)
+    if head.startswith(b"FOVb"):
+        data = file.read()
+        return replace(_anywhere(io.BytesIO(data)), other=maker_details.from_x3f(data))
     return _in_canon_cr3(file.read()) if head[4:12] == b"ftypcrx " else _anywhere(file)
 
 
@@ -140,6 +164,12 @@ def _in_canon_cr3(data: bytes) -> Blocks:
         Directory.of(bytes(boxes.find(canon, k))) for k in (b"CMT1", b"CMT2", b"CMT4")
     )
     return Blocks(main, exif, gps, _any_xmp(data))
+
+
+def _in_jpeg_2000(file: BinaryIO) -> Blocks:
+    data = file.read()
+    iptc = data.partition(_JPEG_2000_IPTC)[2][:_EXIF_SIZE]
+    return replace(_anywhere(io.BytesIO(data)), iptc=iptc)
 
 
 def _anywhere(file: BinaryIO) -> Blocks:
@@ -166,6 +196,7 @@ _FINDERS: dict[str, Callable[[BinaryIO], Blocks]] = {
     "Photoshop": _in_photoshop,
     "TIFF": _in_tiff,
     "RAW": _in_raw,
-    "JPEG 2000": _anywhere,
+    "JPEG 2000": _in_jpeg_2000,
+    "FITS": lambda file: _only(maker_details.from_fits(file.read(_FITS_HEAD))),
     "GIF": _anywhere,
 }

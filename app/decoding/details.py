@@ -11,7 +11,7 @@ from ..settings import MAX_KEYWORDS, MAX_TEXT_LENGTH
 from ..tables import as_text
 
 # Raise it when any reader learns something. Every image is then read again, but not decoded.
-VERSION = 1
+VERSION = 2
 
 _T = TypeVar("_T")
 _MOMENT = re.compile(r"\s*(\d{4})[:/-](\d\d)[:/-](\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
@@ -95,6 +95,11 @@ def moment_of(value: object) -> str | None:
     """A time zone is dropped: what counts is the time on the clock there."""
     found = _MOMENT.match(text_of(value) or "")
     return moment_at(*map(int, found.groups("0"))) if found else None
+
+
+def with_time(moment: str | None, other: str | None) -> str | None:
+    """Some programs copy only the day into XMP. The `other` may have that day's time."""
+    return other if other and moment == f"{other[:10]}T00:00:00" else moment
 
 
 def moment_at(year: int, month: int, day: int, hour: int, minute: int, second: int) -> str | None:

@@ -1,6 +1,6 @@
 """EXIF's directories. A tag is read only when it is asked for, and damage in it costs no other.
 
-Pillow's parser gives up at the first tag that points outside the file, as camera traps write them.
+The libraries read every tag, and are too slow or give up at damage: see docs/metadata.md.
 """
 
 import io

@@ -23,8 +23,9 @@ from .details import (
     rating_of,
     serial_of,
     text_of,
+    with_time,
 )
-from .maker_details import from_ciff, from_maker_note, from_picture_info
+from .maker_details import from_maker_note
 from .xmp import xmp_properties
 from .xmp_details import from_properties
 
@@ -37,26 +38,19 @@ def read_details(file: BinaryIO) -> Details:
     properties = xmp_properties(blocks.xmp)
     digitised = [blocks.exif.data(Base.DateTimeDigitized), *properties.pop("xmp:CreateDate", [])]
     exif, xmp, iptc = _from_exif(blocks), from_properties(properties), _from_iptc(blocks.iptc)
-    note = b"" if exif.taken_at and exif.camera_serial else blocks.exif.data(Base.MakerNote)
     return first_known(
         [
             # What people edit is most up to date in XMP.
             replace(all_keywords([xmp, iptc, exif]), rating=xmp.rating, caption=xmp.caption),
             Details(caption=iptc.caption),
             exif,
-            from_maker_note(note, blocks.main.data(Base.Make)),
-            from_picture_info(blocks.picture_info),
-            from_ciff(blocks.ciff),
-            replace(xmp, taken_at=_with_time(xmp.taken_at, iptc.taken_at)),
+            from_maker_note(blocks.exif.data(Base.MakerNote), blocks.main.data(Base.Make)),
+            blocks.other,
+            replace(xmp, taken_at=with_time(xmp.taken_at, iptc.taken_at)),
             iptc,
             Details(taken_at=first(map(moment_of, digitised))),  # a scan's is not the photograph's
         ]
     )
-
-
-def _with_time(moment: str | None, other: str | None) -> str | None:
-    """Some programs copy only the day into XMP."""
-    return other if other and moment == f"{other[:10]}T00:00:00" else moment
 
 
 def _from_exif(blocks: Blocks) -> Details:
@@ -72,7 +66,7 @@ def _from_exif(blocks: Blocks) -> Details:
         camera_serial=serial_of(
             exif.data(Base.BodySerialNumber) or main.data(Base.CameraSerialNumber)
         ),
-        rating=rating_of(main.number(Base.Rating)),
+        rating=first(rating_of(each.number(Base.Rating)) for each in (main, exif)),
         keywords=keywords_of(from_windows.split(";")) or None,
         caption=text_of(main.data(Base.ImageDescription)),
         place=place_of(

@@ -18,6 +18,7 @@ from .details import (
     moment_since_1970,
     place_of,
     text_of,
+    with_time,
 )
 from .files import InaccessibleError, open_file
 from .own_details import read_details
@@ -76,7 +77,8 @@ def _from_sidecar(sidecar: Path, picture: Path, own: Details) -> Details:
     meant = first(properties.get("photoshop:SidecarForExtension", ()))
     if meant and sidecar.stem == picture.stem and picture.suffix[1:].lower() != meant.lower():
         return Details()
-    return from_properties(properties)
+    found = from_properties(properties)
+    return replace(found, taken_at=with_time(found.taken_at, own.taken_at))
 
 
 def _from_takeout(data: bytes, own_time: str | None) -> Details:

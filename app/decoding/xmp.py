@@ -3,13 +3,13 @@
 import re
 from contextlib import suppress
 from xml.dom.expatbuilder import ExpatBuilderNS
-from xml.dom.minidom import Document, Element
+from xml.dom.minidom import Document
 from xml.parsers.expat import ExpatError, ParserCreate
 
 from ..settings import MAX_XMP_MB
 from ..tables import as_text
 
-NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _INSTRUCTION = re.compile(r"<\?[^<>]*\?>")
 _BARE_AMPERSAND = re.compile(r"&(?!(#\w+|amp|lt|gt|quot|apos);)")
 _USUAL_PREFIXES = {
@@ -94,9 +94,5 @@ def _mended(packet: bytes) -> str:
         text = packet.decode()
     except UnicodeDecodeError:
         text = as_text(packet)
-    text = _BARE_AMPERSAND.sub("&amp;", _INSTRUCTION.sub("", NOT_IN_XML.sub("", text)))
+    text = _BARE_AMPERSAND.sub("&amp;", _INSTRUCTION.sub("", _NOT_IN_XML.sub("", text)))
     return f"<packet>{text}</packet>"
-
-
-def text_of(element: Element) -> str:
-    return "".join(node.nodeValue or "" for node in element.childNodes).strip()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,9 +13,11 @@ _ENDINGS = (".xmp", ".XMP", ".Xmp")
 _SUPPLEMENT = "supplemental-metadata"
 _NUMBERED = re.compile(r"(.*)(\(\d+\))", re.DOTALL)
 _TAKEOUT_LENGTHS = (46, 47)  # at which it cuts a name, before the number and ".json"
+_SHORT_ENDING = re.compile(r"-[^\W\d]{0,9}\Z")
 _EDITED = re.compile(
-    r"-(edi(t|te|ted)?|effects|smile|mix|bearbeitet|bewerkt|editado|ha editado|editat|edytowane|"
-    r"modifié|modificato|redigerad|redigeret|redigert|muokattu|upraveno|измененный|編集済み|수정됨)\Z"
+    r"-(edi(t|te|ted)?|effects|smile|mix|bearbeitet|bewerkt|editado|ha editado|editat|edytowan[ey]|"
+    r"modifié|modificato|redigerad|redigeret|redigert|muokattu|upraveno|измененный|編集済み|수정됨)\Z",
+    re.IGNORECASE,
 )
 
 
@@ -66,21 +69,28 @@ def _takeout_key(record: str) -> tuple[str, str]:
     """`IMG.jpg.supplemental-met(1).json` is for the picture that was `IMG.jpg`, number `(1)`."""
     name, number = _without_number(folded(record[: -len(".json")]))
     before, dot, last = name.rpartition(".")
-    return before if dot and _SUPPLEMENT.startswith(last) else name, number
+    name = before if dot and _SUPPLEMENT.startswith(last) else name
+    return re.sub(r"\.\Z", "_", name), number  # as the picture's own name has it
 
 
 def _takeout_keys(picture: str) -> Iterator[tuple[str, str]]:
     """The likeliest first. `IMG(1).jpg` and `IMG-edited(1).jpg` were both `IMG.jpg`."""
-    whole, ending = os.path.splitext(folded(picture))
+    whole, ending = os.path.splitext(unicodedata.normalize("NFC", picture))
     plain, number = _without_number(whole)
     tried = [(whole, ""), (plain, number), (_EDITED.sub("", whole), "")]
-    for stem, suffix in dict.fromkeys([*tried, (_EDITED.sub("", plain), number)]):
-        name = stem + ending
-        yield name, suffix
-        yield from ((name[:length].rstrip("."), suffix) for length in _TAKEOUT_LENGTHS)
-        yield _without_number(stem) if not suffix else (stem, suffix)
+    tried.append((_EDITED.sub("", plain), number))
+    if _cut(plain, _TAKEOUT_LENGTHS[0]) != plain:  # "-edited" was cut short, or is only a number
+        tried += [(_SHORT_ENDING.sub("", plain), number), (plain, "")]
+    for stem, suffix in dict.fromkeys(tried):
+        names = [stem + ending, *(_cut(stem + ending, length) for length in _TAKEOUT_LENGTHS), stem]
         if stem not in (whole, plain):  # an edit of a HEIC is a JPEG
-            yield f"{stem}.heic", suffix
+            names.append(f"{stem}.heic")
+        yield from ((folded(name), suffix) for name in names)
+
+
+def _cut(name: str, length: int) -> str:
+    """Takeout counts an emoji twice, as UTF-16 does."""
+    return name.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "ignore").removesuffix(".")
 
 
 def _without_number(name: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from ..arrays import Floats, Mask, Rows
 from ..catalog.first_scan import first_scan_rows
 from ..indexing.collection import Collection
 from ..learning.cut import Cut, Side, best_first
-from ..learning.sorting.verdicts import NONE, Sorted
+from ..learning.sorting.verdicts import Sorted
 from .queries import Queries
 from .reviews import Reviews
 from .search import Search
@@ -109,5 +109,5 @@ def _sorted(search: Sorting, rows: Rows) -> Sorted:
     if not (len(rows) and _is_trained(search)):
         return Sorted.given(rows[:0], rows[:0])
     found = search.learner.sort(rows)
-    found = found[found.classes != NONE]
+    found = found[found.classes >= 0]
     return found[np.lexsort((-found.confidence, found.classes))]

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ..errors import InvalidError
 from ..exports.class_exports import stream_classes
-from ..exports.classes import Classes, names_of, said_of
+from ..exports.classes import Classes, names_of
 from ..exports.destination import Destination
 from ..exports.formats import Format
 from ..exports.presence import Presence
@@ -108,7 +108,8 @@ def _items(search: Search, arrivals: Arrivals, page: slice) -> list[Arrival]:
     names: list[str | None] = [None] * len(rows)
     if isinstance(found, Sorted):
         scores = chances = found.confidence[page]
-        names = [said.name for said in said_of(names_of(search), found[page])]
+        known = names_of(search)
+        names = [known[place] for place in found.classes[page].tolist()]
     else:
         scores, chances = found[1][page], search.chances(rows, found[1][page])
     columns = search.images(rows), scores.tolist(), chances.tolist(), names, search.proposed(rows)

@@ -109,6 +109,42 @@ def test_a_reconyx_keeps_its_time_and_serial_in_its_note(head, at, layout, date,
     assert (found.taken_at, found.camera_serial) == ("2020-03-16T10:20:30", "H5")
 
 
+@pytest.mark.parametrize(
+    ("make", "head", "tag"),
+    [
+        ("FUJIFILM", b"FUJIFILM\x0c\0\0\0", 0x1431),
+        ("SONY", b"SONY DSC \0\0\0", 0x2002),
+        ("SONY", b"", 0x2002),
+    ],
+)
+def test_stars_given_in_the_camera_are_in_its_note(make, head, tag):
+    tags = exif("2020:01:01 10:00:00", (make, "X"), "77")
+    tags.get_ifd(IFD.Exif)[Base.MakerNote] = head + struct.pack("<HHHIII", 1, tag, 4, 1, 3, 0)
+    assert details_of(by_pillow(card(), "JPEG", exif=tags)).rating == 3
+    edited = by_pillow(card(), "JPEG", exif=tags, xmp=xmp({"xmp:Rating": 5}))
+    assert details_of(edited).rating == 5
+
+
+def test_what_is_kept_outside_exif():
+    jpeg, day = by_pillow(card(), "JPEG"), b"\x1c\2\x37\0\x0819981024"
+    casio = note_with(b"QVCI", {0x4D: b"1998.10.24.12.08.57"})
+    agency = b"AXS!\0\1\0\1\0\0\0\0IPTC" + struct.pack(">II", len(day), len(jpeg) + 24) + day
+    sigma = "\0CAMMODEL\0SD10\0EXPTIME\0" + "5\0TIME\0" + "909230937\0"
+    cards = ("SIMPLE  =  T", "DATE    = '2020-01-01'", "DATE-OBS= '1998-10-24T12:08:57.5'")
+    files = [
+        jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(casio) + 2) + casio + jpeg[2:],
+        jpeg + agency + b"AXS!" + struct.pack(">II", len(jpeg), 0),
+        b"FOVb" + bytes(60) + b"SECp" + sigma.encode("utf-16-le"),
+        "".join(each.ljust(80) for each in (*cards, "INSTRUME= 'ZWO 533 '")).encode(),
+    ]
+    assert list(map(details_of, files)) == [
+        Details("1998-10-24T12:08:57"),
+        Details("1998-10-24T00:00:00"),
+        Details("1998-10-24T12:08:57", "SD10"),
+        Details("1998-10-24T12:08:57", "ZWO 533"),
+    ]
+
+
 def test_a_clock_never_set_and_a_receiver_without_a_signal_say_nothing():
     tags = exif("0000:00:00 00:00:00", ("  ", " "), "0000", (0, 0))
     assert details_of(by_pillow(card(), "JPEG", exif=tags)) == Details()
@@ -165,6 +201,11 @@ LONG = "a_very_long_name_that_goes_on_and_on_and_on_and_on"
         ("IMG_1(2).jpg", "IMG_1.jpg(2).json"),
         ("IMG_1(2).jpg", "IMG_1.jpg.supplemental-metadata(2).json"),
         ("IMG_1(2).jpg", "IMG_1(2).jpg.json"),
+        (f"{LONG[:47]}(1).jpg", f"{LONG[:46]}.json"),
+        (f"{LONG[:44]}-ed.jpg", f"{LONG[:44]}.j.json"),
+        (f"{'🦉' * 24}.jpg", f"{'🦉' * 23}.json"),
+        ("Scan(2).jpg", "Scan(2).supplemental-metadata.json"),
+        ("The end_.jpg", "The end..supplemental-metadata.json"),
         ("IMG_1-edited.jpg", "IMG_1.jpg.json"),
         ("IMG_1-edited(2).jpg", "IMG_1.jpg(2).json"),
         ("IMG_1-modifie\u0301.jpg", "IMG_1.HEIC.supplemental-metadata.json"),
@@ -203,6 +244,16 @@ def test_takeouts_time_and_place(tmp_path, in_file, expected):
     (tmp_path / "a.json").write_text(json.dumps(record), encoding="utf-8-sig")
     found = gather([Source(file, [tmp_path / "a.json"])]).details
     assert (found.taken_at, found.place) == (expected, Place(1.5, -2.5))
+
+
+@pytest.mark.parametrize(
+    ("day", "expected"),
+    [("2020-01-01", "2020-01-01T10:00:00"), ("1987-08-09", "1987-08-09T00:00:00")],
+)
+def test_a_sidecar_that_only_repeats_the_day_keeps_the_pictures_time(tmp_path, day, expected):
+    file = save(tmp_path / "a.jpg", picture(0), "2020:01:01 10:00:00")
+    (tmp_path / "a.xmp").write_bytes(xmp({"photoshop:DateCreated": day}))
+    assert gather([Source(file, [tmp_path / "a.xmp"])]).details.taken_at == expected
 
 
 @pytest.mark.parametrize(
