@@ -11,6 +11,8 @@ from contextlib import suppress
 
 import httpx
 
+from tests import forking
+
 COMMAND = [sys.executable, "-m", "morelike"]
 
 
@@ -19,11 +21,41 @@ def environment(extra=None):
     return inherited | {name: str(value) for name, value in (extra or {}).items()}
 
 
-def run(*arguments, env=None, text=True):
-    command = [*COMMAND, *map(str, arguments)]
-    return subprocess.run(
-        command, env=environment(env), capture_output=True, text=text, timeout=600, check=False
+def start(command, env, stdout, stderr, before_start=None):
+    """Benchmarks get a new interpreter, and so do tests that change more than its settings."""
+    changed = {name for name, _ in env.items() - os.environ.items()}
+    is_plain = command[:3] == COMMAND and all(name.startswith("MORELIKE_") for name in changed)
+    if forking.IS_POSSIBLE and "PYTEST_VERSION" in os.environ and is_plain and not before_start:
+        return forking.Forked(command[3:], env, stdout, stderr)
+    return subprocess.Popen(
+        command,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        stdout=stdout,
+        stderr=stderr,
+        start_new_session=True,
+        preexec_fn=before_start,
     )
+
+
+def kill(process):
+    if process.poll() is None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def run(*arguments, env=None, text=True):
+    command, mode = [*COMMAND, *map(str, arguments)], "r" if text else "rb"
+    with tempfile.NamedTemporaryFile(mode) as out, tempfile.NamedTemporaryFile(mode) as err:
+        process = start(command, environment(env), out, err)
+        try:
+            process.wait(600)
+        finally:
+            kill(process)
+        out.seek(0)
+        err.seek(0)
+        return subprocess.CompletedProcess(command, process.returncode, out.read(), err.read())
 
 
 def free_port():
@@ -58,15 +90,7 @@ class Server:
 
     def __enter__(self):
         self.log = tempfile.NamedTemporaryFile()
-        self.process = subprocess.Popen(
-            self.command,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            stdout=self.log,
-            stderr=self.log,
-            start_new_session=True,
-            preexec_fn=self.before_start,
-        )
+        self.process = start(self.command, self.env, self.log, self.log, self.before_start)
         self.http = self.client()
         try:
             wait_for(self._answers)
@@ -88,10 +112,7 @@ class Server:
         return httpx.Client(base_url=self.url, headers=self.headers, timeout=120, trust_env=False)
 
     def kill(self):
-        if self.process.returncode is None:
-            with suppress(ProcessLookupError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
+        kill(self.process)
 
     def output(self):
         with open(self.log.name, errors="replace") as log:

@@ -16,7 +16,8 @@ QUIET = [
 
 
 def find_chromium():
-    names = ["chromium", "chromium-browser", "google-chrome"]
+    """The headless shell draws no toolbar for each new profile, and so is quicker."""
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     return next(filter(None, map(shutil.which, names)), None)
 
 
