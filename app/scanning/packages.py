@@ -38,10 +38,12 @@ def holds_only_previews(name: str) -> bool:
     return _depth(name) == 0
 
 
-def package_around(file: Path) -> Path | None:
+def package_around(file: Path | str) -> Path | None:
     """The package that a file written beside this one would be in, by whatever links."""
-    folder = file.parent.resolve()
-    return next((f for f in (folder, *folder.parents) if _depth(f.name) is not None), None)
+    folder, name = os.path.split(os.path.realpath(os.path.dirname(file)))
+    while name and _depth(name) is None:
+        folder, name = os.path.split(folder)
+    return Path(folder, name) if name else None
 
 
 def refuse_inside_package(target: Path) -> None:

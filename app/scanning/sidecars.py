@@ -27,7 +27,7 @@ def is_sidecar(name: str) -> bool:
 
 def xmp_names(name: str) -> list[str]:
     """IMG_1.CR2.xmp, as darktable and digiKam name it, before Lightroom's IMG_1.xmp."""
-    stems = dict.fromkeys((name, _stem(name)))
+    stems = dict.fromkeys((name, stem_of(name)))
     return [stem + ending for stem in stems for ending in _ENDINGS]
 
 
@@ -44,7 +44,7 @@ class SidecarNames:
     """One folder's, so that pictures are given their sidecars without asking the disk."""
 
     def __init__(self, names: Iterable[str], pictures: Iterable[str]) -> None:
-        self._raws = {_stem(name) for name in pictures if kind_of(name) == "raw"}
+        self._raws = {stem_of(name) for name in pictures if kind_of(name) == "raw"}
         self._names = set(names)
         records = sorted(name for name in self._names if name.lower().endswith(".json"))
         self._takeout = {_takeout_key(name): name for name in records}
@@ -52,16 +52,16 @@ class SidecarNames:
     def of(self, picture: str) -> list[str]:
         """The first wins."""
         found = [name for name in xmp_names(picture) if name in self._names]
-        if _stem(picture) in self._raws and kind_of(picture) != "raw":
+        if stem_of(picture) in self._raws and kind_of(picture) != "raw":
             # IMG_1.xmp is the RAW's. Its JPEG is the same image anyway, and IMG_1.tif is not.
-            found = [name for name in found if _stem(name) == picture]
+            found = [name for name in found if stem_of(name) == picture]
         if self._takeout:
             records = (self._takeout.get(key) for key in _takeout_keys(picture))
             found += filter(None, [next(filter(None, records), None)])
         return found
 
 
-def _stem(name: str) -> str:
+def stem_of(name: str) -> str:
     return name.rpartition(".")[0] or name
 
 

@@ -233,6 +233,47 @@ def test_any_name_gets_its_sidecar_and_a_renamed_picture_keeps_its_record(tmp_pa
         assert (change.path, change.deleted) == ("away.jpg.xmp", True)
 
 
+def test_a_picture_that_takes_anothers_name_keeps_its_own_keyword(tmp_path):
+    root, theirs = tmp_path / "photos", LIGHTROOM.replace(b"AC/DC", b"dog")
+    for number in (1, 2):
+        save(root / f"{number}.jpg", picture(number))
+    (root / "2.jpg.xmp").write_bytes(theirs)
+    with morelike.open(root, tmp_path / "data", "none", progress=False, workers=1) as images:
+        search = images.search(["1.jpg"])
+        search.write_keywords("dog", marked=True)
+        search.label({"1.jpg": False})
+        for ending in ("jpg", "jpg.xmp"):  # the first is culled, and the rest are numbered anew
+            (root / f"2.{ending}").replace(root / f"1.{ending}")
+        reports = [search.write_keywords("dog", marked=True), images.undo_keywords()]
+        images.index()
+        reports.append(images.undo_keywords())
+        assert sidecars_in(root) == {"1.jpg.xmp": theirs}
+        assert [[each.path for each in report.left_alone] for report in reports] == [["1.jpg"]] * 3
+
+
+def test_a_picture_that_was_moved_without_its_sidecar_gets_another(tmp_path):
+    save((root := tmp_path / "photos") / "a.jpg", picture(1))
+    with morelike.open(root, tmp_path / "data", "none", progress=False, workers=1) as images:
+        search = images.search(["a.jpg"])
+        search.write_keywords("dog", marked=True)
+        (root / "a.jpg").rename(root / "b.jpg")
+        images.index()
+        assert search.write_keywords("dog", marked=True, dry_run=True).created == 1
+        assert (images.undo_keywords().changed, sidecars_in(root)) == (1, {})
+
+
+@pytest.mark.parametrize("keyword", ["گل\u200cها", "東京\u3000駅", "🐕\u200d🦺", "Côte\xa0d'Azur"])
+def test_a_keyword_may_hold_any_languages_joiners_and_spaces(library, reds, keyword):
+    reds.write_keywords(keyword, top=1)
+    assert list(subjects(library).values()) == [[keyword]]
+
+
+def test_a_keyword_is_there_already_in_either_unicode_form(library, reds):
+    (library.root / "red/0.jpg.xmp").write_bytes(LIGHTROOM.replace(b"AC/DC", "e\u0301".encode()))
+    reds.write_keywords("\xe9")
+    assert subjects(library)["red/0.jpg.xmp"] == ["Italy", "Rome", "e\u0301"]
+
+
 @pytest.mark.parametrize("keyword", ["", " ", "a\nb", "a||b", "x" * 501])
 def test_a_keyword_that_makes_no_sense_is_refused(library, reds, keyword):
     with pytest.raises(morelike.MorelikeError, match="keyword"):

@@ -1,20 +1,22 @@
 """Working out each sidecar's new contents. Nothing here writes."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cache
 
 import xxhash
 
 from ...catalog.images import Image
+from ...errors import NotFoundError
 from ...indexing.collection import Collection
-from ...paths import escape, folder_of, on_disk
+from ...paths import folder_of, on_disk
 from ..failures import LeftOut, unless_it_fails
-from .files import LeftAloneError, read_sidecar, require_writable
+from .files import LeftAloneError, is_writable, located, read_sidecar, require_writable_folder
 from .merging import ALWAYS, SUBJECT, Traces, add_keyword, keep_only, levels_of
-from .names import Names, Program, counterpart, is_sidecar_of
+from .names import Names, Program, is_sidecar_of
 from .new_sidecar import own_keywords, sidecar_for
 from .packet import Packet, PacketError
 from .records import Claim, Record
@@ -49,20 +51,19 @@ class Editor:
     def __init__(
         self, collection: Collection, program: Program, left_out: LeftOut, dry_run: bool
     ) -> None:
-        self._root, self._pictures = collection.root, collection.pictures
-        self._catalog = collection.catalog
-        self._names, self._left_out, self._dry_run = Names(program), left_out, dry_run
+        self._root, self._collection = collection.root, collection
+        self._names, self._left_out = Names(collection.root, program), left_out
+        self._dry_run, self._require_writable_folder = dry_run, cache(require_writable_folder)
 
     def targets(self, image: Image, paths: Sequence[str]) -> dict[str, str] | None:
         """Map the sidecars of some of an image's files to them. None if the program reads none."""
-        files = [on_disk(self._root, path) for path in _files(image)]
-        found, unread = dict[Path, tuple[str, str]](), 0
+        found, unread = dict[str, tuple[str, str]](), 0
         for path in paths:
             with unless_left_alone(path, self._left_out):
-                sidecars = self._names.to_write(self._pictures.location(image, path), files)
-                for sidecar in sidecars:  # through a linked folder, two paths lead to one
-                    real = sidecar.parent.resolve() / sidecar.name if len(paths) > 1 else sidecar
-                    found.setdefault(real, (_beside(path, sidecar), path))
+                sidecars = self._names.to_write(path, _files(image))
+                for sidecar in sidecars:
+                    real = self._real(sidecar) if len(paths) > 1 else sidecar
+                    found.setdefault(real, (sidecar, path))
                 unread += not sidecars
         return None if unread == len(paths) else dict(found.values())
 
@@ -70,37 +71,55 @@ class Editor:
         """Map where each recorded sidecar is now to its record and its picture's path."""
         found, moved = {}, []
         for record in stored:
-            sidecar = on_disk(self._root, record.path)
-            owners = [p for p in _files(image) if is_sidecar_of(sidecar, on_disk(self._root, p))]
-            if owners:
+            if owners := [path for path in _files(image) if is_sidecar_of(record.path, path)]:
                 found[record.path] = record, owners[0]
             else:
                 moved.append(record)
         for record in moved:
-            was = on_disk(self._root, record.path), on_disk(self._root, record.picture)
             for path in _files(image):
-                now = counterpart(*was, on_disk(self._root, path))
-                if now and _beside(path, now) not in found:
-                    found[_beside(path, now)] = record, path
+                now = self._names.counterpart(record.path, record.picture, path)
+                if now and now not in found:
+                    found[now] = record, path
                     break
         return found
 
     def edit(
-        self, wanted: Record, ensured: Sequence[Claim], stored: Record | None, others: list[Record]
+        self,
+        image: Image,
+        wanted: Record,
+        ensured: Sequence[Claim],
+        stored: Record | None,
+        others: list[Record],
     ) -> Edit | None:
         """Bring a sidecar to the `wanted` claims. Only the `ensured` are added if they are gone."""
-        with unless_left_alone(wanted.path, self._left_out):
-            return self._edit(wanted, [claim.keyword for claim in ensured], stored, others)
+        keywords = [claim.keyword for claim in ensured]
+        with unless_left_alone(wanted.picture, self._left_out):
+            is_there = self._has_file(image, wanted.picture)
+            with unless_left_alone(wanted.path, self._left_out):
+                before = read_sidecar(located(self._root, wanted.path))
+                if not is_there and (ensured or before is None):
+                    # Its disk may be away, and then nothing is forgotten.
+                    raise LeftAloneError("its picture is missing")
+                if before is None:
+                    return self._create(image, wanted, keywords, stored, others)
+                return self._merge(before, wanted, keywords, stored)
         return None
 
-    def _edit(
-        self, wanted: Record, ensured: list[str], stored: Record | None, others: list[Record]
+    def _has_file(self, image: Image, path: str) -> bool:
+        """Raises NotFoundError if another picture has taken the name: the sidecar is that one's."""
+        if not os.path.lexists(located(self._root, path)):
+            return False
+        if image.missing or path not in _files(image):
+            raise NotFoundError(path)
+        # An imported picture would be opened to tell, and a preview opens none.
+        if not (self._dry_run and self._collection.is_imported):
+            self._collection.pictures.location(image, path)
+        return True
+
+    def _merge(
+        self, before: bytes, wanted: Record, ensured: list[str], stored: Record | None
     ) -> Edit:
-        path, picture = on_disk(self._root, wanted.path), on_disk(self._root, wanted.picture)
-        before, had = read_sidecar(path), stored.claims if stored else []
-        if before is None:
-            picture.stat()  # its disk may be away, and then nothing is forgotten
-            return self._create(wanted, ensured, stored, others)
+        picture, had = on_disk(self._root, wanted.picture), stored.claims if stored else []
         packet, traces = Packet(before), deepcopy(stored.traces) if stored else Traces()
         keywords = list(dict.fromkeys(claim.keyword for claim in (*had, *wanted.claims)))
         held = [keyword for keyword in keywords if any(_holding(packet, keyword))]
@@ -113,7 +132,9 @@ class Editor:
         if not wanted.claims and _hash(packet) == traces.created:
             after = None
         if after != before:
-            require_writable(path, exists=True)
+            self._require_writable_folder(located(self._root, folder_of(wanted.path)))
+            if not is_writable(located(self._root, wanted.path)):  # a rename would not ask
+                raise LeftAloneError("it is read-only")
         dropped = [k for k in held if all(claim.keyword != k for claim in wanted.claims)]
         removed = [k for k in dropped if after != before and not _shows(packet, k)]
         old = replace(wanted, claims=[claim for claim in had if claim.keyword in held])
@@ -122,36 +143,44 @@ class Editor:
         )
 
     def _create(
-        self, wanted: Record, ensured: list[str], stored: Record | None, others: list[Record]
+        self,
+        image: Image,
+        wanted: Record,
+        ensured: list[str],
+        stored: Record | None,
+        others: list[Record],
     ) -> Edit:
-        path, picture = on_disk(self._root, wanted.path), on_disk(self._root, wanted.picture)
         traces, after = Traces(), None
         if ensured:
-            require_writable(path, exists=False)
+            self._require_writable_folder(located(self._root, folder_of(wanted.path)))
             after = b""  # a dry run need not open the picture
         if ensured and not self._dry_run:
-            [image] = self._catalog.images([wanted.image])
+            picture = on_disk(self._root, wanted.picture)
             packet = Packet(sidecar_for(picture, self._hidden(wanted, others), image))
             traces.created = _hash(packet)
             for keyword in ensured:
                 add_keyword(packet, traces, keyword)
             after = bytes(packet)
-        new = replace(wanted, claims=[c for c in wanted.claims if c.keyword in ensured])
-        old = replace(wanted, claims=[])
-        return Edit(old, replace(new, traces=traces), stored, None, after, ensured, ensured, [])
+        place = wanted.image, wanted.path, wanted.picture
+        new = Record(*place, [claim for claim in wanted.claims if claim.keyword in ensured], traces)
+        return Edit(Record(*place), new, stored, None, after, ensured, ensured, [])
 
     def _hidden(self, wanted: Record, others: list[Record]) -> str | None:
         """What the sidecar says that a new one would hide, without morelike's own keywords."""
-        picture = on_disk(self._root, wanted.picture)
-        hidden = self._names.hidden_by(on_disk(self._root, wanted.path), picture)
+        hidden = self._names.hidden_by(wanted.path, wanted.picture)
         with suppress(LeftAloneError, PacketError):
-            if hidden and (data := read_sidecar(hidden)):
+            if hidden and (data := read_sidecar(located(self._root, hidden))):
                 packet = Packet(data)
                 for record in others:
-                    if record.path == _beside(wanted.picture, hidden):
+                    if record.path == hidden:
                         keep_only(packet, deepcopy(record.traces), [])
                 return str(packet)
         return None
+
+    def _real(self, sidecar: str) -> str:
+        """Through a linked folder, two paths lead to one."""
+        folder, name = os.path.split(located(self._root, sidecar))
+        return os.path.join(os.path.realpath(folder), name)
 
 
 def _holding(packet: Packet, keyword: str) -> list[bool]:
@@ -170,7 +199,3 @@ def _hash(packet: Packet) -> str:
 
 def _files(image: Image) -> list[str]:
     return [image.path, *image.companions, *image.copies]
-
-
-def _beside(path: str, sidecar: Path) -> str:
-    return f"{folder_of(path)}/{escape(sidecar.name)}".removeprefix("/")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import xxhash
 
+from ...paths import unescape
 from ...scanning.packages import package_around
 from ...settings import MAX_XMP_MB
 
@@ -17,10 +18,15 @@ class LeftAloneError(Exception):
     """Says why a sidecar is not touched."""
 
 
-def read_sidecar(path: Path) -> bytes | None:
+def located(root: Path, path: str) -> str:
+    """As `on_disk`, but as text: a preview would spend most of its time on making a Path."""
+    return f"{root}/{unescape(path)}"
+
+
+def read_sidecar(path: Path | str) -> bytes | None:
     """Return None if there is none."""
     try:
-        status = path.lstat()
+        status = os.lstat(path)
     except FileNotFoundError:
         return None
     if stat.S_ISLNK(status.st_mode):  # it may lead anywhere, or to another picture's
@@ -29,16 +35,20 @@ def read_sidecar(path: Path) -> bytes | None:
         raise LeftAloneError("it is not a file")
     if status.st_size > MAX_XMP_MB * 10**6:
         raise LeftAloneError(f"it is over the limit of {MAX_XMP_MB} MB")
-    return path.read_bytes()
+    with open(path, "rb") as file:
+        return file.read()
 
 
-def require_writable(path: Path, exists: bool) -> None:
-    if package := package_around(path):
+def require_writable_folder(folder: str) -> None:
+    if package := package_around(f"{folder}/any"):
         raise LeftAloneError(f"it is inside {package.name}, which only its program may change")
-    if not _is_writable(path.parent):
+    if not is_writable(folder):
         raise LeftAloneError("its folder is read-only")
-    if exists and not _is_writable(path):  # a rename would not ask
-        raise LeftAloneError("it is read-only")
+
+
+def is_writable(path: str) -> bool:
+    """For root too, who could, but whose person has said no."""
+    return bool(os.stat(path).st_mode & 0o222) and os.access(path, os.W_OK)
 
 
 def replace_sidecar(
@@ -82,8 +92,3 @@ def _write(scratch: Path, data: bytes, like: Path, replaces: bool) -> None:
         with suppress(OSError):  # memory cards and some shares keep no permissions
             shutil.copystat(like, scratch)
         os.utime(scratch)  # photo managers look for a newer time
-
-
-def _is_writable(path: Path) -> bool:
-    """For root too, who could, but whose person has said no."""
-    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)

@@ -1,5 +1,6 @@
 """Putting keywords into a sidecar's lists, and taking out again just what was put in."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -30,8 +31,9 @@ class KeywordList(Property):
 
     def holds(self, items: Iterable[str], keyword: Levels) -> bool:
         """A plain `dog` is there already if `Animals|dog` is."""
-        wanted = self.levels(self.spelt(keyword))
-        return any(wanted in (self.levels(item), self.levels(item)[-1:]) for item in items)
+        wanted = self.levels(unicodedata.normalize("NFC", self.spelt(keyword)))
+        found = (self.levels(unicodedata.normalize("NFC", item)) for item in items)
+        return any(wanted in (levels, levels[-1:]) for levels in found)
 
 
 SUBJECT = KeywordList(DC, "dc", "subject", "Bag")

@@ -1,16 +1,16 @@
-"""Which sidecars of a picture a photo manager reads."""
+"""Which sidecars of a picture a photo manager reads. Paths are the catalog's."""
 
 import os
 from collections import defaultdict
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
 from ...decoding.kinds import kind_of
-from ...paths import folded
-from ...scanning.sidecars import xmp_sidecars
-from .files import LeftAloneError
+from ...paths import escape, folded, folder_of
+from ...scanning.sidecars import stem_of, xmp_names
+from .files import LeftAloneError, located
 
 Program = Literal["any", "darktable", "digikam", "lightroom", "capture-one"]
 
@@ -18,70 +18,91 @@ _FOLDERS_KEPT = 64
 
 
 class Names:
-    """`IMG_1.CR2.xmp` is one file's. `IMG_1.xmp`, the short name, is the RAW's if there is one."""
+    """`IMG_1.CR2.xmp` is one file's. `IMG_1.xmp`, the short name, is the RAW's if there is one.
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
-        self._pictures_in = lru_cache(_FOLDERS_KEPT)(_pictures_by_stem)
+    For one run: a folder is listed once, which costs less than asking for six names a picture.
+    """
 
-    def to_write(self, picture: Path, files: Collection[Path]) -> list[Path]:
+    def __init__(self, root: Path, program: Program) -> None:
+        self._root, self._program = root, program
+        self._sidecars_in = cache(self._sidecars)
+        self._pictures_in = lru_cache(_FOLDERS_KEPT)(self._pictures_by_stem)
+
+    def to_write(self, picture: str, files: Collection[str]) -> list[str]:
         """`files` are all of the image's. Returns none if the program reads none for this one."""
-        long, short = _existing(picture)
+        long, short = self._existing(picture)
         if self._program == "any":
             shared = short and self._is_among(picture, files)
-            return [each for each in (long, shared and short) if each] or [_long_name(picture)]
+            return [each for each in (long, shared and short) if each] or [f"{picture}.xmp"]
         if self._program in ("darktable", "digikam"):
-            return [long or _long_name(picture)]
-        if self._program == "lightroom" and not _is_camera_raw(picture.name):
+            return [long or f"{picture}.xmp"]
+        if self._program == "lightroom" and not _is_camera_raw(picture):
             return []
-        short = short or picture.with_suffix(".xmp")
+        short = short or f"{_without_ending(picture)}.xmp"
         if not self._is_among(picture, files):
-            raise LeftAloneError(f"{short.name} would also be another picture's sidecar")
+            raise LeftAloneError(f"{_name(short)} would also be another picture's sidecar")
         return [short]
 
-    def hidden_by(self, sidecar: Path, picture: Path) -> Path | None:
+    def hidden_by(self, sidecar: str, picture: str) -> str | None:
         """The picture's own sidecar of the short name, in whose place this one would be read."""
-        short = _existing(picture)[1]
+        short = self._existing(picture)[1]
         return short if short and short != sidecar and self._is_among(picture, [picture]) else None
 
-    def _is_among(self, picture: Path, files: Collection[Path]) -> bool:
+    def counterpart(self, sidecar: str, was_of: str, picture: str) -> str | None:
+        """What a sidecar is called now, if it was moved or renamed along with its picture."""
+        if _ending(picture) != _ending(was_of):
+            return None
+        long, short = self._existing(picture)
+        return long if _without_ending(sidecar) == was_of else short
+
+    def _existing(self, picture: str) -> tuple[str | None, str | None]:
+        """Return its sidecars of the long name and of the short."""
+        there, name = self._sidecars_in(folder_of(picture)), _name(picture)
+        found = {
+            stem_of(each) == name: picture.removesuffix(name) + each
+            for each in reversed(xmp_names(name) if there else [])
+            if each in there
+        }
+        return found.get(True), found.get(False)
+
+    def _is_among(self, picture: str, files: Collection[str]) -> bool:
         """Whether the short name belongs to these files alone."""
-        alike = self._pictures_in(picture.parent).get(folded(picture.stem), [])
-        raws = [name for name in alike if kind_of(name) == "raw"]
+        name = _name(picture)
+        alike = self._pictures_in(folder_of(picture)).get(folded(stem_of(name)), [])
+        raws = [each for each in alike if kind_of(each) == "raw"]
         owners = list(filter(_is_camera_raw, raws)) or raws or alike
-        return all(picture.with_name(name) in files for name in owners)
+        return all(picture.removesuffix(name) + each in files for each in owners)
+
+    def _sidecars(self, folder: str) -> set[str]:
+        try:
+            names = os.listdir(located(self._root, folder))
+        except OSError:  # whatever is then tried in it fails, and says why
+            return set()
+        return {escape(name) for name in names if name[-1] in "pP" and _ending(name) == ".xmp"}
+
+    def _pictures_by_stem(self, folder: str) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in map(escape, filter(kind_of, os.listdir(located(self._root, folder)))):
+            names[folded(stem_of(name))].append(name)
+        return names
 
 
-def is_sidecar_of(sidecar: Path, picture: Path) -> bool:
-    return sidecar.with_suffix("") in (picture, picture.with_suffix(""))
+def is_sidecar_of(sidecar: str, picture: str) -> bool:
+    return _without_ending(sidecar) in (picture, _without_ending(picture))
 
 
-def counterpart(sidecar: Path, was_of: Path, picture: Path) -> Path | None:
-    """What a sidecar is called now, if it was moved or renamed along with its picture."""
-    long, short = _existing(picture)
-    if picture.suffix.lower() != was_of.suffix.lower():
-        return None
-    return long if sidecar.stem == was_of.name else short
-
-
-def _existing(picture: Path) -> tuple[Path | None, Path | None]:
-    """Return its sidecars of the long name and of the short."""
-    found = {each.stem == picture.name: each for each in reversed(xmp_sidecars(picture))}
-    return found.get(True), found.get(False)
-
-
-def _long_name(picture: Path) -> Path:
-    return picture.with_name(f"{picture.name}.xmp")
-
-
-def _is_camera_raw(name: str) -> bool:
+def _is_camera_raw(path: str) -> bool:
     """Lightroom keeps the keywords of all other files, DNG among them, in the file itself."""
-    return kind_of(name) == "raw" and not name.lower().endswith(".dng")
+    return kind_of(path) == "raw" and _ending(path) != ".dng"
 
 
-def _pictures_by_stem(folder: Path) -> dict[str, list[str]]:
-    names = defaultdict(list)
-    for name in os.listdir(folder):
-        if kind_of(name):
-            names[folded(os.path.splitext(name)[0])].append(name)
-    return names
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _without_ending(path: str) -> str:
+    return path.removesuffix(_name(path)) + stem_of(_name(path))
+
+
+def _ending(path: str) -> str:
+    return path.removeprefix(_without_ending(path)).lower()

@@ -12,7 +12,6 @@ import numpy as np
 import xxhash
 from filelock import FileLock, Timeout
 
-from ...arrays import Rows
 from ...catalog.database import unsaved
 from ...catalog.images import Image
 from ...chunks import chunked
@@ -59,7 +58,7 @@ class KeywordRuns:
                 raise ConflictError("The pictures have changed since the preview. Look again.")
             name_missing(sorted(tagging.files.missing.values()), report.leave_alone)
             editor = Editor(self._collection, program, report.leave_alone, dry_run)
-            edits = self._edits(np.array(rows, np.int64), tagging, editor, report)
+            edits = self._edits(rows, tagging, editor, report)
             if dry_run:
                 for edit, image in edits:
                     report.count(edit, image.id)
@@ -94,13 +93,12 @@ class KeywordRuns:
             return report
 
     def _edits(
-        self, rows: Rows, tagging: Tagging, editor: Editor, report: KeywordReport
+        self, rows: list[int], tagging: Tagging, editor: Editor, report: KeywordReport
     ) -> Iterator[tuple[Edit, Image]]:
         saved = self.records.saved_searches()
-        for start in range(0, len(rows), _AT_ONCE):
-            some = rows[start : start + _AT_ONCE]
-            records, images = self.records.of(some.tolist()), self._collection.catalog.images(some)
-            for image, shown in zip(images, tagging.files.images(some), strict=True):
+        for some in chunked(rows, _AT_ONCE):
+            records, images = self.records.of(some), self._collection.catalog.images(some)
+            for image, shown in zip(images, tagging.files.images(np.array(some)), strict=True):
                 keyword, stored = tagging.keywords.get(image.row), records[image.row]
                 claims = [Claim(tagging.search, tagging.asked, keyword)] if keyword else []
                 paths = [shown.path, *shown.companions, *shown.copies]
@@ -117,7 +115,7 @@ class KeywordRuns:
                     taken = [c for c in had if c.keyword == keyword and c.search not in saved]
                     others = [claim for claim in had if claim not in (*own, *taken)]
                     wanted = Record(image.row, path, picture, [*others, *claims])
-                    if edit := editor.edit(wanted, claims, record, stored):
+                    if edit := editor.edit(image, wanted, claims, record, stored):
                         yield edit, image
 
     def _undoings(
@@ -136,7 +134,7 @@ class KeywordRuns:
             had = record.claims if record else []
             later = [c for c in had if c[:2] != (run.search, run.asked) and c not in before.claims]
             wanted = Record(image.row, path, picture, [*before.claims, *later])
-            if edit := editor.edit(wanted, own, record, stored):
+            if edit := editor.edit(image, wanted, own, record, stored):
                 yield edit, image, before
 
     def _run_for(self, tagging: Tagging) -> Run:

@@ -1,5 +1,7 @@
 """Which images a run gives which keyword, and from which it may take one back."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,6 +16,8 @@ from ..classes import Classes
 from ..presence import Presence
 from ..selection import Selection
 from .merging import levels_of
+
+_NOT_ON_A_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -73,8 +77,8 @@ def _class_keywords(names: Sequence[str], known: Sorted, parent: str) -> dict[in
 
 def checked_keyword(keyword: str) -> str:
     """Return it without the spaces around its levels."""
-    if not (keyword.strip() and keyword.isprintable() and len(keyword) <= MAX_TEXT_LENGTH):
+    if not keyword.strip() or _NOT_ON_A_LINE.search(keyword) or len(keyword) > MAX_TEXT_LENGTH:
         raise InvalidError(f"A keyword is one line of up to {MAX_TEXT_LENGTH} characters.")
     if not all(levels_of(keyword)):
         raise InvalidError("A | goes between a keyword and its parent, as in Animals|dog.")
-    return "|".join(levels_of(keyword))
+    return "|".join(levels_of(unicodedata.normalize("NFC", keyword)))
