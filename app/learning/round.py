@@ -121,6 +121,18 @@ class Round:
         kept = cut.above(rows, scores)
         return self._best(rows[kept], scores[kept], len(rows))
 
+    @own_threads()
+    def above_among(self, rows: Rows, score: float, best: int | None = None) -> tuple[Rows, Floats]:
+        """Return those of many rows that score above, in no order: all, or at least the `best`."""
+        if best is None:
+            rows, scores = self._index.scan(self.concept, rows).above(score)
+        else:
+            among = np.zeros_like(self._allowed)
+            among[rows] = True
+            rows, scores = self._index.survey(self.concept, among, best)
+        above = Cut(score).above(rows, scores)
+        return rows[above], scores[above]
+
     def matches(self, cut: Cut) -> tuple[Rows, Floats]:
         """Return what the search has found: all in scope marked relevant, or above the cut."""
         rows, scores = self.above(cut)

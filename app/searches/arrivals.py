@@ -16,6 +16,7 @@ from .search import Search
 from .sorting import Sorting
 
 _SCORED_WHOLE = 50_000  # among more, the index finds the matches sooner
+_SORTED_FOR_EACH = 10  # most of a camera trap's frames are none of the classes
 
 _Found = tuple[Rows, Floats] | Sorted
 
@@ -49,7 +50,15 @@ class Arrivals:
 
     @property
     def rows(self) -> Rows:
-        return self.found.rows if isinstance(self.found, Sorted) else self.found[0]
+        return _rows_of(self.found)
+
+    def count(self, most: int) -> int:
+        """The number of `rows`, up to `most`. Among many, that is known long before they are."""
+        rows = self._unlabelled
+        is_long = len(rows) > max(_SCORED_WHOLE, most)
+        if is_long and len(_rows_of(self._finder.among(self._search, rows, most))) >= most:
+            return most
+        return min(len(self.rows), most)
 
     def settle(self, seen: Rows, checkpoint: int = 0) -> None:
         """Review those `seen`, the matches before the `checkpoint`, and all that do not match.
@@ -72,35 +81,49 @@ class Arrivals:
 class ArrivalFinder:
     def __init__(self, collection: Collection, reviews: Reviews, queries: Queries) -> None:
         self.collection, self.reviews, self.queries = collection, reviews, queries
-        self._latest = WeakKeyDictionary[Search, tuple[Rows, _Found]]()
+        self._latest = WeakKeyDictionary[Search, tuple[Rows, dict[int | None, _Found]]]()
 
     def of(self, search: Search) -> Arrivals:
         return Arrivals(search, self)
 
-    def among(self, search: Search, rows: Rows) -> _Found:
-        """Kept for as long as the search is, since every visit to the home page asks."""
+    def among(self, search: Search, rows: Rows, enough: int | None = None) -> _Found:
+        """All, or what a quick look for `enough` finds.
+
+        Kept for as long as the search is, since every visit to the home page asks.
+        """
         latest = self._latest.get(search)
         if latest is None or not np.array_equal(latest[0], rows):
-            found = _sorted(search, rows) if isinstance(search, Sorting) else _matches(search, rows)
-            latest = self._latest[search] = rows, found
-        return latest[1]
+            latest = self._latest[search] = rows, {}
+        if enough not in (found := latest[1]):
+            if isinstance(search, Sorting):
+                found[enough] = _sorted(search, rows[: enough and enough * _SORTED_FOR_EACH])
+            else:
+                found[enough] = _matches(search, rows, enough)
+        return found[enough]
+
+
+def _rows_of(found: _Found) -> Rows:
+    return found.rows if isinstance(found, Sorted) else found[0]
 
 
 def _is_trained(search: Search) -> bool:
     return search.learner.trained if isinstance(search, Sorting) else search.round.concept.trained
 
 
-def _matches(search: Search, rows: Rows) -> tuple[Rows, Floats]:
+def _matches(search: Search, rows: Rows, best: int | None) -> tuple[Rows, Floats]:
     if not (len(rows) and _is_trained(search)):
         return rows[:0], np.zeros(0, np.float32)
     # A held line keeps later images out of the matches. Here they go by their score.
     line = search.line
     sides = line.sides(len(search.allowed), Side.BY_SCORE) if line and line.held else None
-    if len(rows) > _SCORED_WHOLE and sides is None:
-        among = np.isin(search.matches[0], rows)
-        return search.matches[0][among], search.matches[1][among]
+    cut = Cut(search.cut.score, sides)
+    rows = cut.may_be_above(rows)
+    if len(rows) > _SCORED_WHOLE:
+        held = rows[:0] if sides is None else rows[sides[rows] == Side.ABOVE]
+        found, scores = search.round.above_among(rows[~np.isin(rows, held)], cut.score, best)
+        return best_first(np.append(found, held), np.append(scores, search.round.scores(held)))
     scores = search.round.scores(rows)
-    above = Cut(search.cut.score, sides).above(rows, scores)
+    above = cut.above(rows, scores)
     return best_first(rows[above], scores[above])
 
 

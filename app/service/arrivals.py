@@ -52,13 +52,18 @@ class Reviewed(Input):
 
 
 class Arriving(UseCases):
-    def list_arrivals(self, search_id: str, limit: Limit = 100, offset: Offset = 0) -> NewMatches:
-        """The unlabelled matches that came after the last review, the best first."""
+    def list_arrivals(
+        self, search_id: str, limit: Limit = 100, offset: Offset = 0, count_to: Offset = EVERY
+    ) -> NewMatches:
+        """The unlabelled matches that came after the last review, the best first.
+
+        `total` stops at `count_to`, which with `limit=0` is quicker among very many.
+        """
         search = self._searches.open(search_id, keep=limit > 0)
         arrivals = self._searches.arrivals.of(search)
         return NewMatches(
-            items=_items(search, arrivals, slice(offset, offset + limit)),
-            total=len(arrivals.rows),
+            items=_items(search, arrivals, slice(offset, offset + limit)) if limit else [],
+            total=arrivals.count(count_to),
             since=arrivals.review.reviewed_at,
             images=arrivals.images,
             waiting=arrivals.waiting,

@@ -71,7 +71,11 @@ def measure_searches(made: Generated, baseline: float) -> None:
         for new in (0, count // 1000, count // 25, count // 2):
             change(made, f"UPDATE reviews SET rows = {count - new}")
             taught.round()
-            beside(f"counting matches among {new:,} arrivals", seconds(arrivals))
+            beside(
+                f"a badge's count among {new:,} arrivals", seconds(partial(arrivals, count_to=1000))
+            )
+            taught.round()
+            beside("  counting all", seconds(arrivals))
             beside("  and again", median_seconds(arrivals))
 
         paths = [path_of(row) for row in range(min(_TAGGED, count))]

@@ -10,14 +10,20 @@ let queue = Promise.resolve();
 
 export const newWords = (total, sorts) => (sorts ? count(total, "new picture") : count(total, "new match", "new matches"));
 
+/** A badge stops counting here, which takes a moment however many have arrived. */
+const COUNTED = 1000;
+export const countNew = (id) => get(`/sessions/${id}/arrivals`, { limit: 0, count_to: COUNTED });
+export const badgeNumber = (total) => (total < COUNTED ? number(total) : `${COUNTED - 1}+`);
+export const badgeWords = (total, sorts) => `${total < COUNTED ? "" : "At least "}${newWords(total, sorts)}`;
+
 export function newBadge(search) {
   const badge = el("a", { class: "new-badge", href: searchUrl(search.id, "arrivals"), hidden: "" });
   let queued = false;
   async function draw() {
     queued = false;
-    const { total } = await get(`/sessions/${search.id}/arrivals`, { limit: 0 });
-    showText(badge, total && `${number(total)} new`);
-    badge.ariaLabel = `${searchName(search)}: ${newWords(total, search.classes)}`;
+    const { total } = await countNew(search.id);
+    showText(badge, total && `${badgeNumber(total)} new`);
+    badge.ariaLabel = `${searchName(search)}: ${badgeWords(total, search.classes)}`;
   }
   // One at a time, so that the pictures keep the browser's other connections.
   function recount() {

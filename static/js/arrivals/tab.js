@@ -1,11 +1,10 @@
 // A search's tab for its new matches. It is there only while it has some.
 
-import { get, newestOnly, searchUrl } from "../api.js";
+import { newestOnly, searchUrl } from "../api.js";
 import { $, el } from "../dom.js";
-import { onSearch, search, searchId, searchPath, sorts } from "../search/search.js";
+import { onSearch, search, searchId, sorts } from "../search/search.js";
 import { onCollectionChange } from "../status.js";
-import { number } from "../words.js";
-import { newWords } from "./badge.js";
+import { badgeNumber, badgeWords, countNew } from "./badge.js";
 
 const isHere = document.body.dataset.page === "arrivals";
 const tab = el("a", { id: "new-tab", href: searchUrl(searchId, "arrivals"), "aria-current": isHere ? "page" : null });
@@ -15,13 +14,14 @@ let arrived = null;
 
 function draw({ total, images }) {
   arrived = images;
-  tab.replaceChildren(el("span", {}, el("span", { class: "new-word" }, "New"), total && el("span", { class: "new-count" }, number(total))));
-  tab.ariaLabel = newWords(total, sorts);
+  const figure = badgeNumber(total);
+  tab.replaceChildren(el("span", {}, el("span", { class: "new-word" }, "New"), total && el("span", { class: "new-count", "data-capped": figure.endsWith("+") ? "" : null }, figure)));
+  tab.ariaLabel = badgeWords(total, sorts);
   if (!total && !isHere) tab.remove();
   else if (!tab.isConnected) $(".tabs").append(tab);
 }
 
-const load = () => get(`${searchPath}/arrivals`, { limit: 0 }).catch(() => ({ total: 0, images: null }));
+const load = () => countNew(searchId).catch(() => ({ total: 0, images: null }));
 export const recountNew = newestOnly(load, draw);
 
 function follow() {
