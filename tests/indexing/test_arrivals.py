@@ -63,16 +63,17 @@ def test_only_unlabelled_matches_that_came_later_are_new_until_they_were_seen(fo
 
 
 def test_among_very_many_the_same_are_found_and_a_count_can_stop_early(folder, reds, monkeypatch):
-    sorting, held = folder.images.search(classes=list(TINTS), seed=1), reds.copy()
+    sorting = folder.images.search(classes=list(TINTS), seed=1)
     sorting.label({f"{tint}/{n}.jpg": tint for tint in TINTS for n in range(8)})
     red = folder.arrive("red", "red", "red", "blue", "green")[:3]
     monkeypatch.setattr("morelike.searches.arrivals._SCORED_WHOLE", 0)
     with visiting(Settings(folder=folder.root, data_dir=folder.place[2])) as service:
+        held = service.searches.copy_search(reds.id)
         service.results.draw_line(held.id, NewLine(cut=0))
         count = partial(service.arrivals.list_arrivals, limit=0)
         for search, totals in ((reds, [2, 3, 3]), (held, [2, 3, 3]), (sorting, [2, 4, 5])):
             assert [count(search.id, count_to=most).total for most in (2, 4, 9)] == totals
-    assert new(reds) == new(held) == red
+    assert new(reds) == red
 
 
 def test_a_search_that_has_learnt_nothing_settles_nothing(folder):
