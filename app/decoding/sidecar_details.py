@@ -63,7 +63,10 @@ def with_sidecars(sources: Sequence[Source], own: Sequence[Details]) -> Gathered
         edits += beside
         merged.append(first_known([all_keywords(beside), *beside, its_own]))
     # People rate and tag one file of a RAW and JPEG pair, and leave the other as it was.
-    ratings = [each.rating for each in merged if each.rating]
+    # Stars given in the camera are in both, and a sidecar that changes them does so for both.
+    stars = [(before.rating, now.rating) for before, now in zip(own, merged, strict=True)]
+    changed = {(before, before) for before, now in stars if before != now}
+    ratings = [now for before, now in stars if now and (before, now) not in changed]
     shared = replace(all_keywords(merged), rating=max(ratings, default=None))
     return Gathered(first_known([shared, *edits, *own]), own[0].taken_at, whole)
 

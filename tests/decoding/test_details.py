@@ -257,6 +257,19 @@ def test_a_sidecar_that_only_repeats_the_day_keeps_the_pictures_time(tmp_path, d
 
 
 @pytest.mark.parametrize(
+    ("own", "edited", "expected"), [(5, 2, 2), (5, 0, 0), (0, 2, 5), (0, 0, 5)]
+)
+def test_a_pair_has_its_highest_rating_but_not_one_that_was_changed(
+    tmp_path, own, edited, expected
+):
+    for name, stars in (("a.jpg", 5), ("a.raw", own)):
+        (tmp_path / name).write_bytes(by_pillow(card(), "JPEG", xmp=xmp({"xmp:Rating": stars})))
+    (tmp_path / "a.xmp").write_bytes(xmp({"xmp:Rating": edited}))
+    pair = [Source(tmp_path / "a.jpg", []), Source(tmp_path / "a.raw", [tmp_path / "a.xmp"])]
+    assert gather(pair).details.rating == expected
+
+
+@pytest.mark.parametrize(
     "text",
     ["[1]", "{", "", "[" * 9999, '{"geoData": 3}', '{"photoTakenTime": {"timestamp": 1e99}}'],
 )
