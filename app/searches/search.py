@@ -21,12 +21,11 @@ from .lines import Line
 from .proposals import as_array, as_boxes
 from .queries import Query
 from .scopes import ResolvedScope
-from .settings import Label, SearchSettings
+from .settings import SIGNS, Label, SearchSettings
 from .store import SearchRecord
 
 _TENFOLD_UNTIL = 10_000  # from there on, each look down the ranking goes twice as deep
 END_OF_RANKING, _LONG_RANKING = 2 * MAX_PAGE_SIZE, 20_000
-_SIGNS: dict[Label | None, int] = {"relevant": 1, "irrelevant": -1, "skip": 0, None: 0}
 
 
 class Search:
@@ -191,7 +190,7 @@ class Search:
         """Return the rows in scope that carry any of these labels."""
         rows, signs = self._signed
         found = rows[
-            np.isin(signs, [_SIGNS[label] for label in labels]) & (rows < len(self.allowed))
+            np.isin(signs, [SIGNS[label] for label in labels]) & (rows < len(self.allowed))
         ]
         return found[self.allowed[found]]
 
@@ -311,5 +310,5 @@ class Search:
 
 def _as_arrays(labels: Mapping[int, Label | None]) -> tuple[Rows, Rows]:
     """Return the rows, and their labels' signs."""
-    signs = map(_SIGNS.__getitem__, labels.values())
+    signs = map(SIGNS.__getitem__, labels.values())
     return np.fromiter(labels, np.int64), np.fromiter(signs, np.int64)

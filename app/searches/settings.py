@@ -28,6 +28,7 @@ from ..settings import (
 )
 
 Label = Literal["relevant", "irrelevant", "skip"]
+SIGNS: dict[Label | None, int] = {"relevant": 1, "irrelevant": -1, "skip": 0, None: 0}
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_LENGTH)]
 PathText = Annotated[str, StringConstraints(max_length=MAX_PATH_LENGTH)]
 Key = Annotated[

@@ -10,10 +10,8 @@ from ..errors import InvalidError
 from ..learning.evidence import Evidence
 from ..learning.index import ExactIndex
 from ..learning.round import Round
-from ..searches.settings import Label, SearchSettings
+from ..searches.settings import SIGNS, Label, SearchSettings
 from ..vectors.vector_file import SideBySide
-
-_SIGNS = {"relevant": 1, "irrelevant": -1}
 
 
 class LearnerSettings(SearchSettings):
@@ -45,7 +43,7 @@ class ArraySearch:
                 raise InvalidError(f"{row!r} is not a row from 0 to {len(self._index) - 1}.")
         merged = {**self.labels, **{int(row): label for row, label in labels.items()}}
         self.labels = {row: label for row, label in sorted(merged.items()) if label}
-        signs = {row: _SIGNS[label] for row, label in self.labels.items() if label in _SIGNS}
+        signs = {row: SIGNS[label] for row, label in self.labels.items() if SIGNS[label]}
         evidence = Evidence(np.fromiter(signs, np.int64), np.fromiter(signs.values(), np.int64))
         self._round = Round(self._index, evidence, self._options, self._everything)
 

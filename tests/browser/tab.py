@@ -90,12 +90,19 @@ class Tab:
         (folder / "labels.csv").write_text(text)
         self("#import-file").set_input_files(folder / "labels.csv")
 
+    def route(self, pattern, handler, times=None):
+        """An open page takes up routing a moment late, and a request could slip past meanwhile."""
+        self.page.route("**/healthz", lambda route: route.fulfill(status=204))
+        if self.page.url != "about:blank":
+            self.until(lambda: self.page.evaluate("fetch('/healthz').then((r) => r.status)") == 204)
+        self.page.route(pattern, handler, times=times)
+
     def lose_next_answer(self, pattern):
         def lose(route):
             route.fetch()
             route.abort()
 
-        self.page.route(pattern, lose, times=1)
+        self.route(pattern, lose, times=1)
 
     def amend(self, pattern, **fields):
         """Put these fields in the server's answers, for states that are hard to bring about."""
@@ -104,12 +111,12 @@ class Tab:
             response = route.fetch()
             route.fulfill(response=response, json=response.json() | fields)
 
-        self.page.route(pattern, answer)
+        self.route(pattern, answer)
 
     def hold(self, pattern):
         """Keep requests from the server. Returns their routes, as they come."""
         held = []
-        self.page.route(pattern, lambda route: held.append(route))
+        self.route(pattern, lambda route: held.append(route))
         return held
 
     def until(self, condition):

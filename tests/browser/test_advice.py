@@ -96,7 +96,7 @@ def test_the_model_is_offered_only_when_it_is_the_advice(tab, photos, taught):
         tab.open(taught, view)
         expect(tab("#offer")).to_contain_text("1.5 GB download", use_inner_text=True)
     assert faults(tab) == []
-    tab.page.route("**/api/model", lambda route: route.fulfill(status=204))
+    tab.route("**/api/model", lambda route: route.fulfill(status=204))
     tab.amend("**/api/status", model=model | {"state": "loading"})
     tab.button("Get the model").click()
     expect(tab("#advice")).to_have_text(
@@ -150,8 +150,8 @@ def test_only_a_waiting_phrase_swaps_the_batch_when_its_notice_goes(
     search = Search(photos, examples=[photos.ids["red/0.jpg"]] * examples, batch_size=8, seed=1)
     told = {"notice": notices[0], "phrase_waits": notices[0] == PHRASE_WAITS}
     status = photos.get("/api/status")
-    tab.page.route(f"**{search.url}", lambda route: route.fulfill(json=search.state() | told))
-    tab.page.route("**/api/status", lambda route: route.fulfill(json=status))
+    tab.route(f"**{search.url}", lambda route: route.fulfill(json=search.state() | told))
+    tab.route("**/api/status", lambda route: route.fulfill(json=status))
     tab.open(search)
     before = tab.ids()
     others = [image for image in photos.items("/api/images") if image["id"] not in before]

@@ -44,7 +44,7 @@ def boxes_of(search, image):
 
 def outline_the_batch(tab, search):
     items = [item | {"box": OUTLINE} for item in search.batch() if not item["burst"]]
-    tab.page.route("**/batch", lambda route: route.fulfill(json={"items": items}), times=2)
+    tab.route("**/batch", lambda route: route.fulfill(json={"items": items}), times=2)
 
 
 def test_a_box_is_drawn_corrected_and_undone(tab, taught):
@@ -169,7 +169,7 @@ def test_a_finger_draws_a_box_that_waits_for_the_connection(new_tab, taught):
     image = tab.ids()[0]
     tab.tile(0).locator(".face").tap(position={"x": 50, "y": 20})
     tab.button("Draw boxes").tap()
-    tab.page.route("**/labels", lambda route: route.abort())
+    tab.route("**/labels", lambda route: route.abort())
     swipe(tab, (0.2, 0.2), (0.6, 0.7))
     swipe(tab, (0.4, 0.45), (0.6, 0.45))
     expect(tab("#toasts")).to_contain_text("Your marks are kept here")

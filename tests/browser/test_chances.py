@@ -217,7 +217,7 @@ def test_of_two_quick_choices_the_last_stands_and_another_tab_follows(tab, unsur
 def test_a_choice_that_was_not_saved_is_drawn_back(tab, unsure):
     tab.allow_failed_requests()
     tab.open(unsure, "/progress")
-    tab.page.route(f"**{unsure.url}", lambda route: route.abort())
+    tab.route(f"**{unsure.url}", lambda route: route.abort())
     tab.page.get_by_label("Few missed").click()
     expect(tab("#toasts")).to_contain_text("The cut was not moved")
     expect(tab.page.get_by_label("Balanced")).to_be_checked()

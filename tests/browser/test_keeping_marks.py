@@ -34,7 +34,7 @@ def test_marks_that_never_left_a_closed_tab_are_sent_from_the_next(tab, taught):
     tab.allow_failed_requests()
     tab.open(taught, "/results")
     image = tab.ids()[-1]
-    tab.page.route("**/labels", lambda route: route.abort())
+    tab.route("**/labels", lambda route: route.abort())
     tab.use_tool(image, NO)
     expect(tab("#toasts")).to_contain_text("Your marks are kept here")
     later = tab.another()
@@ -54,7 +54,7 @@ def test_a_retry_after_a_lost_answer_does_not_overrule_a_later_change(tab, searc
         search.mark({image: NO})
         route.abort()
 
-    tab.page.route("**/labels", lose_the_answer, times=1)
+    tab.route("**/labels", lose_the_answer, times=1)
     tab.press("y", "Enter")
     tab.wait_for_round(3)
     assert search.labels()[image] == NO
@@ -107,7 +107,7 @@ def test_an_older_mark_that_comes_late_does_not_overrule_a_newer_one(tab, taught
     tab.page.clock.set_system_time("2099-01-01")
     tab.open(taught, "/results")
     image = tab.ids()[-1]
-    tab.page.route("**/labels", lambda route: route.abort())
+    tab.route("**/labels", lambda route: route.abort())
     tab.use_tool(image, NO)
     expect(tab("#toasts")).to_contain_text("Your marks are kept here")
     taught.mark({image: YES})
@@ -149,6 +149,6 @@ def test_nothing_was_imported_is_said_only_of_a_refusal(tab, search, tmp_path):
     tab.import_labels(tmp_path, "")
     expect(tab("#import-words")).to_contain_text("Nothing was imported")
     tab.press("Escape")
-    tab.page.route("**/labels/import*", lambda route: route.abort())
+    tab.route("**/labels/import*", lambda route: route.abort())
     tab.import_labels(tmp_path, "path,label\nred/5.jpg,relevant")
     expect(tab("#import-words")).to_contain_text("may have been imported")

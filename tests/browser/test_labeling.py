@@ -192,7 +192,7 @@ def test_the_page_suggests_collecting_and_one_switch_changes_the_batches(tab, ph
 
 def test_nothing_moves_when_thumbnails_arrive(tab, search):
     held = []
-    tab.page.route("**/thumbnail", lambda route: held.append(route))
+    tab.route("**/thumbnail", lambda route: held.append(route))
     tab.page.goto(f"{search.server.url}/searches/{search.id}", wait_until="domcontentloaded")
     expect(tab(".tile")).to_have_count(8 + 15)
     before = tab(".tile").evaluate_all(PLACES)

@@ -104,7 +104,7 @@ def test_a_cut_that_was_not_saved_is_drawn_back(tab, taught):
     tab.open(taught, "/results")
     slider = tab.page.get_by_role("slider", name="The cut")
     before = slider.input_value(), tab("#cut").get_attribute("style")
-    tab.page.route("**/line", lambda route: route.abort())
+    tab.route("**/line", lambda route: route.abort())
     slider.press("Home")
     expect(tab("#toasts")).to_contain_text("The cut was not moved")
     assert (slider.input_value(), tab("#cut").get_attribute("style")) == before

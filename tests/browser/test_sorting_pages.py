@@ -112,7 +112,7 @@ def test_marks_follow_their_classes_and_outlast_a_reload_and_a_lost_connection(t
     expect(tab.tile(1)).to_contain_text("blue")
 
     tab.open(sorting)
-    tab.page.route("**/labels", lambda route: route.abort())
+    tab.route("**/labels", lambda route: route.abort())
     tab.press("Enter")
     expect(tab("#toasts")).to_contain_text("Your marks are kept here")
     photos.post(f"{sorting.url}/classes", {"rename": {"blue": "navy"}})

@@ -63,7 +63,7 @@ def test_a_model_that_fails_leaves_a_working_page_and_the_remedy(tab, tmp_path):
 def test_indexing_shows_its_progress_and_the_time_left(tab, photos, stage, words):
     progress = {"stage": stage, "done": 300, "total": 1200, "seconds_left": 170}
     busy = photos.get("/api/status") | {"state": "indexing", "progress": progress}
-    tab.page.route("**/api/status", lambda route: route.fulfill(json=busy))
+    tab.route("**/api/status", lambda route: route.fulfill(json=busy))
     tab.home(photos)
     expect(tab.page.get_by_role("progressbar")).to_have_accessible_name(words)
     expect(tab.page.get_by_role("progressbar")).to_have_js_property("value", 0.25)
@@ -93,7 +93,7 @@ def test_skipped_files_are_listed_with_their_reasons_and_videos_counted(tab, pho
 
 def test_missing_thumbnails_show_their_names_and_load_when_they_can(tab, search):
     tab.allow_failed_requests()
-    tab.page.route("**/thumbnail", lambda route: route.abort())
+    tab.route("**/thumbnail", lambda route: route.abort())
     tab.open(search)
     expect(tab("#grid .absent")).to_have_count(8)
     expect(tab("#grid .absent").first).to_have_attribute("data-name", tab.paths()[0].split("/")[1])
@@ -109,7 +109,7 @@ def test_the_home_page_sends_marks_that_were_left_waiting(tab, photos, taught):
     tab.allow_failed_requests()
     taught.change(name="Left waiting")
     tab.open(taught, "/results")
-    tab.page.route("**/labels", lambda route: route.abort())
+    tab.route("**/labels", lambda route: route.abort())
     marked = tab.ids()[-1]
     tab.use_tool(marked, "relevant")
     expect(tab("#toasts")).to_contain_text("Your marks are kept here")

@@ -92,7 +92,7 @@ def test_an_audit_too_labels_only_what_was_on_the_screen(tab, crowd):
     before = set(search.labels())
     drawn = [image["id"] for image in crowd.post(f"{search.url}/audit", {"size": 20})["items"]]
     tab.allow_failed_requests()
-    tab.page.route(f"**/{drawn[1]}/thumbnail", lambda route: route.abort())
+    tab.route(f"**/{drawn[1]}/thumbnail", lambda route: route.abort())
     tab.open(search, "/audit")
     whole, mostly = (tiles - {drawn[1]} for tiles in showing(tab))
     tab.press("n")
@@ -107,8 +107,8 @@ def test_a_picture_that_failed_or_is_still_loading_stays_unmarked(tab, crowd):
     batch = [image["id"] for image in search.batch()]
     held = []
     tab.allow_failed_requests()
-    tab.page.route(f"**/{batch[1]}/thumbnail", lambda route: route.abort())
-    tab.page.route(f"**/{batch[2]}/thumbnail", lambda route: held.append(route))
+    tab.route(f"**/{batch[1]}/thumbnail", lambda route: route.abort())
+    tab.route(f"**/{batch[2]}/thumbnail", lambda route: held.append(route))
     tab.page.goto(f"{crowd.url}/searches/{search.id}", wait_until="domcontentloaded")
     expect(tab("#tally-unseen")).to_have_text("2 unseen stay unmarked.")
     tab.press("y")
@@ -185,7 +185,7 @@ def test_passing_over_a_burst_labels_only_the_shots_on_its_tile(tab, crowd):
 def test_a_mark_on_a_bursts_tile_spares_shots_that_are_unloaded_hidden_or_marked(tab, crowd):
     search, shots = burst(crowd)
     tab.allow_failed_requests()
-    tab.page.route(f"**/{shots[4]}/thumbnail", lambda route: route.abort())
+    tab.route(f"**/{shots[4]}/thumbnail", lambda route: route.abort())
     tab.open(search)
     tab.press("b", "ArrowRight", "s", "End", "n", "Escape")
     tab.tile(0).click()

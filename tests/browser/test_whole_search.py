@@ -18,7 +18,7 @@ def fixed_seed(tab):
         start = route.request.post_data_json
         route.continue_(post_data=start and json.dumps(start | {"seed": 1}))
 
-    tab.page.route("**/api/sessions", seeded)
+    tab.route("**/api/sessions", seeded)
 
 
 def matches_on_top(server, tab):
