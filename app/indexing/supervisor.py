@@ -111,7 +111,6 @@ class Supervisor:
             jobs["watching"] = self._watch
         if keep_watching:
             jobs["duplicates"] = self.duplicates.keep_finding
-            self.overviews.has_thread = True
             jobs["overview"] = self.overviews.keep_updating
             jobs["following"] = self._follow_commands
         for name, job in jobs.items():

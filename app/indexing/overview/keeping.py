@@ -37,7 +37,6 @@ class Overviews:
     def __init__(self, context: Context) -> None:
         self._context, self.task = context, context.task
         self._db, self._path = context.database, context.database.path.parent / OVERVIEW
-        self.has_thread = False
         self._latest: Overview | None = None
         self._failure: Exception | None = None
         self._updating, self._changed = threading.Lock(), threading.Condition()
@@ -48,7 +47,7 @@ class Overviews:
         with self._changed:
             if not self._has_looked and snapshot.count:
                 self._has_looked, self._latest = True, self._load(snapshot) or self._latest
-        if not self.has_thread:
+        if not self.task.has_thread:
             self._update(snapshot)
         elif not self._describes(snapshot):
             self.task.ask(awaited=False)
@@ -80,7 +79,7 @@ class Overviews:
             earlier = self._latest
             overview = self._made(snapshot, earlier)
             with self._changed:
-                self._latest = overview
+                self._latest, self._failure = overview, None
                 self._changed.notify_all()
             if not (earlier and _are_equal(earlier, overview)):
                 with suppress(OSError):  # it can be made again
@@ -90,7 +89,7 @@ class Overviews:
         """By a model alone if there is one: subjects tell more than looks."""
         usable, chosen = snapshot.usable, snapshot.sets[-1]
         vectors, groups = side_by_side([chosen], len(usable)), earlier.groups if earlier else None
-        check_stop = self.task.check_stop if self.has_thread else lambda: None
+        check_stop = self.task.check_stop if self.task.has_thread else lambda: None
         if not snapshot.count:
             groups = None
         elif earlier and groups and earlier.features == chosen.key:
