@@ -40,6 +40,10 @@ class ConflictError(MorelikeError):
 class IncompleteError(ConflictError):
     """An export was written, but lacks something."""
 
+    @classmethod
+    def of_matches(cls, shortfall: str) -> "IncompleteError":
+        return cls(f"The export may lack pictures that you have not marked. {shortfall}")
+
 
 class TooLargeError(MorelikeError):
     status = 413

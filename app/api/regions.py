@@ -42,19 +42,19 @@ class BoxesAndTiles:
         new = NewDetections.of_file(path, min_confidence=min_confidence, strip=strip, folder=folder)
         with self._connection() as service:
             data = read_file(path, service.settings, "max_boxes_mb")
-            done = service.regions.import_detections(data, new)
+            done = service.regions.import_boxes(data, new)
         self._connection.reopen()
         return done
 
     def imported_boxes(self) -> Detections:
         """The `imports`, and the `categories` of the boxes that count now."""
         with self._connection() as service:
-            return service.regions.list_detections()
+            return service.regions.list_imported_boxes()
 
     def remove_boxes(self, import_id: int) -> None:
         """Take an import back."""
         with self._connection() as service:
-            service.regions.remove_detections(import_id)
+            service.regions.remove_boxes(import_id)
         self._connection.reopen()
 
     def plan_tiling(self, side: int = TILE_SIDE) -> TilingCost:

@@ -1,20 +1,20 @@
 """The boxes that were imported from a detector, each import as it came."""
 
 import json
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Rows
 from ..decoding.picture import Box
+from ..decoding.turn import Turn
 from .database import Database
 
 ANY = "*"  # as a category
 
-_SIDES = ("x", "y", "width", "height")
 _PRESENT = "image NOT IN (SELECT row FROM images WHERE NOT present)"
 _REPLACE = """
     UPDATE detections SET replaced = NOT replaced WHERE replaced != EXISTS (
@@ -93,20 +93,17 @@ def remove_import(database: Database, number: int) -> bool:
     return bool(found)
 
 
-def follow_turn(
-    database: Database, row: int, turned: Callable[[dict[str, Any]], dict[str, Any]] | None
-) -> None:
+def follow_turn(database: Database, row: int, turn: Turn | None) -> None:
     """An image looks different. If no turn explains that, its boxes count no more."""
-    if turned is None:
+    if turn is None:
         database.execute("UPDATE detections SET outdated = 1 WHERE image = ?", [row])
         return
     query = "SELECT import, number, x, y, width, height FROM detections WHERE image = ?"
-    for number, at, *box in database.execute(query, [row]).fetchall():
-        new = turned(dict(zip(_SIDES, box, strict=True)))
+    for number, at, x, y, width, height in database.execute(query, [row]).fetchall():
         database.execute(
             "UPDATE detections SET x = ?, y = ?, width = ?, height = ? "
             "WHERE image = ? AND import = ? AND number = ?",
-            [*(new[side] for side in _SIDES), row, number, at],
+            [*turn.of_box((x, y, width, height)), row, number, at],
         )
 
 

@@ -8,18 +8,20 @@ and come back if that does.
 import json
 from collections.abc import Mapping
 from itertools import product
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Pixels
+from ..decoding.turn import Turn
 from . import detections
 from .database import Database
 from .images import Catalog
 
 _LEAST_CORRELATION = 0.9
 _SHAPE_TOLERANCE = 0.03
-_DECIMALS = 9
+_SIDES = ("x", "y", "width", "height")
 _BOXES = 4  # their place in each label of an undone round
 
 
@@ -36,32 +38,13 @@ class Look(NamedTuple):
         return np.reshape(self.signature, (side, side, 3)).mean(axis=2)
 
 
-class _Turn(NamedTuple):
-    swaps: bool  # x with y, and then
-    mirrors: bool
-    flips: bool
-
-    def of_pixels(self, grey: Any) -> Any:
-        return (grey.T if self.swaps else grey)[
-            :: -1 if self.flips else 1, :: -1 if self.mirrors else 1
-        ]
-
-    def of_box(self, box: dict[str, Any]) -> dict[str, Any]:
-        x, y, width, height = box["x"], box["y"], box["width"], box["height"]
-        if self.swaps:
-            x, y, width, height = y, x, height, width
-        x, y = _opposite(x, width) if self.mirrors else x, _opposite(y, height) if self.flips else y
-        return box | {"x": x, "y": y, "width": width, "height": height}
-
-
 def follow_changes(database: Database, changes: Mapping[int, tuple[Look, Look]]) -> None:
     """Take each row's look before and after. Call inside a transaction."""
     if not changes:
         return
     database.execute_many("UPDATE images SET version = version + 1 WHERE row = ?", zip(changes))
     for row, (before, after) in changes.items():
-        turn = _turn_between(before, after)
-        detections.follow_turn(database, row, turn.of_box if turn else None)
+        detections.follow_turn(database, row, _turn_between(before, after))
     looks = {image.id: changes[image.row] for image in Catalog(database).images(changes)}
     query = """
         SELECT search, image, round, boxes FROM searches CROSS JOIN labels ON search = searches.id
@@ -94,23 +77,22 @@ def _followed(stored: str, before: Look, after: Look) -> str:
     boxes = json.loads(stored)
     if is_set_aside(stored):
         before, boxes = Look(*boxes["look"]), boxes["boxes"]
-    turn = _turn_between(before, after)
-    return json.dumps(list(map(turn.of_box, boxes)) if turn else {"look": before, "boxes": boxes})
+    if not (turn := _turn_between(before, after)):
+        return json.dumps({"look": before, "boxes": boxes})
+    for box in boxes:
+        box.update(zip(_SIDES, turn.of_box(itemgetter(*_SIDES)(box)), strict=True))
+    return json.dumps(boxes)
 
 
-def _turn_between(before: Look, after: Look) -> _Turn | None:
+def _turn_between(before: Look, after: Look) -> Turn | None:
     """Of those that fit equally well, the least."""
     old, new = before.grey(), after.grey()
     old, new = old - old.mean(), new - new.mean()
     scale = np.linalg.norm(old) * np.linalg.norm(new)
     fits = {
         turn: np.vdot(turn.of_pixels(old), new) / scale if scale else 1
-        for turn in map(_Turn._make, product((False, True), repeat=3))
+        for turn in map(Turn._make, product((False, True), repeat=3))
         if abs(before.aspect ** (-1 if turn.swaps else 1) / after.aspect - 1) < _SHAPE_TOLERANCE
     }
     best = max(fits, key=fits.__getitem__, default=None)
     return best if best and fits[best] >= _LEAST_CORRELATION else None
-
-
-def _opposite(start: float, size: float) -> float:
-    return min(max(round(1 - start - size, _DECIMALS), 0.0), 1 - 10.0**-_DECIMALS)

@@ -44,7 +44,7 @@ def import_boxes(
     new = NewDetections.of_file(file, **given)
     data = read_file(file, settings, "max_boxes_mb")
     with visiting(settings, only_reads=False) as service:
-        done = service.regions.import_detections(data, new)
+        done = service.regions.import_boxes(data, new)
     _report(done)
     if done.encoded:
         _finish(settings)
@@ -60,9 +60,9 @@ def imported_boxes(
     """List the imports of a detector's boxes, or take one back."""
     with visiting(settings_from(locals()), only_reads=remove is None) as service:
         if remove is not None:
-            service.regions.remove_detections(remove)
+            service.regions.remove_boxes(remove)
             say(f"Import {remove} was taken back.")
-        imports = service.regions.list_detections().imports
+        imports = service.regions.list_imported_boxes().imports
     lines = [f"{'id':>4}  {'imported (UTC)':<16}  {'boxes':>9}  {'images':>9}  floor  name"]
     lines += [
         f"{each.id:>4}  {each.created_at[:16]}  {each.boxes:>9}  {each.images:>9}  "

@@ -63,15 +63,6 @@ def orientation_of(source: Path) -> int:
     return 1
 
 
-def upright_box(box: Box, orientation: int) -> Box:
-    """From fractions of the pixels as they are stored to fractions of the upright picture."""
-    x, y, width, height = box
-    if orientation >= 5:
-        x, y, width, height = y, x, height, width
-    x = max(1 - x - width, 0) if orientation in (2, 3, 6, 7) else x
-    return x, max(1 - y - height, 0) if orientation in (3, 4, 7, 8) else y, width, height
-
-
 def _as_it_is(file: BinaryIO, job: TrainingJob) -> Loadable | None:
     with suppress(Exception), Image.open(file, formats=["JPEG", "PNG"]) as image:
         size, ending = image.size, _ENDINGS[image.format or ""]

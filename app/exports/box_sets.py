@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
-from ..arrays import Rows
+from ..arrays import Mask, Rows
 from ..catalog import detections
 from ..catalog.detections import ANY, Detection
 from ..decoding.picture import Box
 from ..indexing.collection import Collection
+from ..learning.regions.boxes import overlaps
 from ..paths import folded
 from ..searches.search import Search
 from ..searches.sorting import Sorting
@@ -126,7 +128,7 @@ def _boxes_of(
     for row in np.intersect1d(rows, list(search.boxes)).astype(int).tolist():
         own = [ClassBox(name, b.fractions, b.source, True) for b in search.boxes[row]]
         theirs = boxes.get(row, [])
-        others = [b for b in theirs if not any(_is_same_thing(b.box, o.box) for o in own)]
+        others = list(compress(theirs, ~_same_thing(theirs, own).any(axis=1))) if theirs else []
         # Accepting one of a detector's boxes says nothing against the others.
         only_accepts = len(others) < len(theirs) and all(b.source == "confirmed" for b in own)
         boxes[row] = own + others if only_accepts else own
@@ -180,27 +182,25 @@ def _settle(found: BoxSet, rows: set[int]) -> None:
         return box.source in ("drawn", "confirmed")
 
     for row in rows:
-        boxes = found.boxes[row]
-        kept: list[ClassBox] = []
+        boxes = sorted(found.boxes[row], key=lambda each: (not is_own(each), not each.marked))
+        kept: dict[tuple[str, Box], ClassBox] = {}
         disputed = set()
-        for box in sorted(boxes, key=lambda each: (not is_own(each), not each.marked)):
-            others = [each for each in boxes if each.name != box.name or is_own(each)]
-            rivals = [] if is_own(box) else [e for e in others if _is_same_thing(e.box, box.box)]
-            if rivals and not any(map(is_own, rivals)):
+        for box, same in zip(boxes, _same_thing(boxes, boxes), strict=True):
+            rivals = [e for e in compress(boxes, same) if e.name != box.name or is_own(e)]
+            if is_own(box) or not rivals:
+                kept.setdefault((box.name, box.box), box)
+            elif not any(map(is_own, rivals)):
                 disputed.add(box.box)
-            if not rivals and (box.name, box.box) not in ((e.name, e.box) for e in kept):
-                kept.append(box)
         found.disputed += len(disputed)
-        found.boxes[row] = kept
+        found.boxes[row] = list(kept.values())
         if not kept:
             del found.boxes[row]
 
 
-def _is_same_thing(a: Box, b: Box) -> bool:
-    across = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
-    down = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
-    shared = max(across, 0) * max(down, 0)
-    return shared >= _SAME_THING * (a[2] * a[3] + b[2] * b[3] - shared)
+def _same_thing(some: list[ClassBox], others: list[ClassBox]) -> Mask:
+    """(len(some), len(others))."""
+    first, second = (np.reshape([b.box for b in each], (-1, 4)) for each in (some, others))
+    return np.asarray(overlaps(first, second) >= _SAME_THING)
 
 
 def _holds_middle(box: Box, other: Box) -> bool:

@@ -88,6 +88,9 @@ class BoxExporting(UseCases):
             require_unused(output)
             if not is_zip:
                 refuse_inside_collection(output, self._collection)
+            # Asked first, since the model may finish while the pictures are written.
+            searches = [] if choice.marked else map(self._searches.open, choice.search)
+            shortfall = next(filter(None, map(self._searches.shortfall, searches)), None)
             found = self._set(choice, True, report)
             files, counts = self._files(found, choice.format), _counts(found)
             _describe(counts)
@@ -96,11 +99,8 @@ class BoxExporting(UseCases):
             else:
                 fill_with(output, files, left_out)
             notes.info(f"Wrote {output}.")
-        searches = [] if choice.marked else map(self._searches.open, choice.search)
-        if shortfall := next(filter(None, map(self._searches.shortfall, searches)), None):
-            raise IncompleteError(
-                f"The export may lack pictures that you have not marked. {shortfall}"
-            )
+        if shortfall:
+            raise IncompleteError.of_matches(shortfall)
         return counts
 
     def _set(self, choice: BoxChoice, keep: bool, report: Report = lambda _: None) -> BoxSet:

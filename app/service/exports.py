@@ -118,9 +118,7 @@ class Exporting(UseCases):
             backed = select == "matches" and self._searches.audits.backs(search)
             to.write_results(selection, collection, backed)
         if shortfall:
-            raise IncompleteError(
-                f"The export may lack pictures that you have not marked. {shortfall}"
-            )
+            raise IncompleteError.of_matches(shortfall)
 
     def write_most_like(
         self, pictures: list[Path], settings: SearchSettings, to: Destination, top: int

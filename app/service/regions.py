@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from ..catalog import detections
 from ..errors import parsed
 from ..indexing import tiling
+from ..indexing.detectors import importer
 from ..indexing.detectors.formats import DetectorFormat
-from ..indexing.detectors.importer import import_detections, take_back
 from ..paths import escape
 from ..searches.settings import Input, PathText, Text
 from ..settings import MAX_PAGE_SIZE, MAX_TEXT_LENGTH, MAX_TILE_SIDE, MIN_TILE_SIDE, TILE_SIDE
@@ -92,7 +92,7 @@ class TilingCost(BaseModel):
 
 
 class Refining(UseCases):
-    def list_detections(self) -> Detections:
+    def list_imported_boxes(self) -> Detections:
         """The imports of a detector's boxes, and the categories that a search can be limited to."""
         database = self._collection.database
         with database.reading():
@@ -102,9 +102,9 @@ class Refining(UseCases):
             categories=[Category(name=n, images=i, boxes=b) for n, (i, b) in categories.items()],
         )
 
-    def import_detections(self, data: bytes, new: NewDetections) -> ImportedDetections:
+    def import_boxes(self, data: bytes, new: NewDetections) -> ImportedDetections:
         collection = self._collection
-        done = import_detections(
+        done = importer.import_boxes(
             collection, data, new.name, new.min_confidence, new.strip, new.folder
         )
         return ImportedDetections(
@@ -118,9 +118,9 @@ class Refining(UseCases):
             encoded=not tiling.why_not(collection),
         )
 
-    def remove_detections(self, import_id: Annotated[int, Field(ge=0, lt=2**63)]) -> None:
+    def remove_boxes(self, import_id: Annotated[int, Field(ge=0, lt=2**63)]) -> None:
         """Take an import back. The boxes that it replaced count again, and labels stay."""
-        take_back(self._collection, import_id)
+        importer.remove_boxes(self._collection, import_id)
 
     def get_tiling(self) -> Tiling:
         """Whether large pictures are tiled, and how far that has come."""

@@ -26,5 +26,5 @@ class CropVectors:
         if self._further:
             found = self._further.read(rows)
             owners, first = np.unique(found.owners[found.detected], return_index=True)
-            vectors[owners] = found.vectors[found.detected][first]
+            vectors[owners] = found.values[found.detected][first]
         return vectors

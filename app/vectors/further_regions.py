@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..arrays import Floats, Mask, Rows
 from ..catalog.database import Database
 from ..data_files import VECTORS
 from ..errors import StorageError
+from ..learning.regions.source import Regions
 from .vector_file import checksum
 from .vector_set import VectorSet
 
@@ -29,14 +30,6 @@ _PLACE = np.dtype([(name, np.int64) for name in ("row", "start", "count", "check
 
 def region_type(size: int) -> np.dtype[Any]:
     return np.dtype([("box", "<u2", (4,)), ("step", "<f4"), ("levels", "i1", (size,))])
-
-
-@dataclass(frozen=True)
-class Further:
-    owners: Rows  # (m,): positions in the rows that were asked for, ascending
-    vectors: Floats  # (m, size), of unit length
-    boxes: Floats  # (m, 4): x, y, width and height, in fractions of the upright image
-    detected: Mask  # (m,): a detector's box, rather than a tile's region
 
 
 class FurtherFile:
@@ -167,26 +160,18 @@ class FurtherRegions:
         """Differs whenever the regions do."""
         return "+".join(f"{file.key}-{checksum(places):x}" for file, places in self._stored)
 
-    def read(self, rows: Rows, direction: Floats | None = None) -> Further:
-        """With a `direction`, give each vector's product with it instead, which is quicker.
-
-        An image whose regions were damaged has none, until they are made again.
-        """
-        owners, values, boxes, detected = [], [], [], []
+    def read(self, rows: Rows, direction: Floats | None = None) -> Regions:
+        """As `RegionSource.read`. Damaged regions are left out, until they are made again."""
+        kinds = []
         for (file, places), stored in zip(self._stored, self._rows, strict=True):
             first = np.searchsorted(stored, rows)
             asked = np.flatnonzero(np.searchsorted(stored, rows, "right") > first)
             sound, found = file.read(wanted := places[first[asked]])
-            owners.append(np.repeat(asked[sound], wanted["count"][sound]))
-            values.append(_values(found, direction))
-            boxes.append(found["box"] / np.float32(_EDGE))
-            detected.append(np.full(len(found), file.kind == DETECTED))
-        order = np.argsort(np.concatenate(owners), kind="stable")
-
-        def joined(pieces: list[NDArray[Any]]) -> NDArray[Any]:
-            return np.concatenate(pieces)[order]
-
-        return Further(joined(owners), joined(values), joined(boxes), joined(detected))
+            owners = np.repeat(asked[sound], wanted["count"][sound])
+            detected = np.full(len(found), file.kind == DETECTED)
+            boxes = found["box"] / np.float32(_EDGE)
+            kinds.append(Regions(owners, _values(found, direction), boxes, detected))
+        return reduce(add, kinds)
 
 
 def _values(regions: NDArray[Any], direction: Floats | None) -> Floats:

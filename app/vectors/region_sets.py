@@ -77,8 +77,7 @@ class RegionSet:
         if not self._further:
             assert stored is not None
             return stored
-        found = self._further.read(rows, direction)
-        further = Regions(found.owners, found.vectors, found.boxes, found.detected)
+        further = self._further.read(rows, direction)
         if self._only_detected:
             return further[further.detected]
         return further if stored is None else stored + further

@@ -150,11 +150,11 @@ class Adapters:
         """Every group as CSV. It first waits until all images have been compared."""
         return download("csv", "duplicates", self._service.duplicates.stream(across, to))
 
-    def import_detections(
+    def import_boxes(
         self, data: _FileBody, new: Annotated[NewDetections, Query()]
     ) -> ImportedDetections:
         """Take a COCO or MegaDetector JSON file as the body. Sent again, it replaces itself."""
-        return self._service.regions.import_detections(data, new)
+        return self._service.regions.import_boxes(data, new)
 
     def count_boxes(self, choice: Annotated[BoxChoice, Query()]) -> BoxCounts:
         """Exactly what an export of boxes would hold now."""

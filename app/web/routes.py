@@ -63,10 +63,10 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
             "GET /duplicates/export": (own.export_duplicates, _gives("text/csv")),
         },
         "Regions": {
-            "GET /detections": (service.regions.list_detections,),
-            "POST /detections": (own.import_detections, created | takes_a_file),
+            "GET /detections": (service.regions.list_imported_boxes,),
+            "POST /detections": (own.import_boxes, created | takes_a_file),
             "DELETE /detections/{import_id}": (
-                service.regions.remove_detections,
+                service.regions.remove_boxes,
                 {"status_code": 204},
             ),
             "GET /tiling": (service.regions.get_tiling,),

@@ -75,19 +75,19 @@ def test_tiling_costs_what_it_said_survives_damage_and_is_reversible(opened, tmp
         tiles, tiling = further_of(service, "large.png"), service.regions.get_tiling()
         assert (cost.images, cost.tiles, cost.bytes) == (tiling.done, 6, tiling.bytes)
         assert not len(further_of(service, "small.png").boxes) and cost.seconds > 0
-        further, direction = service.collection.snapshots.current().further, tiles.vectors[0]
-        products = further.read(np.arange(3), direction).vectors
-        assert products == pytest.approx(tiles.vectors @ direction, abs=1e-5)
+        further, direction = service.collection.snapshots.current().further, tiles.values[0]
+        products = further.read(np.arange(3), direction).values
+        assert products == pytest.approx(tiles.values @ direction, abs=1e-5)
         last = len(tiles.boxes) * 5 // 6  # the last tile as a whole, and then its regions
         x, y, width, height = tiles.boxes[last]
         assert (x + width, y + height) == pytest.approx((1, 1), abs=1e-3)
         assert (tiles.boxes[last:, :2] >= (x - 1e-3, y - 1e-3)).all()
         own = vector_of(service, LARGE, (round(x * 360), round(y * 240), 360, 240))
-        assert cosines(tiles.vectors[:: last // 5], own).argmax() == 5
+        assert cosines(tiles.values[:: last // 5], own).argmax() == 5
     [file] = (tmp_path / "data" / "vectors").glob("tiles-*")
     file.write_bytes(bytes(file.stat().st_size))
     with opened() as service:
-        assert np.array_equal(further_of(service, "large.png").vectors, tiles.vectors)
+        assert np.array_equal(further_of(service, "large.png").values, tiles.values)
         search = service.searches.create_search(Start(text="red fish", cut=-99)).id
         counts = [
             service.box_exports.count_boxes(BoxChoice(search=[search], proposed=asked))
@@ -103,24 +103,24 @@ def test_a_box_is_its_crop_encoded_and_only_changed_pictures_are_encoded_again(o
     sure = ("1", 0.9, PATCH)
     file = megadetector({"small.png": [sure], "third.png": [sure], "large.png": [sure, faint]})
     with opened() as service:
-        service.regions.import_detections(file, NewDetections(min_confidence=0.5))
+        service.regions.import_boxes(file, NewDetections(min_confidence=0.5))
     with opened() as service:
         found = further_of(service, "small.png")
         assert found.boxes == pytest.approx(np.array([PATCH]), abs=1e-4) and found.detected.all()
         square = vector_of(service, SMALL, (76, 6, 124, 54))
         assert (
-            cosines(found.vectors, square)
+            cosines(found.values, square)
             > 0.9995
-            > cosines(found.vectors, vector_of(service, SMALL, (0, 0, 160, 120)))
+            > cosines(found.values, vector_of(service, SMALL, (0, 0, 160, 120)))
         )
-        done = service.regions.import_detections(file, NewDetections())
+        done = service.regions.import_boxes(file, NewDetections())
     with counting_crops(monkeypatch) as counts, opened() as service:
         assert counts == [2] and len(further_of(service, "large.png").boxes) == 2
         start = Start(text="red fish", scope={"detected": "animal"})
         search = service.searches.create_search(start).id
         outlines = {e.path: e.box for e in service.results.list_results(search).items}
         assert outlines["small.png"].fractions == pytest.approx(PATCH, abs=1e-3)
-        service.regions.remove_detections(done.id)
+        service.regions.remove_boxes(done.id)
         assert service.results.list_results(search).items == []
         assert further_of(service, "small.png") is None
 

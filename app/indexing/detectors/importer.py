@@ -13,9 +13,10 @@ from ...catalog.detections import ANY, Detection, Import, Source
 from ...catalog.images import Image
 from ...catalog.naming import Named, path_like
 from ...chunks import chunked
-from ...decoding.for_training import orientation_of, upright_box
+from ...decoding.for_training import orientation_of
 from ...decoding.kinds import kind_of
 from ...decoding.picture import Box
+from ...decoding.turn import Turn
 from ...errors import InvalidError, NotFoundError, UnreadableError
 from ...paths import folded
 from ...vectors.further_regions import DETECTED, disown, note_change, remove_files
@@ -35,7 +36,7 @@ class Outcome:
     unmatched: list[tuple[str, str]]  # each path, and why
 
 
-def import_detections(
+def import_boxes(
     collection: Collection,
     data: bytes,
     name: str,
@@ -67,7 +68,7 @@ def import_detections(
     return Outcome(stored, read, len(rows), unmatched)
 
 
-def take_back(collection: Collection, number: int) -> None:
+def remove_boxes(collection: Collection, number: int) -> None:
     with _changing(collection.database):
         if not detections.remove_import(collection.database, number):
             raise NotFoundError(f"There is no import of boxes with the number {number}.")
@@ -176,25 +177,26 @@ def _detections(
     ignores_turns = any(not _fits(entry, image) for entry, image in placed)
     for entry, image in placed:
         is_upright = _fits(entry, image)
-        turn = _orientation(collection, image) if ignores_turns and entry.found else 1
-        if (turn >= 5) == is_upright:
+        turn = _turn(collection, image) if ignores_turns and entry.found else Turn()
+        if turn.swaps == is_upright:
             if not is_upright:  # nothing says which way it was turned
                 read.unusable += len(entry.found)
                 continue
-            turn = 1
+            turn = Turn()
         known = (image.width, image.height) if image.width and image.height else None
         for found in sorted(entry.found, key=lambda each: -(each.confidence or 0)):
             box = _inside(found.box, (entry.size or known) if entry.in_pixels else None)
             if box is None:
                 read.unusable += 1
             else:
-                yield Detection(image.row, found.category, found.confidence, upright_box(box, turn))
+                yield Detection(image.row, found.category, found.confidence, turn.of_box(box))
 
 
-def _orientation(collection: Collection, image: Image) -> int:
+def _turn(collection: Collection, image: Image) -> Turn:
+    pictures = collection.pictures
     with suppress(NotFoundError, UnreadableError):
-        return collection.pictures.call(orientation_of, collection.pictures.location(image))
-    return 1
+        return Turn.to_upright(pictures.call(orientation_of, pictures.location(image)))
+    return Turn()
 
 
 def _inside(box: Box, size: tuple[float, float] | None) -> Box | None:
