@@ -11,6 +11,11 @@ import morelike
 from tests.detectors import PATCH, coco, megadetector, patch_in, save_turned, with_patch
 
 ANIMAL, ELSEWHERE = ("1", 0.9, PATCH), (0.0, 0.5, 0.25, 0.5)
+RUN_ON = coco({"red/6.jpg": ((192, 128), [("a", [0, 0, 9, 9])])})
+RESULTS = [
+    {"image_id": 0, "category_id": 0, "bbox": [96, 16, 48, 32], "score": score}
+    for score in (0.9, 0.001)
+]
 
 
 def stored(data):
@@ -98,6 +103,11 @@ def test_boxes_from_a_program_that_ignores_exif_are_turned_upright(traps):
     assert [box for *_, box in stored(traps.data)] == [pytest.approx(PATCH, abs=0.01)] * 8
 
 
+def test_cocos_results_are_read_as_the_annotations_of_their_file(traps):
+    assert traps.take(json.dumps(RUN_ON | {"annotations": RESULTS}))["below_floor"] == 1
+    assert stored(traps.data) == [("red/6.jpg", "a", PATCH)]
+
+
 def test_megadetector_6s_list_has_corners_in_pixels(traps):
     found = {"category": "animal", "confidence": 0.9, "bbox": [96, 16, 144, 48]}
     traps.take(json.dumps([{"file": "red/1.jpg", "detections": [found]}]))
@@ -127,10 +137,10 @@ def test_a_file_replaces_itself_and_a_later_detector_an_earlier_until_taken_back
         (megadetector({"red/1.jpg": [ANIMAL]})[:-9], "damaged"),
         (b"path,label", "neither"),
         (b'{"images": []}', "no `annotations`"),
-        (
-            b'[{"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4], "score": 1}]',
-            "names no files",
-        ),
+        (json.dumps(RESULTS), "Make it the `annotations`"),
+        (json.dumps(RUN_ON | {"annotations": [RESULTS[0] | {"image_id": "1"}]}), "`image_id`"),
+        (json.dumps(RUN_ON | {"annotations": [RESULTS[0] | {"category_id": 1}]}), "`category_id`"),
+        (json.dumps(RUN_ON | {"annotations": [RESULTS[0] | {"bbox": None}]}), "no `bbox`"),
         (megadetector({"north/red/1.jpg": [ANIMAL]}), "what to strip"),
         (megadetector({"1.jpg": [ANIMAL]}), "2 images have this name"),
         (megadetector({"red/1.jpg": [("1", 0.1, PATCH)]}), "1 are below"),

@@ -146,8 +146,9 @@ def _read_list(images: list[_Image], floor: float) -> DetectorFile:
     """MegaDetector 6's command writes a bare list, with each box's corners in pixels."""
     if not all(image.file for image in images):
         raise InvalidError(
-            "This list names no files, as in COCO's results format. Put it as `annotations` into "
-            "the COCO file that has its `images` and `categories`, and import that."
+            "This list has ids in place of files and categories, as in COCO's results format. "
+            "Make it the `annotations` of the COCO file that the detector was run on, and import "
+            "that: jq '.annotations = input' coco.json results.json > boxes.json"
         )
     read = DetectorFile("megadetector", floor, {"animal", "person", "vehicle"})
     for image in images:
@@ -173,6 +174,15 @@ def _read_coco(document: _Document, annotations: list[_Annotation], floor: float
             raise InvalidError(f"Two images in this file have the id {str(image.id)[:40]}.")
         entries[str(image.id)] = Entry(image.file_name or "", [], True, size)
     read.entries = list(entries.values())
+    for key, listed, known in (
+        ("image_id", "images", entries),
+        ("category_id", "categories", names),
+    ):
+        if annotations and not any(str(getattr(each, key)) in known for each in annotations):
+            raise InvalidError(
+                f"No annotation's `{key}` is the id of one of this file's `{listed}`. "
+                f"The first is {str(getattr(annotations[0], key))[:40]}."
+            )
     for each in annotations:
         entry = None if each.iscrowd else entries.get(str(each.image_id))
         name = names.get(str(each.category_id))

@@ -51,6 +51,8 @@ def import_boxes(
     if not placed:
         raise InvalidError(_why_none(collection, unmatched))
     found = list(_detections(collection, read, placed))
+    if not (found or read.below_floor or read.unusable):
+        raise InvalidError("This file has no `bbox` for any picture of the collection.")
     if not found:
         raise InvalidError(
             f"No box is left to import: {read.below_floor:,} are below the confidence of "
