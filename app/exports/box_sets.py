@@ -128,7 +128,9 @@ def _boxes_of(
     for row in np.intersect1d(rows, list(search.boxes)).astype(int).tolist():
         own = [ClassBox(name, b.fractions, b.source, True) for b in search.boxes[row]]
         theirs = boxes.get(row, [])
-        others = list(compress(theirs, ~_same_thing(theirs, own).any(axis=1))) if theirs else []
+        others = [
+            b for b, same in zip(theirs, _same_thing(theirs, own), strict=True) if not same.any()
+        ]
         # Accepting one of a detector's boxes says nothing against the others.
         only_accepts = len(others) < len(theirs) and all(b.source == "confirmed" for b in own)
         boxes[row] = own + others if only_accepts else own
