@@ -248,7 +248,9 @@ def test_a_picture_that_takes_anothers_name_keeps_its_own_keyword(tmp_path):
         images.index()
         reports.append(images.undo_keywords())
         assert sidecars_in(root) == {"1.jpg.xmp": theirs}
-        assert [[each.path for each in report.left_alone] for report in reports] == [["1.jpg"]] * 3
+        assert [[each.path for each in report.left_alone] for report in reports] == [
+            ["1.jpg.xmp"]
+        ] * 3
 
 
 def test_a_picture_that_was_moved_without_its_sidecar_gets_another(tmp_path):

@@ -93,28 +93,26 @@ class Editor:
     ) -> Edit | None:
         """Bring a sidecar to the `wanted` claims. Only the `ensured` are added if they are gone."""
         keywords = [claim.keyword for claim in ensured]
-        with unless_left_alone(wanted.picture, self._left_out):
-            is_there = self._has_file(image, wanted.picture)
-            with unless_left_alone(wanted.path, self._left_out):
-                before = read_sidecar(located(self._root, wanted.path))
-                if not is_there and (ensured or before is None):
-                    # Its disk may be away, and then nothing is forgotten.
-                    raise LeftAloneError("its picture is missing")
-                if before is None:
-                    return self._create(image, wanted, keywords, stored, others)
-                return self._merge(before, wanted, keywords, stored)
+        with unless_left_alone(wanted.path, self._left_out):
+            before = read_sidecar(located(self._root, wanted.path))
+            self._require_picture(image, wanted.picture, may_be_gone=bool(before) and not ensured)
+            if before is None:
+                return self._create(image, wanted, keywords, stored, others)
+            return self._merge(before, wanted, keywords, stored)
         return None
 
-    def _has_file(self, image: Image, path: str) -> bool:
-        """Raises NotFoundError if another picture has taken the name: the sidecar is that one's."""
-        if not os.path.lexists(located(self._root, path)):
-            return False
-        if image.missing or path not in _files(image):
-            raise NotFoundError(path)
-        # An imported picture would be opened to tell, and a preview opens none.
-        if not (self._dry_run and self._collection.is_imported):
-            self._collection.pictures.location(image, path)
-        return True
+    def _require_picture(self, image: Image, path: str, may_be_gone: bool) -> None:
+        """If another picture has taken its name, the sidecar is that one's."""
+        is_there = os.path.lexists(located(self._root, path))
+        if may_be_gone and not is_there:
+            return
+        with suppress(NotFoundError):
+            if is_there and not image.missing and path in _files(image):
+                # An imported picture would be opened to tell, and a preview opens none.
+                if not (self._dry_run and self._collection.is_imported):
+                    self._collection.pictures.location(image, path)
+                return
+        raise LeftAloneError("its picture is missing, or has changed since it was indexed")
 
     def _merge(
         self, before: bytes, wanted: Record, ensured: list[str], stored: Record | None

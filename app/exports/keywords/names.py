@@ -3,12 +3,12 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from ...decoding.kinds import kind_of
-from ...paths import escape, folded, folder_of
+from ...paths import escape, folded, folder_of, unescape
 from ...scanning.sidecars import stem_of, xmp_names
 from .files import LeftAloneError, located
 
@@ -18,14 +18,10 @@ _FOLDERS_KEPT = 64
 
 
 class Names:
-    """`IMG_1.CR2.xmp` is one file's. `IMG_1.xmp`, the short name, is the RAW's if there is one.
-
-    For one run: a folder is listed once, which costs less than asking for six names a picture.
-    """
+    """`IMG_1.CR2.xmp` is one file's. `IMG_1.xmp`, the short name, is the RAW's if there is one."""
 
     def __init__(self, root: Path, program: Program) -> None:
         self._root, self._program = root, program
-        self._sidecars_in = cache(self._sidecars)
         self._pictures_in = lru_cache(_FOLDERS_KEPT)(self._pictures_by_stem)
 
     def to_write(self, picture: str, files: Collection[str]) -> list[str]:
@@ -57,11 +53,13 @@ class Names:
 
     def _existing(self, picture: str) -> tuple[str | None, str | None]:
         """Return its sidecars of the long name and of the short."""
-        there, name = self._sidecars_in(folder_of(picture)), _name(picture)
+        name = _name(picture)
+        folder = picture.removesuffix(name)
+        there = located(self._root, folder)
         found = {
-            stem_of(each) == name: picture.removesuffix(name) + each
-            for each in reversed(xmp_names(name) if there else [])
-            if each in there
+            stem_of(each) == name: folder + each
+            for each in reversed(xmp_names(name))
+            if os.path.lexists(there + unescape(each))
         }
         return found.get(True), found.get(False)
 
@@ -72,13 +70,6 @@ class Names:
         raws = [each for each in alike if kind_of(each) == "raw"]
         owners = list(filter(_is_camera_raw, raws)) or raws or alike
         return all(picture.removesuffix(name) + each in files for each in owners)
-
-    def _sidecars(self, folder: str) -> set[str]:
-        try:
-            names = os.listdir(located(self._root, folder))
-        except OSError:  # whatever is then tried in it fails, and says why
-            return set()
-        return {escape(name) for name in names if name[-1] in "pP" and _ending(name) == ".xmp"}
 
     def _pictures_by_stem(self, folder: str) -> dict[str, list[str]]:
         names = defaultdict(list)

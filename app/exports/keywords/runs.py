@@ -98,7 +98,10 @@ class KeywordRuns:
         saved = self.records.saved_searches()
         for some in chunked(rows, _AT_ONCE):
             records, images = self.records.of(some), self._collection.catalog.images(some)
-            for image, shown in zip(images, tagging.files.images(np.array(some)), strict=True):
+            several = np.array([each.row for each in images if each.copies or each.companions])
+            narrowed = {each.row: each for each in tagging.files.images(several)}
+            for image in images:
+                shown = narrowed.get(image.row, image)
                 keyword, stored = tagging.keywords.get(image.row), records[image.row]
                 claims = [Claim(tagging.search, tagging.asked, keyword)] if keyword else []
                 paths = [shown.path, *shown.companions, *shown.copies]
