@@ -176,6 +176,13 @@ def cases_of(files):
     return exif, iptc
 
 
+def damaged(block):
+    """The maker's name, an early tag, is made to point outside the file."""
+    make = b"\x0f\1\2\0" if block[:1] == b"I" else b"\1\x0f\0\2"
+    at = block.find(make) + 8
+    return block[:at] + b"\x7f" * 4 + block[at + 4 :] if at >= 8 else block
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
@@ -184,6 +191,8 @@ def main() -> None:
     logging.disable()
     exif, iptc = cases_of([path for path in found if kind_of(path.name) in ("image", "raw")])
     judge(EXIF_READERS, exif)
+    print("\nWith one damaged tag in each:", end="")
+    judge(EXIF_READERS, [(name, damaged(block), right) for name, block, right in exif])
     if iptc:
         judge(IPTC_READERS, iptc)
 
