@@ -131,6 +131,13 @@ def test_the_model_runs_on_the_workers_and_gives_the_local_vectors(client, start
         )
         assert there == here != b""
 
+    [regions] = tmp_path.glob("data/vectors/regions-*.bin")
+    regions.unlink()
+    with closing(sqlite3.connect(tmp_path / "data/morelike.db")) as database, database:
+        database.execute("DELETE FROM checksums WHERE store LIKE 'regions%'")
+    assert index_on(client.scheduler.address, tmp_path, "--model", model).returncode == 0
+    assert regions.read_bytes() == here  # as a collection from before regions gains them
+
 
 def test_the_manuals_commands_listen_only_where_they_are_told_to(client, start_workers):
     (worker,) = start_workers(1)
