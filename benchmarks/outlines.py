@@ -1,9 +1,10 @@
 """Where the outlined region lies, against the true boxes, beside the picture's middle.
 
-Usage: python -m benchmarks.outlines FOLDER [--data-dir FOLDER]
+Usage: python -m benchmarks.outlines FOLDER [--data-dir FOLDER] [--held-out]
 
 FOLDER holds `images/` and `boxes.json`, in COCO's format. Each kind is searched for by its name,
-and every picture that holds it is judged, found or not. No outline counts as the whole picture.
+and every picture that holds it is judged, found or not. In the first two figures, no outline counts
+as the whole picture.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from morelike.encoders.pretrained import DEFAULT_MODEL
 from morelike.learning.regions.boxes import overlaps
 
 _LEAST_IMAGES, _MOST_SHARE, _ROUNDS = 8, 0.3, 3
+_LARGE, _TOUCHING = 0.1, 0.25  # shares of the picture, and of the smaller of two boxes
 _WHOLE, _MIDDLE = (0, 0, 1, 1), (0.25, 0.25, 0.5, 0.5)
 
 
@@ -37,47 +39,59 @@ def true_boxes(folder: Path) -> dict[str, dict[str, list[Floats]]]:
     return {name: of for name, of in found.items() if _LEAST_IMAGES <= len(of) <= most}
 
 
-def judged(outline: tuple[float, ...], truth: list[Floats]) -> tuple[bool, float]:
-    """Whether its centre lies in a true box, and its best overlap with one."""
-    box, true = np.array([outline]), np.array(truth)
+def judged(outline: tuple[float, ...] | None, truth: list[Floats]) -> tuple[float, ...]:
+    """Whether its centre is in a true box, its overlap, whether it is off them all, or is none."""
+    box, true = np.array([outline or _WHOLE]), np.array(truth)
     centre = box[0, :2] + box[0, 2:] / 2
     inside = (true[:, :2] <= centre) & (centre <= true[:, :2] + true[:, 2:])
-    return inside.all(axis=1).any(), overlaps(box, true).max()
+    overlap, own, theirs = overlaps(box, true)[0], box[0, 2:].prod(), true[:, 2:].prod(axis=1)
+    shared = overlap * (own + theirs) / (1 + overlap)
+    is_off = (shared < _TOUCHING * np.minimum(own, theirs)).all()
+    return inside.all(axis=1).any(), overlap.max(), is_off, outline is None
 
 
-def measure(images: morelike.Images, folder: Path) -> None:
+def measure(images: morelike.Images, kinds: dict[str, dict[str, list[Floats]]]) -> None:
     figures = defaultdict(list)
-    for name, truth in true_boxes(folder).items():
+    for name, truth in kinds.items():
         search = images.search(text=f"a photo of {name}", batch_size=10, seed=0)
         for title, rounds in (("the phrase alone", 0), (f"after {_ROUNDS} rounds", _ROUNDS)):
             for _ in range(rounds):
                 search.label({image: image.path in truth for image in search.batch()})
             for rank, result in enumerate(search.results(len(images))):
-                if result.path in truth:
-                    found = judged(
-                        result.box.fractions if result.box else _WHOLE, truth[result.path]
-                    )
+                if boxes := truth.get(result.path):
+                    found = judged(result.box and result.box.fractions, boxes)
+                    is_large = max(box[2:].prod() for box in boxes) > _LARGE
                     figures[title].append(found)
                     figures[f"{title}, among the first ten"] += [found] * (rank < 10)
+                    figures[f"{title}, large things"] += [found] * int(is_large)
         figures["the middle quarter"] += [judged(_MIDDLE, boxes) for boxes in truth.values()]
-        figures["the whole picture"] += [judged(_WHOLE, boxes) for boxes in truth.values()]
+        figures["the whole picture"] += [judged(None, boxes) for boxes in truth.values()]
         search.delete()
-    for title, found in figures.items():
-        print("{}: centre in a true box {:.2f}, overlap {:.2f}".format(title, *np.mean(found, 0)))
+    for title, found in sorted(figures.items()):
+        if found:
+            centre, overlap, off, none = np.mean(found, axis=0)
+            print(
+                f"{title} ({len(found)}): centre in a true box {centre:.2f}, "
+                f"overlap {overlap:.2f}, off the thing {off:.2f}, no outline {none:.2f}"
+            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--data-dir", type=Path, help="keeps the index, for the next run")
+    parser.add_argument(
+        "--held-out", action="store_true", help="every second kind: the rest chose the constants"
+    )
     options = parser.parse_args()
+    kinds = sorted(true_boxes(options.folder).items())
     with (
         tempfile.TemporaryDirectory() as scratch,
         morelike.open(
             options.folder / "images", options.data_dir or scratch, DEFAULT_MODEL
         ) as images,
     ):
-        measure(images, options.folder)
+        measure(images, dict(kinds[1::2] if options.held_out else kinds))
 
 
 if __name__ == "__main__":

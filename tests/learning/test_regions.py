@@ -146,7 +146,7 @@ def test_images_without_regions_keep_their_place_among_those_with():
     assert scores[~has] == pytest.approx(plain.scores(rows)[~has])
     assert abs(scores[has].mean() - scores[~has].mean()) < 0.25 * scores.std()
     assert precision(mixed, truth) >= precision(plain, truth)
-    assert np.isnan(mixed.proposed(rows)[:, 0]).tolist() == (~has).tolist()
+    assert np.isnan(mixed.proposed(rows[truth])[:, 0]).tolist() == (~has[truth]).tolist()
 
 
 def test_a_shortlist_is_scored_exactly_and_holds_the_best():
@@ -197,15 +197,38 @@ def test_responses_from_codes_are_those_of_the_vectors(size):
     assert region_codes.responses_of(records, direction) == pytest.approx(expected, abs=1e-5)
 
 
-def test_an_outline_joins_neighbours_that_respond_and_keeps_a_detectors_box():
-    def outline(responses, more=(), detected=False):
-        values = np.array([responses.get(n, 0) for n in range(COUNT + len(more))], np.float32)
-        boxes = np.vstack([BOXES, *more]).astype(np.float32)
-        flags = (np.arange(len(values)) >= COUNT) & detected
-        return outlines(Regions(np.ones(len(values), np.int64), values, boxes, flags), 2)[
-            1
-        ].tolist()
+def outline(responses, more=(), detected=False):
+    values = np.array([responses.get(n, 0) for n in range(COUNT + len(more))], np.float32)
+    boxes = np.vstack([BOXES, *more]).astype(np.float32)
+    flags = (np.arange(len(values)) >= COUNT) & detected
+    found = outlines(Regions(np.ones(len(values), np.int64), values, boxes, flags), 2)[1]
+    return None if np.isnan(found).all() else found.tolist()
 
+
+def test_an_outline_joins_neighbours_that_respond_and_keeps_a_detectors_box():
     assert outline({0: 4, 1: 3.5, 15: 3.5, 4: 1}) == [0, 0, 0.25, 0.5]
     assert outline({0: 3, COUNT: 4}, [[0, 0, 0.6, 0.6]]) == [0, 0, 0.25, 0.25]
     assert outline({0: 4, COUNT: 3.5}, [[0, 0, 0.75, 1]], detected=True) == [0, 0, 0.75, 1]
+
+
+def test_regions_that_respond_together_outrank_a_stray_one():
+    assert outline({0: 4.2, 10: 4, 11: 4, 14: 4, 15: 4}) == [0.5, 0.5, 0.5, 0.5]
+
+
+def test_there_is_no_outline_where_no_region_stands_out_but_for_a_detectors_box():
+    assert outline({0: 1.5}) is None
+    assert outline(dict.fromkeys(range(COUNT), 5) | {0: 6}) is None
+    assert outline({}, [[0, 0, 0.5, 0.5]], detected=True) == [0, 0, 0.5, 0.5]
+
+
+def test_blank_patches_that_know_of_the_thing_are_not_outlined():
+    scenes, corners = Scenes(200), [0, 15]
+    blank = unit(np.random.default_rng(1).normal(size=SIZE))
+    scenes.regions[:, corners] = 0.55 * blank + 0.85 * scenes.phrases[scenes.things[:, :1]]
+    source, right, fooled = Source(scenes, scenes.everything), [], []
+    for row in np.flatnonzero(~np.isin(scenes.places[:, 0], [0, 1, 4, 5, 10, 11, 14, 15]))[:30]:
+        direction = source.sample.standardised(scenes.phrases[scenes.things[row, 0]])
+        [box] = RegionTerm(direction, 0.5, 1, 1, 0, False).proposed(source, np.array([row]))
+        right.append((box == BOXES[scenes.places[row, 0]]).all())
+        fooled.append(np.argmax(scenes.regions[row] @ direction) in corners)
+    assert min(np.mean(fooled), np.mean(right)) > 0.7

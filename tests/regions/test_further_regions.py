@@ -93,7 +93,9 @@ def test_tiling_costs_what_it_said_survives_damage_and_is_reversible(opened, tmp
             service.box_exports.count_boxes(BoxChoice(search=[search], proposed=asked))
             for asked in (False, True)
         ]
-        assert [(each.proposed, each.unboxed) for each in counts] == [(0, 3), (3, 0)]
+        shown = sum(bool(each.box) for each in service.results.list_results(search).items)
+        assert [(each.proposed, each.unboxed) for each in counts] == [(0, 3), (shown, 3 - shown)]
+        assert shown
         assert service.regions.stop_tiling().side is None
         assert further_of(service, "large.png") is None and not file.exists()
 

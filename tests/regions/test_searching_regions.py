@@ -13,6 +13,7 @@ from tests.pictures import picture, save
 from tests.server import run
 
 LEFT, RIGHT = (0, 0, 0.5, 1), (0.5, 0, 0.5, 1)
+SIDES = ("x", "y", "width", "height")
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,7 @@ def test_a_box_on_a_label_teaches_and_is_undone(images):
 
     search.label({"3.png": True}, boxes={"3.png": [LEFT]})
     left = scores(search)
-    assert all(each.box for each in [*search.results(5), *search.batch()])
+    assert any(each.box for each in search.results(24))
     search.label({"3.png": True}, boxes={"3.png": [RIGHT]})
     assert not np.allclose(left, whole) and not np.allclose(left, scores(search))
 
@@ -79,4 +80,6 @@ def test_tables_and_a_concept_file_give_the_same_scores_and_boxes(images, home):
     for result, row, item in zip(search.results(24), rows, items, strict=True):
         assert result.path == row["path"] == item["path"]
         assert item["score"] == pytest.approx(result.score, abs=1e-4)
-        assert item["box"] == vars(result.box) == {n: float(row[f"box_{n}"]) for n in item["box"]}
+        in_table = {n: float(row[f"box_{n}"]) for n in SIDES if row[f"box_{n}"]} or None
+        assert item["box"] == (result.box and vars(result.box)) == in_table
+    assert any(item["box"] for item in items)

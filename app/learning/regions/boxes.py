@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 from .source import Regions
 
 # Shares of the image. A window responds to whatever it holds, and says little of where that is.
 _LARGEST_REGION, _LARGEST_OUTLINE = 0.3, 0.7
-_DETECTED = 1.0  # what a detector's box gains, in standard deviations of the responses
-_NEARLY = 0.7  # of the way from the image's mean response to its best
+_CANDIDATES = 12  # of an image's regions
+# In standard deviations of the responses: what a detector's box gains, and the least lead of the
+# best region over its image's mean.
+_DETECTED, _LEAST_LEAD = 1.0, 2.0
+_SUPPORT, _NEARLY = 0.15, 0.7  # shares of a neighbour's lead, and of the best
 _GROWTHS, _GAP, _LONGEST = 2, 0.2, 0.15  # a gap is bridged up to a share of a side, or of _LONGEST
 
 
@@ -21,32 +24,53 @@ def overlaps(some: Floats, others: Floats) -> Floats:
     return np.asarray(shared / np.maximum(union, 1e-12), np.float32)
 
 
+def is_window(regions: Regions) -> Mask:
+    return np.asarray((regions.boxes[:, 2:].prod(axis=1) > _LARGEST_REGION) & ~regions.detected)
+
+
+def squared_distances(boxes: Floats) -> Floats:
+    """(..., k, 4) boxes to the (..., k, k) between their centres."""
+    x, y = np.moveaxis(boxes[..., :2] + boxes[..., 2:] / 2, -1, 0)
+    return np.asarray(sum(np.square(each[..., None] - each[..., None, :]) for each in (x, y)))
+
+
 def outlines(responses: Regions, images: int) -> Floats:
-    """Return a box for each image: its best region, with neighbours that respond nearly as well.
+    """Return a box for each image, around the neighbouring regions that respond most.
 
     A detector's box is kept as it is. NaN stands for the whole image.
     """
-    boxes = np.full((images, 4), np.nan, np.float32)
+    found = np.full((images, 4), np.nan, np.float32)
     if not len(responses):
-        return boxes
-    owners, starts, at = np.unique(responses.owners, return_index=True, return_inverse=True)
-    detected, edges = responses.detected, responses.boxes.copy()
-    edges[:, 2:] += edges[:, :2]
-    is_window = (responses.boxes[:, 2:].prod(axis=1) > _LARGEST_REGION) & ~detected
-    values = responses.values + _DETECTED * detected
-    ends = np.append(starts[1:], len(at))
-    best = np.lexsort((values, ~is_window, at))[ends - 1]
-    usual = np.add.reduceat(values, starts) / (ends - starts)
-    bar = np.where(detected[best], np.inf, usual + _NEARLY * (values[best] - usual))
-    fellows = (values >= bar[at]) & ~is_window
-    found = edges[best]
+        return found
+    owners, starts, counts = np.unique(responses.owners, return_index=True, return_counts=True)
+    usual = np.add.reduceat(responses.values, starts) / counts
+    values = responses.values + _DETECTED * responses.detected
+    values[is_window(responses)] = -np.inf
+    ranks, last = np.arange(_CANDIDATES), counts[:, None] - 1
+    best = np.lexsort((-values, responses.owners))[starts[:, None] + np.minimum(ranks, last)]
+    boxes, detected = responses.boxes[best], responses.detected[best]  # (images, candidates, ...)
+    leads = (values[best] - usual[:, None]).clip(0) * ((ranks <= last) & ~detected)
+    joined = _joined(boxes, _supported(boxes, leads))
+    joined[(leads[:, 0] < _LEAST_LEAD) | (joined[:, 2:].prod(axis=1) > _LARGEST_OUTLINE)] = np.nan
+    found[owners] = np.where(detected[:, :1], boxes[:, 0], joined)
+    return found
+
+
+def _supported(boxes: Floats, leads: Floats) -> Floats:
+    """A thing's regions respond together, but a stray one responds alone."""
+    area = boxes[..., 2:].prod(axis=2).mean(axis=1)[:, None, None]
+    nearness = np.exp(-squared_distances(boxes) / area) * ~np.eye(_CANDIDATES, dtype=bool)
+    return np.asarray((leads + _SUPPORT * np.vecdot(nearness, leads[:, None])) * (leads > 0))
+
+
+def _joined(boxes: Floats, leads: Floats) -> Floats:
+    """Each image's best box, grown over the neighbours that lead nearly as far."""
+    edges = np.concatenate([boxes[..., :2], boxes[..., :2] + boxes[..., 2:]], axis=2)
+    fellows = leads >= _NEARLY * leads.max(axis=1, keepdims=True)
+    found = edges[np.arange(len(edges)), leads.argmax(axis=1)]
     for _ in range(_GROWTHS):
-        reach = (found + _GAP * (found - found[:, [2, 3, 0, 1]]).clip(-_LONGEST, _LONGEST))[at]
-        touches = ((edges[:, :2] < reach[:, 2:]) & (edges[:, 2:] > reach[:, :2])).all(axis=1)
-        joined = np.where((fellows & touches)[:, None], edges, found[at])
-        found[:, :2] = np.minimum.reduceat(joined[:, :2], starts)
-        found[:, 2:] = np.maximum.reduceat(joined[:, 2:], starts)
-    found[:, 2:] -= found[:, :2]
-    kept = detected[best] | (found[:, 2:].prod(axis=1) <= _LARGEST_OUTLINE)
-    boxes[owners[kept]] = found[kept]
-    return boxes
+        reach = (found + _GAP * (found - found[:, [2, 3, 0, 1]]).clip(-_LONGEST, _LONGEST))[:, None]
+        touches = ((edges[..., :2] < reach[..., 2:]) & (edges[..., 2:] > reach[..., :2])).all(2)
+        joined = np.where((fellows & touches)[..., None], edges, found[:, None])
+        found = np.hstack([joined[..., :2].min(axis=1), joined[..., 2:].max(axis=1)])
+    return np.hstack([found[:, :2], found[:, 2:] - found[:, :2]])

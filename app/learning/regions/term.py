@@ -16,6 +16,7 @@ from .source import RegionSource
 _SOFTNESS = 0.4  # in standard deviations: a second region near the best adds a little
 _VECTORS_AT_ONCE = 2500
 _LEAST_OUTLINED_SHARE = 0.15
+_BACKGROUND = 0.7  # how far an outline avoids it, in standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +45,16 @@ class RegionTerm:
     def proposed(self, source: RegionSource, rows: Rows) -> Floats:
         """Return the (n, 4) boxes that earned the rows their scores: NaN for a whole image."""
         boxes, known = np.full((len(rows), 4), np.nan, np.float32), rows < len(source.counts)
+        if self.share < _LEAST_OUTLINED_SHARE and not self.only_detected:
+            return boxes
+        direction = self.direction - (
+            _BACKGROUND * source.sample.background if source.sample else 0
+        )
 
         def outline(some: Rows) -> Floats:
-            return outlines(source.read(some, self.direction), len(some))
+            return outlines(source.read(some, direction), len(some))
 
-        if self.share >= _LEAST_OUTLINED_SHARE or self.only_detected:
-            pieces = _in_pieces(source, rows[known])
-            boxes[known] = np.concatenate(list(in_parallel(outline, pieces)))
+        boxes[known] = np.concatenate(list(in_parallel(outline, _in_pieces(source, rows[known]))))
         return boxes
 
     def scores(self, whole: Floats, responses: Floats) -> Floats:
