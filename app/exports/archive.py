@@ -9,7 +9,7 @@ from functools import partial
 from tempfile import SpooledTemporaryFile
 
 from ..indexing.pictures import Pictures
-from ..paths import unescape
+from ..paths import folder_of, unescape
 from ..spelling import as_cell
 from .bundles import Bundle
 from .failures import LeftOut, name_missing, unless_it_fails
@@ -56,16 +56,20 @@ def _entries(
     bundle: Bundle, pictures: Pictures, archive: ZipStream, left_out: LeftOut
 ) -> Iterator[bytes]:
     name_missing(bundle.missing, left_out)
+    filled = set[str]()
     for member in bundle.members:
         name = _WINDOWS_ESCAPE.sub(lambda m: f"%{ord(m[0]):02X}", unescape(member.name))
         with unless_it_fails(member.path, left_out):
             source = member.source(pictures)
             if isinstance(source, bytes):
                 yield from archive.add(os.fsencode(name), io.BytesIO(source), time.time())
-                continue
-            with source.open("rb") as file:
-                modified = os.fstat(file.fileno()).st_mtime
-                yield from archive.add(os.fsencode(name), file, modified)
+            else:
+                with source.open("rb") as file:
+                    modified = os.fstat(file.fileno()).st_mtime
+                    yield from archive.add(os.fsencode(name), file, modified)
+            filled.add(folder_of(member.name))
+    for name in bundle.placeholders(filled):
+        yield from archive.add(os.fsencode(name), io.BytesIO(), time.time())
     with SpooledTemporaryFile(_IN_MEMORY) as table:
         for piece in bundle.table:
             table.write(piece)

@@ -63,6 +63,11 @@ class Bundle:
     table_name: str
     table: Iterable[bytes]
     missing: list[str]  # the paths of images that would belong, had their files not gone
+    folders: Iterable[str] = ()  # that must be there, even if no member gets into them
+
+    def placeholders(self, filled: set[str]) -> list[str]:
+        """Git and object stores drop a folder that has no file. Loaders pass over these."""
+        return [f"{folder}/.keep" for folder in self.folders if folder not in filled]
 
 
 def picture_bundle(selection: Selection) -> Bundle:

@@ -1,11 +1,11 @@
 """Images in a folder for each class, under names that every system and the usual loaders take."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
-from ..learning.sorting.verdicts import NONE, UNSORTED
-from ..paths import folded
+from ..learning.sorting.verdicts import UNSORTED
+from ..paths import folded, folder_of
 from .bundles import Bundle, FlatNames, Member
 from .class_tables import class_table
 from .classes import Classes
@@ -56,10 +56,20 @@ def split_bundle(
     placed: list[Member | None] = []
     images = classes.files.images(classes.of.rows)
     for image, place, split in zip(images, classes.of.classes.tolist(), splits, strict=True):
-        assert place >= NONE
         converts = not image.path.lower().endswith(_LOADABLE)
         folder = f"{split}/{folders[place]}"
         placed.append(flat.members(folder, image, [image.path], converts)[0] if split else None)
     stored_as = [member and member.name for member in placed]
     table = class_table(classes, split=splits, stored_as=stored_as, left_out=why_not)
-    return Bundle(filter(None, placed), _TABLE, table.as_csv(), classes.missing)
+    every = in_every_split(filter(None, stored_as))
+    return Bundle(filter(None, placed), _TABLE, table.as_csv(), classes.missing, every)
+
+
+def in_every_split(names: Iterable[str]) -> list[str]:
+    """Given files as split/class/name, return each class's folder in each split.
+
+    torchvision numbers the folders that a split has, so one that lacked a class would shift the
+    others' numbers. It refuses an empty folder, unless it is told to allow it.
+    """
+    used = [folder.split("/") for folder in set(map(folder_of, names))]
+    return sorted({f"{split}/{name}" for split, _ in used for _, name in used})

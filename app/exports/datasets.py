@@ -1,5 +1,6 @@
 """A training set: the images that have a class, each in its split."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +20,6 @@ from .splitting import SPLITS
 
 __all__ = ["Dataset", "DatasetCounts", "DatasetOptions", "Together"]
 
-_NAMED = 5
 _OFF_BY = 10  # points of a share that are worth a word
 
 
@@ -111,16 +111,10 @@ class Dataset:
             warnings.append(
                 f"Your labels that are probably wrong, and worth a review: {self.doubted:,}."
             )
-        for split, share, total in zip(SPLITS, shares, totals, strict=True):
-            lacking = [each.name for each in classes if not getattr(each, split)]
-            if share and not total:
-                warnings.append(f"The {split} split is empty.")
-            elif share and lacking:
-                more = f" and {len(lacking) - _NAMED} more" if len(lacking) > _NAMED else ""
-                warnings.append(
-                    f"The {split} split has no picture of {', '.join(lacking[:_NAMED])}{more}, "
-                    "so torchvision would number its classes differently from the others'."
-                )
+        sizes = dict(zip(SPLITS, totals, strict=True))
+        empty = (split for split, share in zip(SPLITS, shares, strict=True) if share)
+        warnings += [f"The {split} split is empty." for split in empty if not sizes[split]]
+        warnings += _about_lacking(classes, [split for split in SPLITS if sizes[split]])
         largest = int(np.bincount(dealt.groups).max())
         if np.abs(100 * np.divide(totals, sum(totals)) - shares).max() > _OFF_BY and largest > 1:
             warnings.append(
@@ -134,3 +128,18 @@ class Dataset:
                 f"Left out, since they belong with test pictures and are unmarked: {unmarked:,}."
             )
         return warnings
+
+
+def _about_lacking(classes: list[ClassSplits], splits: list[str]) -> list[str]:
+    names = defaultdict[str, list[str]](list)
+    for each in classes:
+        if lacking := " or ".join(split for split in splits if not getattr(each, split)):
+            names[lacking].append(f"“{each.name}”")
+    if not names:
+        return []
+    return [
+        *(f"No picture in {lacking}: {', '.join(some)}." for lacking, some in names.items()),
+        "Such a class keeps its pictures in the other splits, and gets an empty folder, so that "
+        "every split numbers the classes alike. torchvision's ImageFolder then needs "
+        "allow_empty=True.",
+    ]

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..errors import ConflictError
 from ..indexing.collection import Collection
 from ..indexing.pictures import Pictures
-from ..paths import escape, on_disk, spellings_of, under_root
+from ..paths import escape, folder_of, on_disk, spellings_of, under_root
 from .bundles import Bundle
 from .failures import LeftOut, name_missing, unless_it_fails
 from .formats import Format
@@ -56,7 +56,7 @@ def fill_folder(
     """Return the number of files placed."""
     with filling(folder):
         name_missing(bundle.missing, left_out)
-        placed = 0
+        placed, filled = 0, set[str]()
         for member in bundle.members:
             with unless_it_fails(member.path, left_out):
                 source = member.source(pictures)
@@ -67,6 +67,10 @@ def fill_folder(
                 else:
                     _PLACE[placing](source, target)
                 placed += 1
+                filled.add(folder_of(member.name))
+        for name in bundle.placeholders(filled):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).touch()
         write_new(folder / bundle.table_name, bundle.table)
     return placed
 

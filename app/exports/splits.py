@@ -41,14 +41,12 @@ class Recipe(BaseModel):
     @field_validator("split")
     @classmethod
     def _three_shares(cls, text: str) -> str:
-        shares = (
-            [float(n) for n in found.groups()]
-            if (found := _SHARES.fullmatch(text.strip()))
-            else [0]
-        )
-        if not shares[0] or min(abs(sum(shares) / whole - 1) for whole in (1, 100)) > 0.011:
+        found = _SHARES.fullmatch(text.strip())
+        given = [float(share) for share in found.groups()] if found else []
+        is_whole = any(abs(sum(given) / whole - 1) <= 0.011 for whole in (1, 100))
+        if not is_whole or not (shares := [round(100 * n / sum(given), 4) for n in given])[0]:
             raise ValueError("give three shares that add up to 100, such as 70/15/15 or 80/0/20")
-        return "/".join(f"{round(100 * share / sum(shares), 4):g}" for share in shares)
+        return "/".join(f"{share:g}" for share in shares)
 
     @property
     def shares(self) -> list[float]:

@@ -5,7 +5,6 @@ and a test split that is held to a person's labels has no others. Where they cla
 out: never moved.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -66,26 +65,58 @@ def _fill(homes: Rows, groups: Rows, classes: Rows, shares: np.ndarray) -> None:
     is_new = homes[groups] == NO_SPLIT
     held = np.zeros(shares.shape, np.int64)
     np.add.at(held, (classes[~is_new], homes[groups[~is_new]]), 1)
-    members = defaultdict[int, _Members](dict)
-    for group, place in zip(groups[is_new].tolist(), classes[is_new].tolist(), strict=True):
-        members[group][place] = members[group].get(place, 0) + 1
-    to_come = Counter(place for each in members.values() for place in each)
-    have: Any = held.tolist()  # lists are several times as quick as arrays, a number at a time
+    batches = _alike(groups[is_new], classes[is_new])
+    to_come = Counter[int]()
+    for each, alike in batches:
+        to_come.update(dict.fromkeys(each, len(alike)))
+    have = held.tolist()  # lists are several times as quick as arrays, a number at a time
     wanted = (shares * np.bincount(classes, minlength=len(shares))[:, None]).tolist()
     allowed = np.flatnonzero(shares.any(axis=0)).tolist()
 
-    def cost(each: _Members, split: int) -> tuple[int, float]:
-        """First, whether it is a class's last chance of that split; then the rise in χ²."""
-        chances, rise = 0, 0.0
-        for place, count in each.items():
-            counts, target = have[place], wanted[place][split]
-            if not counts[split] and to_come[place] <= sum(not counts[s] for s in allowed):
-                chances += 1
-            rise += count * (2 * counts[split] + count) / target if target else math.inf
-        return -chances, rise
+    def rise(each: _Members, split: int, before: Any = 0) -> Any:
+        """In χ², by one more such group after `before` others."""
+        return sum(
+            count * (2 * (have[place][split] + before * count) + count) / wanted[place][split]
+            for place, count in each.items()
+        )
 
-    for group, each in sorted(members.items(), key=lambda item: -sum(item[1].values())):
-        homes[group] = split = min(allowed, key=lambda split: cost(each, split))
+    def last_chances(each: _Members, split: int) -> int:
+        """The classes that need every group to come, if they are to be in all splits."""
+        lacking = (place for place in each if not have[place][split])
+        return sum(to_come[place] <= sum(not have[place][s] for s in allowed) for place in lacking)
+
+    def give(each: _Members, some: Rows, split: int) -> None:
+        homes[some] = split
         for place, count in each.items():
-            have[place][split] += count
-            to_come[place] -= 1
+            have[place][split] += count * len(some)
+            to_come[place] -= len(some)
+
+    for each, alike in batches:
+        # Only the last few can be a last chance. The others take the least rises, all at once.
+        many, few = np.split(alike, [max(len(alike) - len(allowed), 0)])
+        if len(many):
+            rises = np.concatenate([rise(each, split, np.arange(len(many))) for split in allowed])
+            turns = np.argsort(rises, kind="stable")[: len(many)] // len(many)
+            for turn, split in enumerate(allowed):
+                give(each, many[turns == turn], split)
+        for one in few[:, None]:
+            give(each, one, min(allowed, key=lambda s: (-last_chances(each, s), rise(each, s))))
+
+
+def _alike(groups: Rows, classes: Rows) -> list[tuple[_Members, Rows]]:
+    """Gather the groups that have the same members, the largest first, and else as they come."""
+    if not len(groups):
+        return []
+    marks = np.random.default_rng(0).integers(2**63, size=classes.max() + 1, dtype=np.uint64)
+    sums, firsts = np.zeros(groups.max() + 1, np.uint64), np.full(groups.max() + 1, len(groups))
+    np.add.at(sums, groups, marks[classes])
+    np.minimum.at(firsts, groups, np.arange(len(groups)))
+    each = groups[firsts[groups] == np.arange(len(groups))]
+    each = each[np.argsort(sums[each], kind="stable")]
+    batches = np.split(each, np.flatnonzero(np.diff(sums[each])) + 1)
+    leading = np.isin(groups, [alike[0] for alike in batches])
+    members = defaultdict[int, Counter[int]](Counter)
+    for group, place in zip(groups[leading].tolist(), classes[leading].tolist(), strict=True):
+        members[group][place] += 1
+    batches.sort(key=lambda alike: (-members[alike[0]].total(), firsts[alike[0]]))
+    return [(members[alike[0]], alike) for alike in batches]

@@ -128,6 +128,19 @@ def test_a_dataset_has_each_class_in_each_split_and_keeps_ties_together(own, com
     assert set() < {path for path in held if held[path] == "test"} <= set(own.sorting.labels())
 
 
+def test_every_split_has_every_class_folder_even_when_a_file_fails(own):
+    own.sorting.add_classes("rare")
+    own.sorting.label({"blue/0.gif": "rare"})
+    (own.folder / "blue" / "0.gif").write_bytes(b"GIF")
+    with pytest.raises(morelike.MorelikeError, match="Files left out: 1"):
+        own.sorting.export_dataset(own.out, with_none=True, split="80/0/20")
+    wanted = sorted([*FOLDERS.values(), "none of these", "rare"])
+    held = {split.name: sorted(f.name for f in split.iterdir()) for split in own.out.glob("*/")}
+    assert held == {"train": wanted, "test": wanted}
+    empty = {str(file.parent.relative_to(own.out)) for file in own.out.rglob(".keep")}
+    assert empty == {"train/rare", "test/rare", "test/none of these"}
+
+
 def test_class_folders_are_kept_out_of_the_collection(own, command):
     (link := own.out).symlink_to(own.folder)
     for words in (["dataset"], ["export", "-f", "copies"], ["export-boxes"]):
@@ -159,7 +172,7 @@ def test_rest_counts_what_it_downloads(own):
         archive = zipfile.ZipFile(
             io.BytesIO(server.http.get(f"{url}/dataset/export", params=options).content)
         )
-        held = Counter(name.rpartition("/")[0] for name in archive.namelist() if "/" in name)
+        held = Counter(name.rpartition("/")[0] for name in archive.namelist() if ".jpg" in name)
         assert held == Counter(
             {
                 f"{s}/{c['folder']}": c[s]
@@ -167,7 +180,8 @@ def test_rest_counts_what_it_downloads(own):
                 for s in ("train", "val", "test")
             }
         )
-        assert "no picture of none of these" in counts["warnings"][-1]
+        assert counts["warnings"][-2] == "No picture in val or test: “none of these”."
+        assert {"val/none of these/.keep", "test/none of these/.keep"} < set(archive.namelist())
 
         def download(**query):
             return server.http.get(f"{url}/export", params=query).content
