@@ -11,6 +11,7 @@ _FORMULA = "=+\\-@＝＋－＠"
 _RISKY_START = re.compile(rf"""[{_FORMULA}\s'"\ufeff]|[^./]*\Z""")
 # Spreadsheets set to another language start a new cell at a semicolon, even inside quotes.
 _RISKY_IN_CELL = re.compile(rf"""[\x00-\x1f\x7f]| \Z|;(?=[\s"]*[{_FORMULA}])""")
+_PLAIN = re.compile(r"\w[^\x00-\x1f\x7f;]*\.\w+")  # neither of those, and quicker to tell
 _RISKY_IN_LINE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _HEX = re.compile(r"\\x(?!5c)([0-7][0-9a-f])")
 
@@ -20,7 +21,7 @@ def anchored(path: str) -> str:
 
 
 def as_cell(path: str) -> str:
-    return _RISKY_IN_CELL.sub(_as_hex, anchored(path))
+    return path if _PLAIN.fullmatch(path) else _RISKY_IN_CELL.sub(_as_hex, anchored(path))
 
 
 def as_text_cell(text: str) -> str:

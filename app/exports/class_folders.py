@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import count
 
+import numpy as np
+
 from ..learning.sorting.verdicts import UNSORTED
 from ..paths import folded, folder_of
 from .bundles import Bundle, FlatNames, Member
-from .class_tables import class_table
+from .class_tables import Column, class_table
 from .classes import Classes
 from .portable_names import portable_name
 
@@ -43,26 +45,28 @@ def class_bundle(classes: Classes) -> Bundle:
         flat.members(folders[place], image, [*image.companions[::-1], image.path])
         for image, place in zip(images, classes.of.classes.tolist(), strict=True)
     ]
-    table = class_table(classes, stored_as=[members[-1].name for members in placed])
+    table = class_table(classes, stored_as=_column([members[-1].name for members in placed]))
     members = (member for each in placed for member in each)
     return Bundle(members, _TABLE, table.as_csv(), classes.missing)
 
 
-def split_bundle(
-    classes: Classes, splits: Sequence[str | None], why_not: Sequence[str | None]
-) -> Bundle:
+def split_bundle(classes: Classes, splits: Column, why_not: Column) -> Bundle:
     """One file for each image that has a split: a JPEG, if loaders cannot read its own."""
     folders, flat = folder_names(classes.names), FlatNames()
     placed: list[Member | None] = []
     images = classes.files.images(classes.of.rows)
-    for image, place, split in zip(images, classes.of.classes.tolist(), splits, strict=True):
+    for image, place, split in zip(images, classes.of.classes.tolist(), splits.cells(), strict=True):
         converts = not image.path.lower().endswith(_LOADABLE)
         folder = f"{split}/{folders[place]}"
         placed.append(flat.members(folder, image, [image.path], converts)[0] if split else None)
     stored_as = [member and member.name for member in placed]
-    table = class_table(classes, split=splits, stored_as=stored_as, left_out=why_not)
+    table = class_table(classes, split=splits, stored_as=_column(stored_as), left_out=why_not)
     every = in_every_split(filter(None, stored_as))
     return Bundle(filter(None, placed), _TABLE, table.as_csv(), classes.missing, every)
+
+
+def _column(cells: Sequence[object]) -> Column:
+    return Column(cells, np.arange(len(cells)))
 
 
 def in_every_split(names: Iterable[str]) -> list[str]:

@@ -3,126 +3,158 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import count
-from typing import Any
+from functools import cache
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..catalog.images import Image
+from ..arrays import Rows
+from ..catalog.image_columns import image_columns
 from ..catalog.triggers import trigger_leaders
-from ..chunks import chunked
 from ..indexing.collection import Collection
+from ..learning.sorting.verdicts import UNSORTED, Sorted
 from ..paths import folder_of
 from ..searches.scopes import ResolvedScope
 from ..searches.search import Search
 from ..spelling import as_cell, as_list_cell, as_text_cell
-from .classes import Classes, every_class, looked_up, names_of, said_of
-from .details import DETAIL_COLUMNS, detail_cells, detail_fields
+from .classes import Classes, every_class, looked_up, on_disk_by_path
+from .details import DETAIL_COLUMNS, PLACE_DECIMALS, keywords_cell
 from .listings import as_csv
 from .presence import Presence
 
-_FACTS = f"taken_at,trigger,folder,companions,copies,id,{DETAIL_COLUMNS}"
-_ROWS_AT_ONCE = 1000
+_FACTS = f"taken_at,trigger,folder,companions,copies,id,{DETAIL_COLUMNS}".split(",")
+_ROWS_AT_ONCE = 2000
+_CONFIDENCES = [*(thousandths / 1000 for thousandths in range(1001)), None]
+
+_Page = dict[str, Any]  # each heading's cells
+
+
+class Column(NamedTuple):
+    """Its values, and for each row the place of its own among them."""
+
+    values: Sequence[object]
+    places: Rows
+
+    def cells(self) -> list[Any]:
+        return [self.values[place] for place in self.places.tolist()]
 
 
 @dataclass(frozen=True)
 class Table:
-    """Each image with the cells under `headings`. Its path goes first, and its facts last."""
+    """Each image's path goes before its `columns`, and its facts after them."""
 
-    headings: Sequence[str]
-    rows: Iterable[tuple[Image, Sequence[object]]]
+    rows: Rows
+    columns: Mapping[str, Column]
     files: Presence
 
-    @property
-    def missing(self) -> list[str]:
-        return sorted(self.files.missing.values())
-
-    @cached_property
-    def _triggers(self) -> dict[int, int]:
-        rows, leaders = trigger_leaders(self.files.collection.database)
-        return dict(zip(rows.tolist(), leaders.tolist(), strict=True))
-
     def as_csv(self) -> Iterator[bytes]:
-        header = io.StringIO()
-        csv.writer(header, lineterminator="").writerow(map(as_text_cell, self.headings))
-        spelt = cache(as_text_cell)  # classes and folders repeat
-        rows = (
-            (
-                number,
-                as_cell(image.path),
-                *(spelt(cell) if isinstance(cell, str) else cell for cell in cells),
-                image.taken_at,
-                self._triggers.get(image.row, image.row),
-                spelt(folder_of(image.path)),
-                as_list_cell(image.companions),
-                as_list_cell(image.copies),
-                image.id,
-                *detail_cells(image),
-            )
-            for number, (image, cells) in enumerate(self.rows)
-        )
-        return as_csv(f"row,path,{header.getvalue()},{_FACTS}", rows)
+        headings, header = ["row", "path", *self.columns, *_FACTS], io.StringIO()
+        csv.writer(header, lineterminator="").writerow(map(as_text_cell, headings))
+
+        def lines(number: int, page: _Page) -> Iterator[tuple[object, ...]]:
+            page["row"] = range(number * _ROWS_AT_ONCE, len(self.rows))
+            page["path"] = map(as_cell, page["path"])
+            for name, spell in _SPELLINGS.items():
+                page[name] = map(cache(spell), page[name])  # they repeat
+            return zip(*map(page.__getitem__, headings), strict=False)
+
+        pages = map(lines, count(), self._pages(_cell))
+        return as_csv(header.getvalue(), chain.from_iterable(pages))
 
     def records(self) -> Iterator[dict[str, Any]]:
-        for image, cells in self.rows:
-            yield {
-                "path": image.path,
-                **dict(zip(self.headings, cells, strict=True)),
-                "taken_at": image.taken_at,
-                "trigger": self._triggers.get(image.row, image.row),
-                "folder": folder_of(image.path),
-                "companions": image.companions,
-                "copies": image.copies,
-                "id": image.id,
-                **detail_fields(image),
-            }
+        return chain.from_iterable(self._pages_of_records())
 
     def as_json(self) -> Iterator[bytes]:
         yield b'{"items": ['
-        records, total = self.records(), 0
-        for page in chunked(records, _ROWS_AT_ONCE):
-            yield (("," if total else "") + "\n" + ",\n".join(map(json.dumps, page))).encode()
-            total += len(page)
-        missing = {"missing": self.missing} if self.missing else {}
-        yield f"\n], {json.dumps({'total': total} | missing)[1:]}\n".encode()
+        for number, page in enumerate(self._pages_of_records()):
+            # A quotation mark inside a text is escaped, so only a record can start like this.
+            lines = json.dumps(page)[1:-1].replace(', {"path": ', ',\n{"path": ')
+            yield f"{',' if number else ''}\n{lines}".encode()
+        missing = {"missing": sorted(self.files.missing.values())} if self.files.missing else {}
+        yield f"\n], {json.dumps({'total': len(self.rows)} | missing)[1:]}\n".encode()
+
+    def _pages_of_records(self) -> Iterator[list[dict[str, Any]]]:
+        headings = ["path", *self.columns, *_FACTS[:-2], "place"]
+        for page in self._pages(lambda value: value):
+            page["keywords"] = [json.loads(each) if each else [] for each in page["keywords"]]
+            page["copies"], page["companions"] = (map(list, page[n]) for n in _OTHER_FILES)
+            page["place"] = [
+                None if north is None else {"latitude": north, "longitude": east}
+                for north, east in zip(page["latitude"], page["longitude"], strict=True)
+            ]
+            lines = zip(*map(page.__getitem__, headings), strict=True)
+            yield [dict(zip(headings, cells)) for cells in lines]  # noqa: B905 - twice as quick
+
+    def _pages(self, spell: Callable[[object], object]) -> Iterator[_Page]:
+        database = self.files.collection.database
+        triggers, (frames, leaders) = self.rows.copy(), trigger_leaders(database)
+        in_one = np.isin(triggers, frames)
+        triggers[in_one] = leaders[np.searchsorted(frames, triggers[in_one])]
+        spelt = {n: np.array([*map(spell, c.values)], object) for n, c in self.columns.items()}
+        for start in range(0, len(self.rows), _ROWS_AT_ONCE):
+            some = slice(start, start + _ROWS_AT_ONCE)
+            page, unusual = image_columns(database, rows := self.rows[some])
+            page |= {name: [()] * len(rows) for name in _OTHER_FILES}
+            for at, image in zip(unusual.tolist(), self.files.images(rows[unusual]), strict=True):
+                page["path"][at] = image.path
+                page["copies"][at] = tuple(image.copies)
+                page["companions"][at] = tuple(image.companions)
+            page["trigger"] = triggers[some].tolist()
+            page["folder"] = list(map(folder_of, page["path"]))
+            yield page | {n: spelt[n][c.places[some]].tolist() for n, c in self.columns.items()}
 
 
-def class_table(classes: Classes, **more: Sequence[object]) -> Table:
-    """`more` are further columns, with a cell for each image."""
-    rows = (
-        (image, (said.name, said.confidence, said.by, *(cells[at] for cells in more.values())))
-        for at, (image, said) in enumerate(classes.each())
-    )
-    return Table(("class", "confidence", "by", *more), rows, classes.files)
+def _cell(value: object) -> str:
+    return as_text_cell(value) if isinstance(value, str) else "" if value is None else str(value)
+
+
+def _degrees(value: float | None) -> str:
+    return _cell(value and round(value, PLACE_DECIMALS))
+
+
+_OTHER_FILES = ("copies", "companions")
+_SPELLINGS: dict[str, Callable[[Any], str]] = {
+    **dict.fromkeys(("folder", "camera", "camera_serial", "rating"), _cell),
+    **dict.fromkeys(_OTHER_FILES, as_list_cell),
+    **dict.fromkeys(("latitude", "longitude"), _degrees),
+    "keywords": lambda stored: keywords_cell(json.loads(stored or "[]")),
+}
+
+
+def class_table(classes: Classes, **more: Column) -> Table:
+    said = dict(zip(("class", "confidence", "by"), _said(classes.names, classes.of), strict=True))
+    return Table(classes.of.rows, said | more, classes.files)
 
 
 def joined_table(searches: Sequence[Search], collection: Collection) -> Table:
     """The images in any of the searches' scopes. A search that finds says 1 or 0."""
     known = [every_class(search, collection) for search in searches]
-    anywhere = looked_up(
-        known[0], np.flatnonzero(np.bincount(np.concatenate([e.rows for e in known])))
+    files = Presence(collection, ResolvedScope())
+    anywhere = np.flatnonzero(np.bincount(np.concatenate([each.rows for each in known])))
+    rows = on_disk_by_path(anywhere, files)
+    columns = (
+        _said((1, 0) if search.classes is None else search.classes, looked_up(each, rows))
+        for search, each in zip(searches, known, strict=True)
     )
-    listed = Classes.on_disk((), anywhere, collection, ResolvedScope())
+    return Table(rows, dict(zip(_headings(searches), chain(*columns), strict=True)), files)
 
-    def columns(at: int) -> Iterator[tuple[object, ...]]:
-        finds = searches[at].classes is None
-        for said in said_of(names_of(searches[at]), looked_up(known[at], listed.of.rows)):
-            yield (
-                int(said.name == "relevant") if finds and said.by else said.name,
-                said.confidence,
-                said.by,
-            )
 
-    cells = (sum(each, ()) for each in zip(*map(columns, range(len(searches))), strict=True))
-    rows = zip(listed.files.images(listed.of.rows), cells, strict=True)
-    return Table(_headings(searches), rows, listed.files)
+def _said(names: Sequence[object], known: Sorted) -> tuple[Column, Column, Column]:
+    """Each image's class, confidence and who said so. None of these has no name."""
+    unsorted = known.classes == UNSORTED
+    thousandths = np.rint(1000 * known.confidence.astype(np.float64))
+    return (
+        Column([*names, None, None], known.classes),
+        Column(_CONFIDENCES, np.where(unsorted, -1, thousandths).astype(np.int16)),
+        Column(("model", "person", None), np.where(unsorted, -1, known.by_person).astype(np.int8)),
+    )
 
 
 def _headings(searches: Sequence[Search]) -> list[str]:
-    taken, headings = {"row", "path", "place", *_FACTS.split(",")}, list[str]()
+    taken, headings = {"row", "path", "place", *_FACTS}, list[str]()
     for search in searches:
         title = search.settings.title or search.record.id
         for number in count(1):

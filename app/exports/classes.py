@@ -39,9 +39,7 @@ class Classes:
         cls, names: Sequence[str], known: Sorted, collection: Collection, scope: ResolvedScope
     ) -> "Classes":
         files = Presence(collection, scope)
-        kept = known.rows[files.keep(known.rows)]
-        by_path = collection.catalog.rows_by_path()
-        return cls(names, looked_up(known, by_path[np.isin(by_path, kept)]), files)
+        return cls(names, looked_up(known, on_disk_by_path(known.rows, files)), files)
 
     def only(self, which: Mask) -> "Classes":
         return replace(self, of=self.of[which])
@@ -54,8 +52,10 @@ class Classes:
     def expected_wrong(self) -> float:
         return float(np.sum(1 - self.of.confidence[self.of.classes != UNSORTED], dtype=np.float64))
 
-    def each(self) -> Iterator[tuple[Image, Said]]:
-        return zip(self.files.images(self.of.rows), said_of(self.names, self.of), strict=True)
+
+def on_disk_by_path(rows: Rows, files: Presence) -> Rows:
+    by_path = files.collection.catalog.rows_by_path()
+    return by_path[np.isin(by_path, rows[files.keep(rows)])]
 
 
 def said_of(names: Sequence[str], known: Sorted) -> Iterator[Said]:

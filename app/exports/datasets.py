@@ -77,10 +77,11 @@ class Dataset:
         return self.classes.only(~self.dealt.left_out)
 
     def bundle(self) -> Bundle:
-        return split_bundle(self.classes, self.dealt.names(), self.dealt.reasons())
+        return split_bundle(self.classes, self.dealt.split_column, self.dealt.reason_column)
 
     def table(self) -> Table:
-        return class_table(self.classes, split=self.dealt.names(), left_out=self.dealt.reasons())
+        dealt = self.dealt
+        return class_table(self.classes, split=dealt.split_column, left_out=dealt.reason_column)
 
     def counts(self) -> DatasetCounts:
         names, kept = [*self.classes.names, NONE_OF_THESE], self.exported.of

@@ -4,7 +4,7 @@ from ..catalog.images import Image
 from ..spelling import as_text_cell
 
 DETAIL_COLUMNS = "camera,camera_serial,rating,keywords,latitude,longitude"
-_DECIMALS = 7  # a centimetre
+PLACE_DECIMALS = 7  # a centimetre
 
 
 def detail_cells(image: Image) -> tuple[object, ...]:
@@ -13,10 +13,14 @@ def detail_cells(image: Image) -> tuple[object, ...]:
         image.camera and as_text_cell(image.camera),
         image.camera_serial and as_text_cell(image.camera_serial),
         image.rating,
-        as_text_cell("|".join(keyword.replace("|", r"\x7c") for keyword in image.keywords)),
-        place and round(place.latitude, _DECIMALS),
-        place and round(place.longitude, _DECIMALS),
+        keywords_cell(image.keywords),
+        place and round(place.latitude, PLACE_DECIMALS),
+        place and round(place.longitude, PLACE_DECIMALS),
     )
+
+
+def keywords_cell(keywords: list[str]) -> str:
+    return as_text_cell("|".join(keyword.replace("|", r"\x7c") for keyword in keywords))
 
 
 def detail_fields(image: Image) -> dict[str, object]:

@@ -14,6 +14,7 @@ from ..arrays import Mask, Rows
 from ..catalog.splits import Together, paths_by_row, store_splits, stored_splits, ties, ties_by
 from ..errors import ConflictError
 from ..indexing.collection import Collection
+from .class_tables import Column
 from .splitting import NO_SPLIT, SPLITS, TEST, deal
 
 _SHARES = re.compile(r"(\d*\.?\d+)%?[ /,:]+(\d*\.?\d+)%?[ /,:]+(\d*\.?\d+)%?")
@@ -66,13 +67,16 @@ class Dealt:
     leaks: Mask  # why it is: its group is in another split
     groups: Rows
 
-    def names(self) -> list[str | None]:
-        names = (*SPLITS, None)
-        return [names[split] for split in np.where(self.left_out, NO_SPLIT, self.splits).tolist()]
+    @property
+    def split_column(self) -> Column:
+        return Column((*SPLITS, None), np.where(self.left_out, NO_SPLIT, self.splits))
 
-    def reasons(self) -> list[str | None]:
-        pairs = zip(self.left_out.tolist(), self.leaks.tolist(), strict=True)
-        return [(_LEAKS if leaks else _UNMARKED) if out else None for out, leaks in pairs]
+    @property
+    def reason_column(self) -> Column:
+        return Column((None, _UNMARKED, _LEAKS), self.left_out.astype(np.int64) + self.leaks)
+
+    def names(self) -> list[str | None]:
+        return self.split_column.cells()
 
 
 def split_rows(

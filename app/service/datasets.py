@@ -94,7 +94,7 @@ class HandingOver(UseCases):
         searches = self._open(search_ids)
         table = joined_table(searches, self._collection)
         with writing(to.output) as left_out:
-            name_missing(table.missing, left_out)
+            name_missing(sorted(table.files.missing.values()), left_out)
             to.write_file(table.as_csv() if to.form is Format.CSV else table.as_json())
         self._require_whole(searches)
 
