@@ -1,10 +1,11 @@
 """How many planted copies `morelike duplicates` finds, and how its time grows.
 
-Usage: python -m benchmarks.duplicates FOLDER [--each N] [--seed N] [--work FOLDER]
+Usage: python -m benchmarks.duplicates FOLDER [--each N] [--seed N] [--kind KIND] [--work FOLDER]
        python -m benchmarks.duplicates FOLDER --images 10000 100000 [--work FOLDER]
 
 The first plants N copies for each kind of edit, and runs imagehash on the same files. Pictures
-that it draws in are named, since a real folder has duplicates of its own. The second makes small
+that it draws in are named, since a real folder has duplicates of its own. With --kind, they are
+planted among look-alikes that are made from the folder. The second makes small
 collages of the folder's pictures, of which one in fifty is an edited copy, and counts the CPU time
 of all processes. Both import stand-in vectors, so that no time goes on colour and texture.
 """
@@ -16,6 +17,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import imagehash
@@ -28,8 +30,10 @@ from tests.edits import EDITS, HARDER_EDITS
 from tests.server import COMMAND, environment, run
 
 from . import timing
+from .look_alikes import KINDS
 
 _SMALL, _PIECES, _ONE_IN = (96, 72), 4, 50
+_LOOK_ALIKES = 200
 _BITS_APART = (6, 10, 14)  # of 64; imagededup's default is 10
 
 
@@ -42,6 +46,15 @@ def plant(sources: list[Path], folder: Path, each: int, rng: np.random.Generator
         if n < len(edits):
             copy = edits[n](Image.open(sources[at]).convert("RGB"), rng)
             copy.save(folder / f"{n}-{edits[n].__name__}.jpg", quality=85)
+
+
+def make_look_alikes(
+    kind: str, photos: list[Path], folder: Path, rng: np.random.Generator
+) -> list[Path]:
+    folder.mkdir()
+    for n, image in enumerate(islice(KINDS[kind](photos, rng), _LOOK_ALIKES)):
+        image.save(folder / f"{n}.jpg", quality=90)
+    return sorted(folder.iterdir())
 
 
 def make_collages(sources: list[Path], folder: Path, count: int, rng: np.random.Generator) -> None:
@@ -140,6 +153,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--each", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--kind", choices=KINDS)
     parser.add_argument("--images", nargs="+", type=int, default=[])
     parser.add_argument("--work", type=Path, help="keeps what was generated, for the next run")
     options = parser.parse_args()
@@ -158,6 +172,8 @@ def main() -> None:
             timing.compare("The most pictures", firsts[-1], "the fewest", firsts[0])
         if not options.images:
             if not (folder := work / "planted").exists():
+                if options.kind:
+                    sources = make_look_alikes(options.kind, sources, work / options.kind, rng)
                 plant(sources, folder, options.each, rng)
             report("morelike", with_morelike(folder)[0], folder, in_detail=True)
             for title, groups in with_imagehash(folder).items():
