@@ -14,7 +14,6 @@ from ..searches.sorting import Sorting
 from ..spelling import as_cell
 from ..vectors.vector_set import side_by_side
 from ..wording import notes
-from . import listings
 from .archive import as_zip
 from .class_folders import class_bundle
 from .class_tables import class_table
@@ -23,7 +22,8 @@ from .destination import Destination, writing
 from .failures import LeftOut, name_missing
 from .folders import refuse_inside_collection, write_new
 from .formats import EVERY_IMAGE, PLACINGS, Format
-from .selection import Select, Selection
+from .listings import path_list
+from .selection import Select
 
 _VECTORS_AT_ONCE = 2048
 _AS_FILES = (*PLACINGS, Format.ZIP, Format.TRAINING)
@@ -65,8 +65,7 @@ def stream_classes(
         case "npy":
             return _vectors(classes, collection)
         case "paths" | "paths0":
-            listing = listings.path_lines if form is Format.PATHS else listings.path_records
-            return listing(_as_selection(classes), root)
+            return path_list(classes.files.images(classes.of.rows), form, root)
         case "zip" | "training":
             return as_zip(class_bundle(classes), collection.pictures, left_out)
     raise InvalidError(f"The format {form} cannot hold classes.")
@@ -108,11 +107,6 @@ def say_whose_classes(classes: Classes) -> None:
 def _path_lines(classes: Classes) -> Iterator[bytes]:
     """As `morelike import-vectors` takes them."""
     return (f"{as_cell(image.path)}\n".encode() for image in classes.files.images(classes.of.rows))
-
-
-def _as_selection(classes: Classes) -> Selection:
-    unscored = np.full(len(classes.of), np.nan, np.float32)
-    return Selection(classes.of.rows, unscored, None, {}, None, classes.files)
 
 
 def _vectors(classes: Classes, collection: Collection) -> Iterator[bytes]:

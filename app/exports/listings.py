@@ -7,13 +7,14 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ..catalog.images import Catalog
+from ..catalog.images import Catalog, Image
 from ..chunks import chunked
 from ..paths import unescape
 from ..searches.boxes import boxes_as_json
 from ..searches.search import Search
 from ..spelling import anchored, as_cell, as_list_cell, as_text_cell, on_one_line
 from .details import DETAIL_COLUMNS, detail_cells, detail_fields
+from .formats import Format
 from .selection import Selection, labelled_images
 
 _ROWS_AT_ONCE = 1000
@@ -80,18 +81,20 @@ def results_json(selection: Selection) -> Iterator[bytes]:
     yield b"\n]}\n"
 
 
-def path_lines(selection: Selection, root: Path | None) -> Iterator[bytes]:
-    """Under a root, paths keep their bytes for local programs. Without one, they are UTF-8."""
-    for paths in _paths(selection):
-        if root:
+def path_list(images: Iterable[Image], form: Format, root: Path | None) -> Iterator[bytes]:
+    """Under a root, paths keep their bytes for local programs. Without one, lines are UTF-8."""
+    every = (path for image in images for path in (image.path, *image.companions))
+    for paths in chunked(every, _ROWS_AT_ONCE):
+        if form is Format.PATHS0:
+            yield os.fsencode("".join(f"{_located(path, root)}\0" for path in paths))
+        elif root:
             yield os.fsencode("".join(f"{on_one_line(_located(p, root))}\n" for p in paths))
         else:
             yield "".join(f"{as_cell(path)}\n" for path in paths).encode()
 
 
-def path_records(selection: Selection, root: Path | None) -> Iterator[bytes]:
-    for paths in _paths(selection):
-        yield os.fsencode("".join(f"{_located(path, root)}\0" for path in paths))
+def path_lines(selection: Selection, root: Path | None) -> Iterator[bytes]:
+    return path_list(selection.files.images(selection.rows), Format.PATHS, root)
 
 
 def labels_csv(search: Search, catalog: Catalog) -> Iterator[bytes]:
@@ -106,11 +109,6 @@ def labels_csv(search: Search, catalog: Catalog) -> Iterator[bytes]:
     )
     header = "round,path,label,taken_at,id" + (",class" if sorts else "")
     return as_csv(header + (",boxes" if boxes else ""), rows)
-
-
-def _paths(selection: Selection) -> Iterator[list[str]]:
-    for page in selection.pages():
-        yield [path for found in page for path in found.paths]
 
 
 def _located(path: str, root: Path | None) -> str:

@@ -27,10 +27,8 @@ def stream_results(
             return listings.results_csv(selection)
         case "json":
             return listings.results_json(selection)
-        case "paths":
-            return listings.path_lines(selection, root)
-        case "paths0":
-            return listings.path_records(selection, root)
+        case "paths" | "paths0":
+            return listings.path_list(selection.files.images(selection.rows), form, root)
         case "zip":
             return as_zip(picture_bundle(selection), collection.pictures, left_out)
     raise ValueError(form)
