@@ -36,7 +36,10 @@ def pages(_: list[Path], rng: np.random.Generator) -> Iterator[Image.Image]:
         lines = []
         while len(lines) < 40:
             lengths = rng.integers(2, 10, rng.integers(20, 110))
-            lines += [*textwrap.wrap(" ".join("".join(rng.choice(_LETTERS, n)) for n in lengths), 85), ""]
+            lines += [
+                *textwrap.wrap(" ".join("".join(rng.choice(_LETTERS, n)) for n in lengths), 85),
+                "",
+            ]
         page = Image.new("RGB", (700, 990), (250, 250, 246))
         ImageDraw.Draw(page).text((60, 70), "\n".join(lines[:40]), "black", font, spacing=7)
         yield page
@@ -53,7 +56,9 @@ def _with_thing(
     ground: Image.Image, photos: list[Path], rng: np.random.Generator, least: float, rim: float = 0
 ) -> Image.Image:
     """An oval or a box cut from a photo, from `least` to 0.3 of the width, and off the `rim`."""
-    size = (rng.uniform(least, 0.3) * ground.width * np.array([1, rng.uniform(0.6, 1.2)])).astype(int)
+    size = (rng.uniform(least, 0.3) * ground.width * np.array([1, rng.uniform(0.6, 1.2)])).astype(
+        int
+    )
     outline = Image.new("L", tuple(size))
     draw = ImageDraw.Draw(outline)
     (draw.ellipse if rng.random() < 0.7 else draw.rectangle)((2, 2, *(size - 3)), 255)

@@ -6,7 +6,8 @@ from typing import Any
 from ..arrays import Rows
 from .database import Database
 
-_NAMES = "path id taken_at camera camera_serial rating keywords latitude longitude".split()
+_NAMES = ["path", "id", "taken_at", "camera", "camera_serial", "rating", "keywords"]
+_NAMES += ["latitude", "longitude"]
 # A cross join keeps the order of its left side.
 _FACTS = f"""
     SELECT {", ".join(f"images.{name}" for name in _NAMES)}

@@ -55,11 +55,13 @@ def split_bundle(classes: Classes, splits: Column, why_not: Column) -> Bundle:
     folders, flat = folder_names(classes.names), FlatNames()
     placed: list[Member | None] = []
     images = classes.files.images(classes.of.rows)
-    for image, place, split in zip(images, classes.of.classes.tolist(), splits.cells(), strict=True):
+    for image, place, split in zip(
+        images, classes.of.classes.tolist(), splits.cells(), strict=True
+    ):
         converts = not image.path.lower().endswith(_LOADABLE)
         folder = f"{split}/{folders[place]}"
         placed.append(flat.members(folder, image, [image.path], converts)[0] if split else None)
-    stored_as = [member and member.name for member in placed]
+    stored_as = [member.name if member else None for member in placed]
     table = class_table(classes, split=splits, stored_as=_column(stored_as), left_out=why_not)
     every = in_every_split(filter(None, stored_as))
     return Bundle(filter(None, placed), _TABLE, table.as_csv(), classes.missing, every)

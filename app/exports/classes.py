@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..arrays import Mask, Rows
-from ..catalog.images import Image
 from ..indexing.collection import Collection
 from ..learning.sorting.verdicts import UNSORTED, Sorted
 from ..searches.scopes import ResolvedScope

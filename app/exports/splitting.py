@@ -69,7 +69,7 @@ def _fill(homes: Rows, groups: Rows, classes: Rows, shares: np.ndarray) -> None:
     to_come = Counter[int]()
     for each, alike in batches:
         to_come.update(dict.fromkeys(each, len(alike)))
-    have = held.tolist()  # lists are several times as quick as arrays, a number at a time
+    have: Any = held.tolist()  # lists are several times as quick as arrays, a number at a time
     wanted = (shares * np.bincount(classes, minlength=len(shares))[:, None]).tolist()
     allowed = np.flatnonzero(shares.any(axis=0)).tolist()
 
