@@ -1,6 +1,7 @@
 """Many images' facts, column by column, which is several times as quick as an `Image` for each."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from ..arrays import Rows
@@ -18,6 +19,15 @@ _NOT_ONE_FILE = """
         SELECT 1 FROM files INDEXED BY files_by_image WHERE image = row AND secondary
     )
 """
+
+
+def only_files_by_path(database: Database) -> Iterable[tuple[int, str]]:
+    """Yield the row and path of every image that has exactly one file."""
+    return database.execute("""
+        SELECT row, path FROM images WHERE present
+        AND row NOT IN (SELECT image FROM files INDEXED BY files_secondary WHERE secondary)
+        ORDER BY path
+    """)
 
 
 def image_columns(database: Database, rows: Rows) -> tuple[dict[str, list[Any]], Rows]:

@@ -1,18 +1,21 @@
 """Which images still have a file. The catalog knows only what its last scan saw."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..arrays import Rows
+from ..catalog.image_columns import only_files_by_path
 from ..catalog.images import Image
 from ..indexing.collection import Collection
 from ..paths import unescape
 from ..searches.scopes import ResolvedScope
 
 _PAGE = 1000
+_WORTH_LISTING = 0.3  # of the collection: reading a folder is quicker than asking for that many files
 
 
 @dataclass(eq=False)
@@ -41,8 +44,11 @@ class Presence:
         catalog, exclusions = self.collection.catalog, self.collection.pictures.exclusions
         left_out = []
         # Most have one file, which is there. Those need no more than their path.
-        single = catalog.only_files(rows)
-        whole = [row for row, path in single if path.startswith(folder) and is_there(path)]
+        if self.reachable and not folder and len(rows) > _WORTH_LISTING * len(catalog):
+            whole = list(_in_listings(root, only_files_by_path(self.collection.database)))
+        else:
+            single = catalog.only_files(rows)
+            whole = [row for row, path in single if path.startswith(folder) and is_there(path)]
         for image in self._listed(rows[~np.isin(rows, whole)]):
             there = None if image.missing else image.having(is_there)
             self.unnoticed |= there is not image and not image.missing
@@ -70,6 +76,20 @@ class Presence:
     def _listed(self, rows: Rows) -> Iterator[Image]:
         for start in range(0, len(rows), _PAGE):
             yield from self.collection.catalog.images(rows[start : start + _PAGE].tolist())
+
+
+def _in_listings(root: str, by_path: Iterable[tuple[int, str]]) -> Iterator[int]:
+    """Yield the rows whose folders list their files. Each folder is read once."""
+    listings: dict[str, set[str]] = {}
+    for row, path in by_path:
+        folder, _, name = path.rpartition("/")
+        if folder not in listings:
+            listings = {above: each for above, each in listings.items() if folder.startswith(above)}
+            listings[folder] = set()
+            with suppress(OSError), os.scandir(f"{root}/{unescape(folder)}") as entries:
+                listings[folder] = {entry.name for entry in entries if entry.is_file()}
+        if unescape(name) in listings[folder]:
+            yield row
 
 
 def _is_reachable(collection: Collection) -> bool:
