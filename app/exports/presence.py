@@ -15,7 +15,9 @@ from ..paths import unescape
 from ..searches.scopes import ResolvedScope
 
 _PAGE = 1000
-_WORTH_LISTING = 0.3  # of the collection: reading a folder is quicker than asking for that many files
+_WORTH_LISTING = (
+    0.3  # of the collection: reading a folder is quicker than asking for that many files
+)
 
 
 @dataclass(eq=False)
