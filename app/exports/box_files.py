@@ -14,10 +14,10 @@ from ..chunks import chunked
 from ..decoding.for_training import Loadable, TrainingJob, loadable
 from ..errors import UnreadableError
 from ..indexing.collection import Collection
-from ..paths import folded
+from ..paths import folded, folder_of
 from ..spelling import as_cell, as_text_cell
 from .box_sets import BoxSet, ClassBox
-from .class_folders import folder_names
+from .class_folders import folder_names, in_every_split
 from .failures import LeftOut, name_missing, unless_it_fails
 from .listings import as_csv
 from .portable_names import portable_name
@@ -111,16 +111,19 @@ def _yolo(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
 
 
 def _crops(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
-    folders, rows = dict(zip(classes, folder_names(classes), strict=False)), []
+    folders, rows, dealt = dict(zip(classes, folder_names(classes), strict=False)), [], []
     for picture in pictures:
         for number, (each, (file, data)) in enumerate(
             zip(picture.boxes, picture.files, strict=True), 1
         ):
             name = f"{picture.split}{folders[each.name]}/{picture.stem}_{number}{file.ending}"
             yield name, data
+            dealt += [name] if picture.split else []
             about = (as_cell(picture.image.path), as_cell(name), as_text_cell(each.name))
             fractions = (f"{value:.6f}" for value in each.box)
             rows.append((each.source, *about, each.marked, each.confidence, *fractions))
+    for folder in sorted({*in_every_split(dealt)} - {*map(folder_of, dealt)}):
+        yield f"{folder}/.keep", b""
     header = "source,path,stored_as,class,marked,confidence,x,y,width,height"
     yield "crops.csv", b"".join(as_csv(header, rows))
 

@@ -109,6 +109,16 @@ def test_crops_are_the_boxes_at_full_size_by_command(traps, two, tmp_path, comma
     assert again.code == 1 and "Nothing is ever overwritten" in again.err
 
 
+def test_crops_have_every_class_in_every_split_so_that_their_numbers_agree(traps, two, tmp_path):
+    rare = search_with(traps, "a rare one", {"green/8.jpg": [PATCH]})
+    exported(traps, tmp_path, [rare, *two], "crops", split="50/50/0")
+    train, val = (
+        {each.name for each in (tmp_path / split).iterdir()} for split in ("train", "val")
+    )
+    assert train == val and len(train) == 3
+    assert [each.parent.name for each in tmp_path.rglob(".keep")] == ["a rare one"]
+
+
 def test_a_class_takes_its_own_category_of_imported_boxes_where_nobody_drew(traps, tmp_path):
     animal, person = ("1", 0.9, PATCH), ("2", 0.9, CORNER)
     found = {f"green/{n}.jpg": [person] for n in range(1, 9)}
