@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich import filesize
 from rich.prompt import Confirm
 
 from ..errors import InvalidError, parsed
@@ -131,7 +132,7 @@ def tile(
         now = service.regions.get_tiling()
         if off:
             service.regions.stop_tiling()
-            return say(f"The tiles are deleted, which frees {_megabytes(now.bytes)}.")
+            return say(f"The tiles are deleted, which frees {filesize.decimal(now.bytes)}.")
         side = side or now.side or TILE_SIDE
         if side != now.side:
             cost = service.regions.plan_tiling(side)
@@ -140,7 +141,7 @@ def tile(
             say(
                 f"{counted(cost.images, 'large image')} would get {counted(cost.tiles, 'tile')} of "
                 f"{side} pixels. That takes about {timedelta(seconds=round(cost.seconds))} here, "
-                f"and {_megabytes(cost.bytes)} of disk."
+                f"and {filesize.decimal(cost.bytes)} of disk."
             )
             can_ask = sys.stdin.isatty() and console.is_terminal
             if not (yes or (can_ask and Confirm.ask("Start?", console=console, default=False))):
@@ -171,7 +172,3 @@ def _report(done: ImportedDetections) -> None:
     if not done.encoded:
         say("Without a model, boxes only limit a search (--detected) and are exported.", "yellow")
     print_lines(f"{on_one_line(e.path)}\t{e.reason}" for e in done.unmatched)
-
-
-def _megabytes(size: int) -> str:
-    return f"{size / 1e6:,.0f} MB" if size >= 1e7 else f"{size / 1e3:,.0f} KB"

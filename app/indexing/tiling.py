@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from rich import filesize
 
 from ..catalog.sizes import sizes_at_least
 from ..encoders.crops import LEAST_TILED, CropJob, fit_crops, tiles_of
@@ -82,8 +83,8 @@ def choose_tiling(collection: Collection, side: int | None) -> None:
         needed, free = cost_of(collection, side).bytes, shutil.disk_usage(collection.directory).free
         if needed > _FREE_SHARE * free + tiled(collection)[1]:
             raise ConflictError(
-                f"The tiles would take {needed / 1e9:,.1f} GB, and the data folder's disk has "
-                f"{free / 1e9:,.1f} GB free. Choose larger tiles, or make room."
+                f"The tiles would take {filesize.decimal(needed)}, and the data folder's disk has "
+                f"{filesize.decimal(free)} free. Choose larger tiles, or make room."
             )
     with database.transaction():
         if side != tile_side(collection):
