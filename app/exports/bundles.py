@@ -47,14 +47,19 @@ class FlatNames:
         # Copies of a RAW in other folders are companions too; one of each name is enough.
         files = {path.rpartition("/")[2]: path for path in paths}
         names = [splitext(f"{folder}/{name}") for name in files]
-        suffix = ""
-        while any(folded(stem + suffix) in self._taken for stem, _ in names):
-            suffix = f"-{next(self._repeats.setdefault(folded(names[-1][0]), count(2)))}"
-        self._taken.update(folded(stem + suffix) for stem, _ in names)
+        suffix = self.suffix([stem for stem, _ in names])
         return [
             Member(stem + suffix + (".jpg" if as_jpeg else extension), image, path, as_jpeg)
             for (stem, extension), path in zip(names, files.values(), strict=True)
         ]
+
+    def suffix(self, stems: list[str]) -> str:
+        """Return what to add to these names so that none is taken, and take them."""
+        suffix = ""
+        while any(folded(stem + suffix) in self._taken for stem in stems):
+            suffix = f"-{next(self._repeats.setdefault(folded(stems[-1]), count(2)))}"
+        self._taken.update(folded(stem + suffix) for stem in stems)
+        return suffix
 
 
 @dataclass(frozen=True)

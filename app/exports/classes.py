@@ -1,8 +1,7 @@
 """Every image of a search with its class, whether the search finds or sorts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,14 +14,6 @@ from ..searches.sorting import Sorting
 from .presence import Presence
 
 MATCH_OR_NOT = ("relevant", "irrelevant")
-
-_DECIMALS = 3
-
-
-class Said(NamedTuple):
-    name: str | None  # None for none of these, and while nothing speaks for any class
-    confidence: float | None
-    by: Literal["person", "model"] | None
 
 
 @dataclass(frozen=True)
@@ -55,16 +46,6 @@ class Classes:
 def on_disk_by_path(rows: Rows, files: Presence) -> Rows:
     by_path = files.collection.catalog.rows_by_path()
     return by_path[np.isin(by_path, rows[files.keep(rows)])]
-
-
-def said_of(names: Sequence[str], known: Sorted) -> Iterator[Said]:
-    columns = known.classes.tolist(), known.confidence.tolist(), known.by_person.tolist()
-    for place, confidence, by_person in zip(*columns, strict=True):
-        if place == UNSORTED:
-            yield Said(None, None, None)
-        else:
-            name = names[place] if place >= 0 else None
-            yield Said(name, round(confidence, _DECIMALS), "person" if by_person else "model")
 
 
 def names_of(search: Search) -> Sequence[str]:
