@@ -10,8 +10,9 @@ Needs Linux, Chromium, the benchmarks extra, 6 GB of memory and 4 GB of disk.
 
 # ruff: noqa: E501 - a line for each feature
 import argparse
+import sqlite3
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cache, partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ import numpy as np
 
 import morelike
 from morelike.assets import SAMPLE_IMAGES
+from morelike.data_files import DATABASE
 from tests.browser.chromium import chromium
 from tests.server import Server
 
@@ -58,6 +60,9 @@ FEATURES = [
     Feature("Counts, for the commonest kind", None, "GET {search}/counts", common=True),
     Feature("Its matches as CSV", None, "GET {search}/export", common=True),
     Feature("Every image as a table", None, "GET {search}/export?format=table"),
+    Feature("A sorting's table", None, Taught.table_of_sorting),
+    Feature("A table that joins two searches", None, Taught.joined_table),
+    Feature("Planning a dataset", None, "GET {search}/dataset"),
     Feature("Duplicates, as far as known", None, "GET /api/duplicates"),
     Feature("The top 100 as ZIP", None, "GET {search}/export?format=zip&k=100"),
     Feature("The labels as CSV", None, "GET {search}/export?format=labels", "export {collection} -s {id} -f labels"),
@@ -130,6 +135,12 @@ def _usual_kinds(made: Generated) -> list[int]:
     return by_size[np.searchsorted(np.cumsum(sizes[by_size]), shares * sizes.sum())].tolist()
 
 
+def _pass_over_duplicates(made: Generated) -> None:
+    """A dataset waits until they are compared, which benchmarks.duplicates times."""
+    with closing(sqlite3.connect(made.data / DATABASE)) as database, database:
+        database.execute("UPDATE images SET compared = id WHERE compared IS NULL")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, default=[SAMPLE_IMAGES])
@@ -150,6 +161,7 @@ def main() -> None:
             link_photos(made)
             if not made.data.exists():
                 import_vectors(made)
+            _pass_over_duplicates(made)
             baseline = one_pass(made)
             for labels in options.labels:
                 measure(made, min(labels, count // 2), options, baseline)

@@ -97,11 +97,24 @@ class Taught:
         self.server.post(f"{self.url}/labels", {"labels": labels})
         self.server.get(f"{self.url}/batch")
 
-    def sort(self) -> None:
+    def sort(self, **more: Any) -> str:
         started = self.server.post(
-            "/api/sessions", {"classes": ["other"], "from_searches": [self.id]}
+            "/api/sessions", {"classes": ["other"], "from_searches": [self.id]} | more
         )
         self.server.get(f"/api/sessions/{started['id']}/batch")
+        return started["id"]
+
+    def _sort_in_two(self) -> str:
+        images = self.server.get("/api/images", limit=_BATCH)["items"]
+        others = [image["id"] for image in images if not self.wants(image["path"])]
+        return self.sort(class_examples={"other": others})
+
+    def table_of_sorting(self) -> None:
+        self.server.http.get(f"/api/sessions/{self._sort_in_two()}/export").raise_for_status()
+
+    def joined_table(self) -> None:
+        both = {"search": [self.id, self._sort_in_two()]}
+        self.server.http.get("/api/table", params=both).raise_for_status()
 
     def import_labels(self) -> None:
         parsed(self.server.http.post(f"{self.url}/labels/import", content=self.table.read_bytes()))
