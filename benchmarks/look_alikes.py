@@ -30,12 +30,12 @@ def objects(photos: list[Path], rng: np.random.Generator) -> Iterator[Image.Imag
 
 
 def pages(_: list[Path], rng: np.random.Generator) -> Iterator[Image.Image]:
-    """Paragraphs of made-up words, in one layout."""
+    """Made-up words in one layout, half of them in short paragraphs and half in hardly any."""
     font = ImageFont.load_default(15)
     while True:
-        lines = []
+        lines, longest = [], rng.choice([110, 1500])
         while len(lines) < 40:
-            lengths = rng.integers(2, 10, rng.integers(20, 110))
+            lengths = rng.integers(2, 10, rng.integers(20, longest))
             lines += [
                 *textwrap.wrap(" ".join("".join(rng.choice(_LETTERS, n)) for n in lengths), 85),
                 "",

@@ -11,11 +11,14 @@ from .shot_alignment import robust_fit, steady
 Laying = NDArray[np.float64]
 """(3, 3): from (x, y, 1) in one picture to the other, as shares of their sides from the centre."""
 
-_SIDES = (40, 80, 160)
+_SIDES, _SIDES_IF_PLAIN = (40, 80, 160), (80, 160, 320, 640)
+_TOO_FEW_IF_PLAIN, _PLENTY = 500, 30_000  # pixels on edges
+_WORTH_FINER = 0.8  # cosine of the edges
 _STEPS, _SETTLED_PIXELS = 8, 0.05
 _LEAST_SIDE = 8
 _SAMPLES = 4000
 _LEAST_EDGE, _LEAST_DETAIL = 0.02, 1
+_FLAT = 0.05  # levels
 _WORST_ERROR = 0.3
 _CLIPPED = 5  # levels from black or white
 
@@ -33,14 +36,21 @@ def at_one_scale(
     return first.resize((ours[0], ours[1])), second.resize((theirs[0], theirs[1]))
 
 
-def refine(first: Image.Image, second: Image.Image, laying: Laying) -> Laying | None:
-    """Lucas-Kanade steps from coarse to fine. Returns None if they lead nowhere."""
+def refine(
+    first: Image.Image, second: Image.Image, laying: Laying, is_plain: bool
+) -> Laying | None:
+    """Lucas-Kanade steps from coarse to fine. Returns None if they lead nowhere.
+
+    A plain picture's print, or the small thing in it, shows only at the finer sizes.
+    """
     start, greys = laying, [image.convert("F") for image in (first, second)]
-    for side in _SIDES:
+    for side in _SIDES_IF_PLAIN if is_plain else _SIDES:
         ours, theirs = at_one_scale(greys[0], greys[1], laying, side)
         fixed, moving = _edges(ours), _edges(theirs)
         slopes = np.reshape(np.gradient(fixed), (2, -1))
-        some = _sample(np.abs(slopes).sum(axis=0) > _LEAST_EDGE)
+        some = _sample(on_edge := np.abs(slopes).sum(axis=0) > _LEAST_EDGE)
+        if is_plain and len(some) < _TOO_FEW_IF_PLAIN:
+            continue
         down, across = slopes[:, some]
         y, x = np.divmod(some, ours.width)
         places = np.linalg.inv(_to_pixels(ours)) @ [x, y, np.ones_like(x)]
@@ -57,7 +67,14 @@ def refine(first: Image.Image, second: Image.Image, laying: Laying) -> Laying | 
                 return None
             if np.abs(step).max() * side < _SETTLED_PIXELS:
                 break
+        is_hopeless = side >= _SIDES[-1] and cosine(wanted[seen], moved[seen]) < _WORTH_FINER
+        if is_hopeless or on_edge.sum() > _PLENTY:
+            break
     return laying
+
+
+def cosine(ours: Floats, theirs: Floats) -> float:
+    return float(ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-3))
 
 
 def laid_over(first: Image.Image, second: Image.Image, laying: Laying) -> tuple[Image.Image, Mask]:
@@ -119,7 +136,9 @@ def _toned(pixels: Floats, tones: Floats) -> Floats:
 def _edges(grey: Image.Image) -> Floats:
     plane = np.asarray(grey)
     detail = gaussian(plane, 0.9) - gaussian(plane, 3.5, truncate=3)
-    edges: Floats = np.tanh(detail / (2 * np.abs(detail).mean() + 0.1))
+    strengths = np.abs(detail)
+    usual = strengths.sum() / (np.count_nonzero(strengths > _FLAT) + 1)  # a plain ground aside
+    edges: Floats = np.tanh(detail / (2 * usual + 0.1))
     return edges
 
 

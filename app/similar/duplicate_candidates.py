@@ -27,6 +27,7 @@ _NEAR, _NEAR_PER_DISTANCE = 0.02, 0.25
 _ARROWS_APART, _PRIOR = 0.45, 0.01
 _LEAST_SUPPORT = 1.5
 _OUTLINES = (_LEAST_SUPPORT, 3, 6), (0.8, 0.6, 0.3)  # supports, and the correlations that they need
+_ALL_BUT_EQUAL = 1.002
 _PER_IMAGE = 12
 _CHUNK = 2048
 
@@ -129,7 +130,10 @@ def _supported(signatures: Signatures, ours: Rows, theirs: Rows) -> NDArray[np.v
 
 
 def _confirmed(outlines: NDArray[np.int8], candidates: NDArray[np.void]) -> NDArray[np.void]:
-    """The fewer landmarks agree, the more alike the outlines must be where they overlap."""
+    """The fewer landmarks agree, the more alike the outlines must be where they overlap.
+
+    Those that are kept gain the more support, the more alike those are.
+    """
     side = outlines.shape[1]
     y, x = (np.indices((side, side)).reshape(2, -1) + 0.5) / side - 0.5
     landed = candidates["laying"] @ np.array([x, y, np.ones_like(x)], np.float32)
@@ -142,7 +146,10 @@ def _confirmed(outlines: NDArray[np.int8], candidates: NDArray[np.void]) -> NDAr
     ours = outlines[candidates["first"]].reshape(seen.shape).astype(np.float32) * seen
     lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1)
     alike = (ours * theirs).sum(axis=1) / (lengths + 1)
-    confirmed: NDArray[np.void] = candidates[alike > np.interp(candidates["support"], *_OUTLINES)]
+    kept = alike > np.interp(candidates["support"], *_OUTLINES)
+    confirmed: NDArray[np.void] = candidates[kept]
+    # A fixed camera's frames share their landmarks, and only the outlines show what came or went.
+    confirmed["support"] /= _ALL_BUT_EQUAL - alike[kept]
     return confirmed
 
 

@@ -9,7 +9,7 @@ from skimage.filters import apply_hysteresis_threshold, gaussian
 from skimage.morphology import erosion, footprint_rectangle
 
 from ..arrays import Floats, Mask
-from .duplicate_alignment import Laying, at_one_scale, laid_over, match_tones, refine
+from .duplicate_alignment import Laying, at_one_scale, cosine, laid_over, match_tones, refine
 from .duplicate_flaws import plus_flaws_of_shape
 from .duplicate_verdicts import Flaw, Likeness, Verdict
 from .shot_comparison import slopes_of
@@ -31,18 +31,20 @@ _BURNT, _BRIGHT, _VARYING, _MORE_BURNT = 250, 200, 15, 0.01
 _COLOURFUL, _SAME_HUE = 20, 0.8
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _RIM = footprint_rectangle((5, 5), decomposition="separable")
-_UNRELATED, _CHANGED = Verdict(Likeness.UNRELATED), Verdict(Likeness.CHANGED)
+_UNRELATED = Verdict(Likeness.UNRELATED)
 
 
 def judge(first: Image.Image, second: Image.Image, guess: Floats, twins: bool) -> Verdict:
     """`guess` is the first two rows of a rough laying. `twins` are files of about one size."""
     rough = np.vstack([guess, [0, 0, 1]])
     ours, theirs = at_one_scale(first, second, rough, _SIDE)
-    laying = refine(ours, theirs, rough)
+    is_plain = _is_plain(ours) and _is_plain(theirs)
+    if is_plain:
+        ours, theirs = at_one_scale(first, second, rough, _SIDE_IF_PLAIN)
+    laying = refine(ours, theirs, rough, is_plain)
     if laying is None or _is_sheared(laying, second.size):
         return _UNRELATED
-    is_plain = _is_plain(ours) and _is_plain(theirs)
-    if is_plain or np.abs(laying - rough).max() > _UNMOVED:
+    if np.abs(laying - rough).max() > _UNMOVED:
         ours, theirs = at_one_scale(first, second, laying, _SIDE_IF_PLAIN if is_plain else _SIDE)
     moved, seen = laid_over(ours, theirs, laying)
     shares = seen.mean() * np.array([1, abs(np.linalg.det(laying))])
@@ -56,7 +58,7 @@ def judge(first: Image.Image, second: Image.Image, guess: Floats, twins: bool) -
         return verdict
     if twins and np.abs(laying - np.eye(3)).max() < _UNMOVED:
         if _is_shake(laying, ours.size):
-            return _CHANGED
+            return Verdict(Likeness.CHANGED, apart=verdict.apart)
         verdict = verdict._replace(likeness=Likeness.DOUBTFUL)
     return plus_flaws_of_shape(verdict, first, second, laying, is_plain)
 
@@ -96,9 +98,9 @@ def _compare(first: Floats, second: Floats, seen: Mask, is_plain: bool, least: f
         return _UNRELATED
     if (correlation := _correlation(planes, rest)) < least:
         return _UNRELATED
+    apart = float(np.abs(planes[0] - planes[1])[rest].mean())
     if _differ_in_hue(*(image[::4, ::4][rest[::4, ::4]] for image in (first, second))):
-        return _CHANGED
-    apart = float(np.abs(planes[0] - planes[1])[seen].mean())
+        return Verdict(Likeness.CHANGED, apart=apart)
     if not changed.any():
         return verdict._replace(apart=apart)
     ours, theirs = (stands_out(*each, changed) for each in zip(planes, slopes, strict=True))
@@ -106,14 +108,14 @@ def _compare(first: Floats, second: Floats, seen: Mask, is_plain: bool, least: f
     if correlation < _CORRELATED_IF_MARKED or not is_watermark(
         planes[order], slopes[order], changed, is_plain
     ):
-        return _CHANGED
+        return Verdict(Likeness.CHANGED, apart=apart)
     return Verdict(Likeness.DOUBTFUL, apart=apart).plus(Flaw.WATERMARKED, ours - theirs)
 
 
 def _burnt(ours: Floats, theirs: Floats) -> float:
-    """The share of our values that are white where theirs still vary."""
-    there = theirs[ours > _BURNT]
-    return float(len(there) and (there < np.quantile(there, 0.9) - _VARYING).sum() / ours.size)
+    """The share of our values that are white where theirs still vary, a white ground aside."""
+    there, size = theirs[ours > _BURNT], np.count_nonzero(np.minimum(ours, theirs) <= _BURNT) + 1
+    return float(len(there) and (there < np.quantile(there, 0.9) - _VARYING).sum() / size)
 
 
 def _changes(planes: Floats, slopes: Floats, seen: Mask) -> Mask:
@@ -141,7 +143,7 @@ def _correlation(planes: Floats, where: Mask) -> float:
         np.tanh((plane[where] - gaussian(plane * where, 3, truncate=2.5)[where] / weight) / _STRONG)
         for plane in planes[:, ::2, ::2]
     )
-    return float(ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-3))
+    return cosine(ours, theirs)
 
 
 def _differ_in_hue(first: Floats, second: Floats) -> bool:

@@ -26,11 +26,15 @@ class Verdict(NamedTuple):
     likeness: Likeness
     first: int = 0  # its flaws
     second: int = 0
-    apart: float = 0  # what is left of their difference, in levels
+    apart: float = 0  # their mean difference in levels, outside any watermark or change
 
     @property
     def is_duplicate(self) -> bool:
         return self.likeness >= Likeness.DOUBTFUL
+
+    @property
+    def is_marked(self) -> bool:
+        return bool((self.first | self.second) & Flaw.WATERMARKED)
 
     def plus(self, flaw: Flaw, more_in_first: float, least: float = 0) -> "Verdict":
         """Give a flaw to the one that has more of it, by a margin."""

@@ -11,6 +11,9 @@ from PIL import Image, ImageDraw
 from sklearn.datasets import load_digits
 
 import morelike
+from morelike.similar.duplicate_comparison import judge
+from morelike.similar.duplicate_groups import Copy, group_duplicates
+from morelike.similar.duplicate_verdicts import Flaw, Likeness, Verdict
 from morelike.similar.neighbours import small_clusters
 from tests import edits
 from tests.decoding.cards import dng
@@ -123,6 +126,35 @@ def test_the_list_follows_the_folder(found, tmp_path):
             listed(server.http.get("/api/duplicates/export").content.decode("utf-8-sig")) == groups
         )
         assert server.http.get("/api/duplicates", params={"across": "test"}).status_code == 422
+
+
+def grouped(judged):
+    rows = {row for first, second, _ in judged for row in (first, second)}
+    copies = {row: Copy(row, f"{row}.jpg", 9, 9, 9, None, False, False) for row in rows}
+    return sorted(map(sorted, group_duplicates(judged, copies)[0]))
+
+
+def marked(apart):
+    return Verdict(Likeness.DOUBTFUL, 0, Flaw.WATERMARKED, apart)
+
+
+def test_a_watermarked_frame_joins_only_the_frame_whose_noise_it_has():
+    changed = Verdict(Likeness.CHANGED, apart=1)
+    frames = [(row, row + 1, changed) for row in range(4)]
+    assert grouped([*frames, *((row, 9, marked(0.4 if row == 2 else 1)) for row in range(5))]) == [
+        [2, 9]
+    ]
+    # One photograph with many watermarks is no fixed camera.
+    stock = [(0, row, marked(1)) for row in range(1, 6)]
+    assert grouped([*stock, *frames[1:]]) == [list(range(6))]
+
+
+def test_a_small_thing_on_white_is_aligned_by_its_own_detail():
+    product = Image.new("RGB", (600, 600), "white")
+    product.paste(photo(3).resize((90, 80)), (200, 240))
+    copy = product.crop((0, 60, 520, 600))
+    rough = np.array([[1.13, 0.03, 0.07], [-0.03, 1.09, -0.05]])
+    assert judge(product, copy, rough, twins=False)[:3] == (Likeness.COPY, 0, Flaw.CROPPED)
 
 
 @pytest.mark.parametrize("spread", [0, 40], ids=["all alike", "all different"])
