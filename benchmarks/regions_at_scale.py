@@ -26,7 +26,7 @@ from morelike.service.opening import Service, visiting
 from morelike.service.searches import Start
 from morelike.settings import Settings
 from morelike.vectors import region_codes
-from morelike.vectors.region_file import StoredRegions
+from tests.stored_regions import StoredRegions, stored_regions
 
 from .classed import opened
 from .scaling.rounds import import_vectors
@@ -42,7 +42,9 @@ def real_regions(folders: list[Path], work: Path) -> StoredRegions:
     for folder in folders:
         with opened(folder, work, DEFAULT_MODEL) as collection:
             snapshot = collection.snapshots.current()
-            found.append(vars(snapshot.sets[-1].regions.read(np.flatnonzero(snapshot.usable))))
+            found.append(
+                vars(stored_regions(snapshot.sets[-1].regions, np.flatnonzero(snapshot.usable)))
+            )
     return StoredRegions(*(np.concatenate([each[name] for each in found]) for name in found[0]))
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 from os.path import splitext
 from typing import Any, Literal
 
@@ -14,9 +13,10 @@ from ..chunks import chunked
 from ..decoding.for_training import Loadable, TrainingJob, loadable
 from ..errors import UnreadableError
 from ..indexing.collection import Collection
-from ..paths import folded, folder_of
+from ..paths import folder_of
 from ..spelling import as_cell, as_text_cell
 from .box_sets import BoxSet, ClassBox
+from .bundles import FlatNames
 from .class_folders import folder_names, in_every_split
 from .failures import LeftOut, name_missing, unless_it_fails
 from .listings import as_csv
@@ -131,7 +131,7 @@ def _crops(pictures: Iterator[_Picture], classes: list[str]) -> Iterator[_File]:
 def _pictures(
     found: BoxSet, collection: Collection, as_crops: bool, left_out: LeftOut
 ) -> Iterator[_Picture]:
-    pictures, names = collection.pictures, _Names()
+    pictures, names = collection.pictures, FlatNames()
     for group in chunked(sorted(found.boxes), _AT_ONCE):
         images, jobs = [], []
         for row in group:
@@ -147,24 +147,10 @@ def _pictures(
                 continue
             with unless_it_fails(image.path, left_out):
                 files = [(file, file.data or job.source.read_bytes()) for file in made]
-                stem = names.new(splitext(image.path.rpartition("/")[2])[0])
+                stem = portable_name(splitext(image.path.rpartition("/")[2])[0], "image")
+                stem += names.suffix([stem])
                 split = f"{found.splits[image.row]}/" if found.splits else ""
                 yield _Picture(image, stem, split, found.boxes[image.row], files)
-
-
-class _Names:
-    """For files in one folder, on any system."""
-
-    def __init__(self) -> None:
-        self._taken: set[str] = set()
-        self._repeats: dict[str, Iterator[int]] = {}
-
-    def new(self, wanted: str) -> str:
-        name = stem = portable_name(wanted, "image")
-        while folded(name) in self._taken:
-            name = f"{stem}-{next(self._repeats.setdefault(folded(stem), count(2)))}"
-        self._taken.add(folded(name))
-        return name
 
 
 def _in_pixels(each: ClassBox, size: tuple[int, int]) -> list[float]:

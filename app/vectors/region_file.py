@@ -2,26 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Mask, Rows
+from ..arrays import Mask, Rows
 from ..catalog.database import Database
 from . import region_codes
 from .region_codes import Codes
 from .vector_file import VectorFile, checksum
 
 _VERSION = 1  # change it whenever stored regions can no longer be used
-
-
-@dataclass(frozen=True)
-class StoredRegions:
-    found: Mask  # (n,). The others' vectors and boxes are zeros
-    vectors: Floats  # (n, count, size)
-    boxes: Floats  # (n, count, 4): x, y, width and height, in fractions of the upright image
 
 
 class RegionFile:
@@ -62,16 +54,6 @@ class RegionFile:
         """Store what `region_codes.encode` gave, inside a transaction."""
         self._file.write(rows, codes)
         self._damaged.difference_update(rows)
-
-    def read(self, rows: Rows) -> StoredRegions:
-        query = "SELECT checksum FROM checksums WHERE store = ? AND row = ?"
-        checksums = [self._db.value(query, [self._file.key, row]) for row in rows.tolist()]
-        found, sound = self.records(rows, checksums)
-        records = np.zeros(len(rows), self._record)
-        records[found] = sound
-        return StoredRegions(
-            found, region_codes.vectors_of(records), region_codes.boxes_of(records)
-        )
 
     def records(self, rows: Rows, checksums: Sequence[int | None]) -> tuple[Mask, NDArray[Any]]:
         """Return which rows' records have these checksums, and those. It asks no database."""

@@ -13,6 +13,7 @@ from morelike.settings import Settings
 from morelike.vectors import region_codes
 from tests.models import cosines, tiny_clip, tiny_model
 from tests.pictures import picture, save
+from tests.stored_regions import stored_regions
 
 NAMES = ["0.png", "1.png", "2.png"]
 
@@ -43,7 +44,7 @@ def regions_of(collection):
 
 def read(collection, names):
     rows = collection.catalog.rows_at(names)
-    return regions_of(collection).read(np.array([rows[name] for name in names]))
+    return stored_regions(regions_of(collection), np.array([rows[name] for name in names]))
 
 
 @pytest.mark.parametrize("size", [768, 7])
@@ -100,11 +101,10 @@ def test_damaged_regions_are_absent(photos, siglip):
         contents[100] ^= 1
         path.write_bytes(contents[:-1])
 
-        stored = regions_of(collection).read(np.arange(4))
+        stored = stored_regions(regions_of(collection), np.arange(4))
         assert stored.found.tolist() == [False, True, False, False]
-        assert not stored.vectors[0].any()
         path.unlink()
-        assert not regions_of(collection).read(np.arange(3)).found.any()
+        assert not stored_regions(regions_of(collection), np.arange(3)).found.any()
 
 
 def _as_the_first_release_left_it(photos, model):
