@@ -21,7 +21,7 @@ from ..vectors.crops import CropVectors
 from ..vectors.further_regions import FurtherRegions
 from ..vectors.snapshots import Snapshot
 from .boxes import Box
-from .classes import Classes, is_none
+from .classes import Classes
 from .search import Search
 from .settings import Label, SearchSettings
 
@@ -67,8 +67,8 @@ class Sorting(Search):
         return self.classes[place] if place >= 0 else None
 
     def place_of(self, name: str) -> int:
-        classes, name = self.class_list, " ".join(name.split())
-        return classes.places[classes.require(name)] if name and not is_none(name) else NONE
+        classes = self.class_list
+        return classes.places.get(classes.meant_by(name), NONE) if name.strip() else NONE
 
     @property
     def learner(self) -> SortingRound:
@@ -127,12 +127,9 @@ class Sorting(Search):
     def given(self) -> Sorted:
         """What a person said, in the scope or not, by ascending row."""
         places = self.class_list.places
-        said = [
-            (e.row, places.get(e.class_name or "", NONE))
-            for e in self.labelled
-            if e.label != "skip"
-        ]
-        rows, classes = np.array(said, np.int64).reshape(-1, 2).T
+        said = [entry for entry in self.labelled if entry.label != "skip"]
+        rows = np.array([entry.row for entry in said], np.int64)
+        classes = np.array([places.get(entry.class_name or "", NONE) for entry in said], np.int64)
         return Sorted.given(rows, classes)[np.argsort(rows)]
 
     @cached_property

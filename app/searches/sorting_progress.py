@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..learning.sorting.accuracy import Accuracy, estimate_accuracy, foreseen_width
+from ..learning.sorting.calibration import SOUGHT_FOR
 from ..wording import counted
 from .audits import Audits, marks_of
 from .sorting import Sorting
@@ -15,7 +16,6 @@ SortingAdvice = Literal["start", "missing_classes", "continue", "settled"]
 _SETTLED_ACCURACY = 0.98
 _LABELS_PER_CLASS, _LEAST_LABELS = 3, 40  # before that, too few were held out to go by
 _LARGEST_PLAN = 10_000
-_SOUGHT_FOR = 10  # labels a class, after which a class without any is taken to be absent
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def sorting_trends(audits: Audits, search: Sorting) -> SortingTrends:
         advice, message = "settled", "No picture is left to ask about."
     elif not labels:
         advice, message = "start", "This goes by the names alone. Check a batch."
-    elif missing and labels < _SOUGHT_FOR * len(search.classes):
+    elif missing and labels < SOUGHT_FOR * len(search.classes):
         advice = "missing_classes"
         which = f"“{missing[0]}” has" if len(missing) == 1 else f"{len(missing):,} classes have"
         message = f"{which} no label yet. The next batch looks for some."

@@ -86,6 +86,10 @@ class SortedListing:
         given = [] if self.by == "model" else [self.search.given_in_results]
         if self.by == "person" or not self._may_be_predicted:
             return iter(given)
-        samples = self.search.learner.samples()
-        predicted = [Sorted.joined(list(samples))] if self.exact else samples
-        return chain(given, predicted) if self.order == "surest" else chain(predicted, given)
+        learner, surest = self.search.learner, self.order == "surest"
+        predicted = learner.samples()
+        if self.exact:
+            predicted = iter([Sorted.joined(list(predicted))])
+        elif self.place is not None:
+            predicted = learner.samples_for(self.place, surest)
+        return chain(given, predicted) if surest else chain(predicted, given)

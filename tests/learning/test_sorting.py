@@ -82,16 +82,19 @@ def test_classes_without_a_label_lower_the_confidence_in_images_unlike_any_label
     assert found.confidence[is_unseen].mean() < 0.3 < 0.6 < found.confidence[~is_unseen].mean()
 
 
-@pytest.mark.parametrize("support", [30, 12])
+@pytest.mark.parametrize("support", [range(30), range(12), range(18, 30)])
 def test_a_held_out_prediction_is_that_of_a_fit_without_the_label(support):
     points, targets = WORLD.index.points(np.arange(30)), np.eye(KINDS, dtype="f4")[TRUTH[:30]]
     blank = Concept.blank(WORLD.index.space, np.full(3, 1 / 3, np.float32))
-    basis = replace(blank, support=points[:support])
-    fit = fit_ridge(basis, lambda places: (points[places], targets[places]), 30, 0.1)
-    basis = replace(blank, support=points[: min(support, 29)])
-    without = fit_ridge(basis, lambda places: (points[places], targets[places]), 29, 0.1)
+
+    def fit(count):
+        some, own = np.intersect1d(support, range(count)), np.full(count, -1)
+        basis, own[some] = replace(blank, support=points[some]), range(len(some))
+        return basis, fit_ridge(basis, lambda places: (points[places], targets[places]), own, 0.1)
+
+    basis, without = fit(29)
     expected = basis.kernel(points[29:], basis.support) @ without.coefficients
-    assert np.allclose(fit.held_out(np.array([29]))[0], expected, atol=1e-4)
+    assert np.allclose(fit(30)[1].held_out(np.array([29]))[0], expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("labels", [600, 1500])

@@ -1,13 +1,39 @@
-"""From scores to chances, measured on labels that were held out."""
+"""From scores to chances, measured on labels that were held out.
+
+The constants were fitted together, to simulated sortings of many kinds: see docs/sorting.md.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
 from ...arrays import Floats, Rows
 
-SHARPNESS, _SPREAD = 11, 0.3  # the prior: the usual one, and the spread of its logarithm
-_SHARPNESSES = SHARPNESS * np.geomspace(1 / 4, 4, 25)
+_SHARPNESSES, _SPREAD = np.geomspace(1.5, 64, 28), 0.55  # the prior's, in the logarithm
 _SLIP_RATES = np.array([0.003, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3])
+# Each such share of slips is e times less likely, or a hard task's mistakes would pass for slips.
+_USUAL_SLIPS = 0.02
+# An image's best score and its likeness to a label add up to more than this, if its class has one.
+_FAMILIAR, _STEEPNESS = 1, 6
+_UNSEEN_PER_SINGLE = 1 / 7  # classes that nobody has named, for each that has just one label
+SOUGHT_FOR = 10  # labels a class, after which a class without any is taken to be absent
+_NONE_HALVED_BY = 20  # labels, of which none was "none of these"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    sharpness: float  # of the softmax
+    floor: float  # the odds against even the clearest image's class
+    unseen: float  # the odds that an image which is barely familiar is of a class without a label
+
+    def confidence(self, scores: Floats, nearest: Floats) -> Floats:
+        """The chance that the best column is right. `nearest` is each image's largest kernel."""
+        best = scores.max(axis=1)
+        rivals = np.exp(self.sharpness * (scores - best[:, None])).sum(axis=1)
+        novel = self.unseen * np.exp(_STEEPNESS * (_FAMILIAR - nearest - best))
+        confidence: Floats = 1 / (rivals + novel + self.floor)
+        return confidence
 
 
 def chances_of(scores: Floats, sharpness: float) -> Floats:
@@ -15,15 +41,37 @@ def chances_of(scores: Floats, sharpness: float) -> Floats:
     return chances
 
 
-def calibrate(held_out: Floats, classes: Rows) -> tuple[float, float]:
-    """Return the sharpness, and the share of labels that are slips, as posterior means."""
-    levels = held_out - held_out.max(axis=1, keepdims=True)
-    own, others = levels[np.arange(len(classes)), classes], max(len(np.unique(classes)) - 1, 1)
-    belief = np.empty((len(_SHARPNESSES), len(_SLIP_RATES)))
-    for at, sharpness in enumerate(_SHARPNESSES.tolist()):
-        right = (np.exp(sharpness * own) / np.exp(sharpness * levels).sum(axis=1))[:, None]
-        given = (1 - _SLIP_RATES) * right + _SLIP_RATES * (1 - right) / others
-        belief[at] = np.log(given).sum(axis=0) - (np.log(sharpness / SHARPNESS) / _SPREAD) ** 2 / 2
-    belief = scipy.special.softmax(belief)
+def calibrate(held_out: Floats, classes: Rows, labelled: Rows) -> tuple[Calibration, float]:
+    """Also return the share of labels that are slips. `labelled` counts each column's labels.
+
+    `held_out` is −∞ in the columns that nothing speaks for.
+    """
+    seen, known = np.count_nonzero(labelled), int(np.isfinite(held_out[0]).sum())
+    # Held out, a class's only label is bound to be missed, and says nothing of the other images.
+    telling = labelled[classes] > 1
+    levels = (held_out - held_out.max(axis=1, keepdims=True))[telling]
+    own = levels[np.arange(len(levels)), classes[telling]]
+    right = np.stack(
+        [np.exp(s * own) / np.exp(s * levels).sum(axis=1) for s in _SHARPNESSES.tolist()]
+    )[..., None]
+    given = (1 - _SLIP_RATES) * right + _SLIP_RATES * (1 - right) / max(seen - 1, 1)
+    usual = 0.94 * (min(known, 50) + 12) ** 0.75  # the more classes, the closer their scores
+    prior = np.add.outer(
+        (np.log(_SHARPNESSES / usual) / _SPREAD) ** 2 / 2, _SLIP_RATES / _USUAL_SLIPS
+    )
+    belief = scipy.special.softmax(np.log(given).sum(axis=1) - prior)
+
+    missed = (np.count_nonzero(own) + 1) / (len(own) + 5)
     sharpness = np.exp(belief.sum(axis=1) @ np.log(_SHARPNESSES))
-    return float(sharpness), float(belief.sum(axis=0) @ _SLIP_RATES)
+    found = Calibration(float(sharpness), float(missed**3 / 3), _unseen(labelled))
+    return found, float(belief.sum(axis=0) @ _SLIP_RATES)
+
+
+def _unseen(labelled: Rows) -> float:
+    labels, seen = labelled.sum(), np.count_nonzero(labelled)
+    sought = np.count_nonzero(labelled[:-1] == 0) / (1 + (labels / SOUGHT_FOR / len(labelled)) ** 4)
+    unnamed = _UNSEEN_PER_SINGLE * np.count_nonzero(labelled == 1)
+    if not labelled[-1]:
+        unnamed += 1 / (1 + (labels / _NONE_HALVED_BY) ** 2)
+    # The more labels the other classes have, the less likely a strange image is one of theirs.
+    return float((sought * labels / seen / 2 + unnamed) / (sought + unnamed + seen))

@@ -14,16 +14,18 @@ from ...arrays import Floats, Rows
 from ..concept import Concept
 from ..options import Options
 from ..space import Points
-from .calibration import SHARPNESS, calibrate
+from .calibration import Calibration, calibrate
 from .names import Names
 from .ridge import fit_ridge
-from .sorter import Sorter
+from .sorter import Sorter, known_columns
 from .source import Source
-from .verdicts import turns
+from .support import every_fifth, means_of, shared_out
 from .weights import usual_weights, weigh
 
 _GAMMA, _NOISE = 1.0, 0.1
-_MOST_SUPPORT = 1024  # every label teaches, but past this only some are compared with each image
+# Every label teaches, but each image is compared with only so many, or with fewer means of them.
+_MOST_SUPPORT, _LEAST_MEANS, _MEANS_PER_CLASS = 1024, 512, 4
+_NOISE_WITH_MEANS = 0.03  # they are smooth already
 _MEASURED, _NARROW, _LEAST_SPREAD = 256, 0.8, 0.01
 _MOST_CALIBRATING, _MOST_WEIGHING = 1024, 200
 # Before any label, names are trusted this far, and that belief weighs as much as a few labels.
@@ -44,6 +46,12 @@ class ClassEvidence:
         """How many labels each column has."""
         return np.bincount(self.classes % (self.count + 1), minlength=self.count + 1)
 
+    @property
+    def means(self) -> int:
+        """How many means can stand for the labels, or 0 if that would save nothing."""
+        count = max(_LEAST_MEANS, _MEANS_PER_CLASS * int(np.count_nonzero(self.labelled)))
+        return count if count < _MOST_SUPPORT and len(self.rows) > 1.5 * count else 0
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -53,15 +61,35 @@ class Fit:
 
 
 def learn(
-    source: Source, evidence: ClassEvidence, options: Options, scope: Rows, rng: np.random.Generator
+    source: Source,
+    evidence: ClassEvidence,
+    options: Options,
+    scope: Rows,
+    rng: np.random.Generator,
+    means: int = 0,
 ) -> Fit:
-    """`scope` holds the rows that are to be sorted, and the labelled ones."""
+    """`scope` holds the rows that are to be sorted, and the labelled ones.
+
+    A fit with `means` is quicker, but cannot hold out the labels that are in those.
+    """
     count, columns, labelled = len(evidence.rows), evidence.count + 1, evidence.labelled > 0
     names = None if evidence.phrases is None else Names.of(source.space, evidence.phrases)
-    basis = _basis(source, evidence, options, scope, rng)
+    basis, own = _kernel(source, evidence, options, scope, rng), np.full(count, -1)
+    if means:
+        spare = every_fifth(evidence.classes, rng)
+        rows, classes = evidence.rows[~spare], evidence.classes[~spare]
+        support = means_of(source, rows, classes, basis.block_weights, means, rng)
+    else:
+        spare, some = (
+            np.ones(count, bool),
+            np.sort(shared_out(evidence.classes, _MOST_SUPPORT, rng)),
+        )
+        support, own[some] = source.points(evidence.rows[some]), np.arange(len(some))
+    basis = replace(basis, support=support, coefficients=np.zeros(len(support), np.float32))
     if not count:
         nothing = np.zeros((0, columns), np.float32)
-        return Fit(Sorter(basis, nothing, names, _TRUST, SHARPNESS, labelled), 0, lambda _: nothing)
+        sorter = Sorter(basis, nothing, names, _TRUST, Calibration(0, 0, 1), labelled)
+        return Fit(sorter, 0, lambda _: nothing)
 
     def taught(places: Rows) -> tuple[Points, Floats]:
         points = source.points(evidence.rows[places])
@@ -72,36 +100,29 @@ def learn(
         return both[:, :columns], both[:, columns:] if names else np.zeros_like(both)
 
     def scores_of(predicted: Floats, targets: Floats) -> Floats:
-        return split(predicted)[0] + trust * split(targets - predicted)[1]
+        scores = split(predicted)[0] + trust * split(targets - predicted)[1]
+        return np.where(known_columns(labelled, names, trust), scores, -np.inf)
 
-    ridge = fit_ridge(basis, taught, count, _NOISE)
-    some = np.sort(rng.choice(count, min(count, _MOST_CALIBRATING), replace=False))
+    ridge = fit_ridge(basis, taught, own, _NOISE_WITH_MEANS if means else _NOISE)
+    some = np.sort(rng.permutation(np.flatnonzero(spare))[:_MOST_CALIBRATING])
     (predicted, targets), classes = ridge.held_out(some), evidence.classes[some]
     trust = _trust(*split(targets - predicted)) if names else 0.0
-    # Held out, a class's only label is bound to be missed, and says nothing of the other images.
-    telling = evidence.labelled[classes] > 1
-    sharpness, slip_rate = calibrate(scores_of(predicted, targets)[telling], classes[telling])
+    calibration, slip_rate = calibrate(scores_of(predicted, targets), classes, evidence.labelled)
     by_labels, by_names = split(ridge.coefficients)
-    sorter = Sorter(basis, by_labels - trust * by_names, names, trust, sharpness, labelled)
+    sorter = Sorter(basis, by_labels - trust * by_names, names, trust, calibration, labelled)
     return Fit(sorter, slip_rate, lambda places: scores_of(*ridge.held_out(places)))
 
 
-def _basis(
+def _kernel(
     source: Source, evidence: ClassEvidence, options: Options, scope: Rows, rng: np.random.Generator
 ) -> Concept:
-    def points(count: int) -> tuple[Points, Rows]:
-        some = _evenly(evidence.classes, count, rng)
-        return source.points(evidence.rows[some]), evidence.classes[some]
-
     space, weights = source.space, usual_weights(source.space.blocks)
+    rows, classes, seen = evidence.rows, evidence.classes, np.count_nonzero(evidence.labelled)
     gamma = _GAMMA / (_spread(source, scope, weights) * (options.kernel_width or 1) ** 2)
-    if options.learn_weights and len(space.blocks) > 1 and np.count_nonzero(evidence.labelled) > 1:
-        weights = weigh(space, *points(_MOST_WEIGHING), gamma, _NOISE)
-    support, _ = points(_MOST_SUPPORT)
-    coefficients = np.zeros(len(support), np.float32)
-    return replace(
-        Concept.blank(space, weights), gamma=gamma, support=support, coefficients=coefficients
-    )
+    if options.learn_weights and len(space.blocks) > 1 and seen > 1:
+        some = np.sort(shared_out(classes, _MOST_WEIGHING, rng))
+        weights = weigh(space, source.points(rows[some]), classes[some], gamma, _NOISE)
+    return replace(Concept.blank(space, weights), gamma=gamma)
 
 
 def _spread(source: Source, scope: Rows, weights: Floats) -> float:
@@ -117,9 +138,3 @@ def _trust(surprise: Floats, unexplained: Floats) -> float:
     """Least squares: how much of what the other labels fail to predict do the names predict?"""
     agreement = np.vdot(surprise, unexplained) + _TRUST * _TRUST_WEIGHT
     return float(np.clip(agreement / (np.vdot(unexplained, unexplained) + _TRUST_WEIGHT), 0, 1))
-
-
-def _evenly(classes: Rows, count: int, rng: np.random.Generator) -> Rows:
-    """Return up to `count` places in order, taken from each class in turn."""
-    order = np.lexsort((rng.random(len(classes)), classes))
-    return np.sort(order[np.lexsort((rng.random(len(order)), turns(classes[order])))[:count]])

@@ -27,7 +27,9 @@ def review(fit: Fit, evidence: ClassEvidence) -> Review:
     def judge(chunk: slice) -> Floats:
         places = np.arange(len(given))[chunk]
         scores = fit.held_out(places)
-        right = chances_of(scores, sorter.sharpness)[np.arange(len(places)), given[places]]
+        right = chances_of(scores, sorter.calibration.sharpness)[
+            np.arange(len(places)), given[places]
+        ]
         wrong = slip * (1 - right)
         doubts = wrong / (wrong + (1 - fit.slip_rate) * right)
         return np.stack([sorter.best(scores), doubts], axis=1, dtype=np.float32)

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy
+from numpy.typing import NDArray
 
 from ...arrays import Floats, Rows
 from ..concept import Concept
 from ..gram import gram_of
+from ..kernel import Reals
 from ..parallel import chunks, in_parallel
 from ..space import Points
 
@@ -24,47 +27,56 @@ class Ridge:
     held_out: Callable[[Rows], tuple[Floats, Floats]]  # for some places: predictions, and targets
 
 
-def fit_ridge(basis: Concept, taught: Taught, count: int, noise: float) -> Ridge:
-    """The support is the `count` labels in order, or else some of them."""
-    if count > len(basis.support):
-        return _over_some(basis, taught, count, noise)
-    _, targets = taught(np.arange(count))
+def fit_ridge(basis: Concept, taught: Taught, own: Rows, noise: float) -> Ridge:
+    """`own` gives each label its place in the support, or −1 if it has none."""
+    if len(own) > len(basis.support):
+        return _over_some(basis, taught, own, noise)
+    _, targets = taught(np.arange(len(own)))
     root = _inverse_root(gram_of(basis, basis.support), noise)
     coefficients = root @ (root.T @ targets)
     held_out = targets - coefficients / np.vecdot(root, root)[:, None]
     return Ridge(coefficients, lambda places: (held_out[places], targets[places]))
 
 
-def _over_some(basis: Concept, taught: Taught, count: int, noise: float) -> Ridge:
+def _over_some(basis: Concept, taught: Taught, own: Rows, noise: float) -> Ridge:
     """Nyström's method, whose time is linear in the labels."""
-    whiten = _inverse_root(gram_of(basis, basis.support), _JITTER)
 
-    def sums(chunk: slice) -> tuple[Floats, Floats]:
-        points, targets = taught(np.arange(count)[chunk])
-        features = basis.kernel(points, basis.support) @ whiten
-        return features.T @ features, features.T @ targets
+    def sums(chunk: slice) -> tuple[Reals, Floats]:
+        points, targets = taught(np.arange(len(own))[chunk])
+        kernel = basis.kernel(points, basis.support)
+        wide = kernel.astype(np.float64)  # its square is too nearly singular for 32 bits
+        return wide.T @ wide, kernel.T @ targets
 
-    each = in_parallel(sums, chunks(count))
-    squares, products = next(each)
-    for more_squares, more_products in each:
+    squares, products = noise * gram_of(basis, basis.support).astype(np.float64), np.zeros(())
+    for more_squares, more_products in in_parallel(sums, chunks(len(own))):
         squares += more_squares
-        products += more_products
-    root = _inverse_root(squares, noise)
-    coefficients, to_leverage = whiten @ (root @ (root.T @ products)), whiten @ root
+        products = products + more_products
+    wide_root = _inverse_root(squares, noise * _JITTER)
+    coefficients = (wide_root @ (wide_root.T @ products)).astype(np.float32)
+    root = wide_root.astype(np.float32)
 
     def held_out(places: Rows) -> tuple[Floats, Floats]:
         points, targets = taught(places)
         kernel = basis.kernel(points, basis.support)
-        spread = kernel @ to_leverage
-        leverage = np.vecdot(spread, spread)[:, None]
-        return (kernel @ coefficients - leverage * targets) / (1 - leverage), targets
+        spread = kernel @ root
+        predicted, leverage = kernel @ coefficients, np.vecdot(spread, spread)[:, None]
+        # A label takes its own support point with it, which the others alone would fit badly.
+        within = np.flatnonzero(own[places] >= 0)
+        gone = own[places[within]]
+        shared = np.vecdot(spread[within], root[gone])[:, None]
+        share = shared / np.vecdot(root[gone], root[gone])[:, None]
+        predicted[within] -= share * coefficients[gone]
+        leverage[within] -= share * shared
+        return (predicted - leverage * targets) / (1 - leverage), targets
 
     return Ridge(coefficients, held_out)
 
 
-def _inverse_root(matrix: Floats, added: float) -> Floats:
+def _inverse_root(matrix: NDArray[Any], added: float) -> NDArray[Any]:
     """Return R, so that R·Rᵀ inverts the matrix with something added to its diagonal."""
     matrix[np.diag_indices_from(matrix)] += added
     factor = scipy.linalg.cholesky(matrix.T, overwrite_a=True, check_finite=False)
-    root: Floats = scipy.linalg.lapack.strtri(factor, overwrite_c=True)[0]
+    root: NDArray[Any] = scipy.linalg.get_lapack_funcs("trtri", [factor])(factor, overwrite_c=True)[
+        0
+    ]
     return root

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from .verdicts import Sorted
 _SORTED_WHOLE, _SAMPLE = 20_000, 4096
 _GROWTH = 3
 _NAMES_SOUGHT, _BEST = 3, 20
+_SHORTLISTED, _MEMBERS = 2000, 600  # for one class's results, and how many of those should be in it
 _LEAST_DOUBT = 0.25  # a look at a right label costs less than a wrong one left in
 
 
@@ -41,7 +43,9 @@ class SortingRound:
         self._unlabelled = allowed.copy()
         self._unlabelled[evidence.rows] = False
         self.unlabelled_count = int(np.count_nonzero(self._unlabelled))
+        self._means = evidence.means if self.unlabelled_count > _SORTED_WHOLE else 0
         self._samples: list[Sorted] = []
+        self._shortlists: dict[tuple[int, bool], Sorted] = {}
         self._lock = threading.Lock()
 
     @property
@@ -80,14 +84,23 @@ class SortingRound:
 
         A small collection has just one. Each is worked out when it is first asked for.
         """
-        for number in range(len(self._shares) - 1):
-            with self._lock:
-                if number == len(self._samples):
-                    low, high = self._shares[number : number + 2]
-                    lots = np.random.default_rng(0).random(len(self._unlabelled), np.float32)
-                    rows = np.flatnonzero(self._unlabelled & (low <= lots) & (lots < high))
-                    self._samples.append(self.sort(rows))
+        for number, (low, high) in enumerate(pairwise(self._shares)):
+            if number == len(self._samples):  # one that is ready must not wait behind an export
+                with self._lock:
+                    if number == len(self._samples):
+                        self._samples.append(self.sort(np.flatnonzero(self._drawn(low, high))))
             yield self._samples[number]
+
+    def samples_for(self, place: int, surest: bool) -> Iterator[Sorted]:
+        """As `samples`, but with what the index finds of one class first: a sample has few."""
+        if len(self._shares) == 2 or self._source is not self._index:
+            yield from self.samples()
+            return
+        if (place, surest) not in self._shortlists:
+            self._shortlists[place, surest] = self._shortlist(place, surest)
+        yield (first := self._shortlists[place, surest])
+        for sample in self.samples():
+            yield sample[~np.isin(sample.rows, first.rows)]
 
     @property
     def is_sorted(self) -> bool:
@@ -104,16 +117,19 @@ class SortingRound:
     @cached_property
     @own_threads()
     def review(self) -> Review:
-        return review(self._fit, self.evidence)
+        """A mean holds the very label that is to be held out, so this is a fit without means."""
+        return review(self._learn(0) if self._means else self._fit, self.evidence)
 
     @cached_property
-    @own_threads()
     def _fit(self) -> Fit:
+        return self._learn(self._means)
+
+    @own_threads()
+    def _learn(self, means: int) -> Fit:
         scope = self._unlabelled.copy()
         scope[self.evidence.rows] = True
-        return learn(
-            self._source, self.evidence, self._options, np.flatnonzero(scope), self._rng(0)
-        )
+        rows = np.flatnonzero(scope)
+        return learn(self._source, self.evidence, self._options, rows, self._rng(0), means)
 
     def _like_unlabelled_names(self, askable: Mask, rng: np.random.Generator) -> Rows:
         """A sample misses a rare class, so the index is searched for a few names each round."""
@@ -124,6 +140,21 @@ class SortingRound:
                 concept = sorter.names.concept(place, sorter.basis)
                 found.append(best_first(*self._index.survey(concept, askable, _BEST))[0][:_BEST])
         return np.concatenate(found)
+
+    @own_threads()
+    def _shortlist(self, place: int, surest: bool) -> Sorted:
+        """To reach down to a class's least sure, it looks at a random share of the rows."""
+        among = self._unlabelled
+        if not surest and (sampled := np.count_nonzero(next(self.samples()).classes == place)):
+            among = self._drawn(0, self._shares[1] * _MEMBERS / sampled)
+        concepts = self.sorter.concepts(place)
+        found = [self._index.shortlist(each, among, _SHORTLISTED) for each in concepts]
+        return self.sort(np.unique(np.concatenate(found)))
+
+    def _drawn(self, low: float, high: float) -> Mask:
+        """Each row keeps its lot, so that counts do not jump from one round to the next."""
+        lots = _lots(len(self._unlabelled))
+        return self._unlabelled & (low <= lots) & (lots < high)
 
     @cached_property
     def _shares(self) -> list[float]:
@@ -136,3 +167,8 @@ class SortingRound:
 
     def _rng(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self._options.seed % 2**64, *purpose])
+
+
+@lru_cache(1)
+def _lots(count: int) -> Floats:
+    return np.random.default_rng(0).random(count, np.float32)

@@ -1,7 +1,7 @@
 """What a search that sorts has learnt, as a function of vectors alone."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +11,10 @@ from ...errors import InvalidError
 from ..concept import Concept
 from ..parallel import in_chunks
 from ..space import Points
-from .calibration import chances_of
+from .calibration import Calibration
 from .names import Names
 from .verdicts import NONE, UNSORTED, Sorted
 
-# The score of a class without a label, for an image that is like no labelled one. It falls
-# with the share of such classes, to this power.
-_NOVELTY, _FALLING = 0.9, 0.25
-_NONE_HALVED_BY = 20  # labels, of which none was "none of these"
 _LEAST_TRUST = 0.1
 
 
@@ -36,29 +32,16 @@ class Sorter:
     coefficients: Floats  # (support, classes + 1)
     names: Names | None
     trust: float
-    sharpness: float
+    calibration: Calibration
     labelled: Mask  # (classes + 1,)
 
     @property
     def known(self) -> Mask:
-        """The columns that a label, or a name that is trusted, speaks for."""
-        return self.labelled | (self._sought & bool(self.names and self.trust > _LEAST_TRUST))
-
-    @property
-    def _sought(self) -> Mask:
-        return np.append(~self.labelled[:NONE], False)
+        return known_columns(self.labelled, self.names, self.trust)
 
     @property
     def trained(self) -> bool:
         return bool(self.known.any())
-
-    @property
-    def _novelties(self) -> Floats:
-        """Each column's score for an image that is like no labelled one."""
-        novelties = self._sought * _NOVELTY * float(self._sought.mean()) ** _FALLING
-        if not self.labelled[NONE]:
-            novelties[NONE] = 1 / (1 + (len(self.coefficients) / _NONE_HALVED_BY) ** 2)
-        return np.asarray(novelties, np.float32)
 
     def judge(self, points: Points) -> Judged:
         """Holds a kernel value for each point and support: give many `in_chunks`."""
@@ -67,20 +50,28 @@ class Sorter:
         if self.names:
             scores += self.trust * (shares := self.names.shares(points))
         if len(self.coefficients):
-            novelty = np.outer(1 - kernel.max(axis=1), self._novelties)
-            chances = chances_of(scores + novelty, self.sharpness)
+            known = np.where(self.known, scores, -np.inf)
+            confidence = self.calibration.confidence(known, kernel.max(axis=1))
+        elif self.names:
+            confidence = shares.max(axis=1) + 1 / len(self.names.offsets)
         else:
-            chances = shares + 1 / len(self.names.offsets) if self.names else scores
-        best = self.best(scores)
-        return Judged(
-            scores, best, chances[np.arange(len(best)), np.maximum(best, NONE)].clip(0, 1)
-        )
+            confidence = np.zeros(len(points), np.float32)
+        return Judged(scores, self.best(scores), confidence.clip(0, 1))
 
     def best(self, scores: Floats) -> Rows:
         if not self.trained:
             return np.full(len(scores), UNSORTED)
         best: Rows = np.where(self.known, scores, -np.inf).argmax(axis=1)
         return np.where(best == len(self.known) - 1, NONE, best)
+
+    def concepts(self, place: int) -> list[Concept]:
+        """What ranks images by a known column, for an index: its labels, and its name."""
+        found = []
+        if self.labelled[place]:
+            found.append(replace(self.basis, coefficients=self.coefficients[:, place]))
+        if self.names and place != NONE:
+            found.append(self.names.concept(place, self.basis))
+        return found
 
     def sort(self, rows: Rows, points: Callable[[Rows], Points]) -> Sorted:
         def judge(chunk: slice) -> Floats:
@@ -94,7 +85,7 @@ class Sorter:
             "class_coefficients": self.coefficients,
             "labelled": self.labelled,
             "trust": self.trust,
-            "sharpness": self.sharpness,
+            "calibration": astuple(self.calibration),
         } | (vars(self.names) if self.names else {})
         own = {name: np.asarray(value, np.float32) for name, value in arrays.items()}
         return self.basis.to_arrays() | own
@@ -113,5 +104,13 @@ class Sorter:
         if "directions" in arrays:
             names = Names(read("directions", classes, blocks[-1].size), read("offsets", classes))
         coefficients = read("class_coefficients", len(basis.support), classes + 1)
-        trust, sharpness = float(read("trust")), float(read("sharpness"))
-        return cls(basis, coefficients, names, trust, sharpness, read("labelled", classes + 1) > 0)
+        trust, calibration = float(read("trust")), Calibration(*read("calibration", 3).tolist())
+        labelled = read("labelled", classes + 1) > 0
+        return cls(basis, coefficients, names, trust, calibration, labelled)
+
+
+def known_columns(labelled: Mask, names: Names | None, trust: float) -> Mask:
+    """Those that a label, or a name that is trusted, speaks for."""
+    if names and trust > _LEAST_TRUST:
+        return np.append(np.ones(len(labelled) - 1, bool), labelled[NONE])
+    return labelled
