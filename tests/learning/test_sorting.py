@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from morelike.arrays import Block
 from morelike.learning.audit.tally import Marks
 from morelike.learning.concept import Concept
 from morelike.learning.index import ExactIndex
@@ -76,6 +77,13 @@ def test_confidence_is_the_share_that_is_right(labels):
         assert abs(found.confidence[half].mean() - right[half].mean()) < 0.1
 
 
+def test_a_hard_task_s_mistakes_do_not_pass_for_slips():
+    world = World(2000, BLOCKS[2:], kinds=2, noise=8)
+    found = next(taught(np.arange(100), world.kinds["model"], world=world).samples())
+    right = np.mean(found.classes == world.kinds["model"][found.rows])
+    assert found.confidence.mean() - 0.12 < right < 0.7
+
+
 def test_classes_without_a_label_lower_the_confidence_in_images_unlike_any_label():
     found = next(taught(np.flatnonzero(TRUTH < KINDS // 2)[:80]).samples())
     is_unseen = TRUTH[found.rows] >= KINDS // 2
@@ -130,8 +138,26 @@ def test_a_large_collection_is_sorted_in_samples_and_searched_for_a_rare_name():
     round = taught(np.arange(30), truth, names, world)
     assert len(next(round.samples())) < 10_000 and not round.is_sorted
     assert rare in round.batch(np.arange(100_000) >= 30)
-    rows = Sorted.joined(list(round.samples())).rows
-    assert round.is_sorted and np.array_equal(np.sort(rows), np.arange(30, 100_000))
+    for surest in (True, False):
+        first = next(round.samples_for(3, surest))
+        assert rare in first.rows[first.classes == 3] and not round.is_sorted
+    for samples in (round.samples(), round.samples_for(3, True), round.samples_for(0, False)):
+        rows = Sorted.joined(list(samples)).rows
+        assert round.is_sorted and np.array_equal(np.sort(rows), np.arange(30, 100_000))
+
+
+def test_means_of_many_labels_sort_as_well_and_tell_no_label_its_own_class():
+    world = World(22_000, (Block("c", "model", 200),), kinds=10, noise=5)
+    truth, rows = world.kinds["model"], np.arange(1200)
+    round, again = (taught(rows, truth, world=world) for _ in range(2))
+    assert len(round.sorter.basis.support) <= 512
+    assert np.array_equal(round.sorter.coefficients, again.sorter.coefficients)
+    small = SortingRound(world.index, round.evidence, Options(), np.arange(22_000) < 5000)
+    found, plain = (each.sort(np.arange(2000, 5000)) for each in (round, small))
+    right = np.mean(found.classes == truth[found.rows])
+    assert 0.9 > right > np.mean(plain.classes == truth[found.rows]) - 0.02
+    assert abs(found.confidence.mean() - right) < 0.06
+    assert abs(np.mean(round.review.taken_for == truth[rows]) - right) < 0.04
 
 
 @pytest.mark.parametrize(("share", "mended"), [(0.01, 0), (0.1, 0), (0.3, 0), (0.1, 120)])
