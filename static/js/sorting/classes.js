@@ -5,7 +5,7 @@ import { toast } from "../notices.js";
 import { classIn, classLabel } from "../search/class-labels.js";
 import { flush } from "../search/outbox.js";
 import { accept, catchUp, madeRound, onSearch, search, searchPath } from "../search/search.js";
-import { NONE_NAME, tidyName } from "./names.js";
+import { NONE_NAME, folded } from "./names.js";
 
 export const NONE = "irrelevant";
 export const SKIP = "skip";
@@ -21,6 +21,7 @@ export let classes = [];
 let places = new Map();
 /** former label → the one that stands for it now */
 const successors = new Map();
+let formerNames = {};
 const listeners = [];
 /** label → the request that adds its class */
 const arriving = new Map();
@@ -46,14 +47,17 @@ export function tint(node, label) {
 onSearch("data", () => {
   const [before, now] = [classes, search.classes.map(classLabel)];
   if (before.length && JSON.stringify(before) === JSON.stringify(now)) return;
-  // The server keeps no name that an undo took back, but its class keeps its place.
-  if (before.length === now.length) before.forEach((label, at) => places.has(now[at]) || successors.set(label, now[at]));
-  for (const [old, name] of Object.entries(search.renamed ?? {})) successors.set(classLabel(old), classLabel(name));
+  // The server keeps no name that an undo took back, or that only changed its case. Such a class keeps its place.
+  const isSame = (old, label) => formerNames[classIn(label)] === classIn(old) || isNamed(classIn(old))(label);
+  if (before.length === now.length) before.forEach((old, at) => !places.has(now[at]) && isSame(old, now[at]) && successors.set(old, now[at]));
+  formerNames = search.renamed;
+  for (const [old, name] of Object.entries(formerNames)) successors.set(classLabel(old), classLabel(name));
+  for (const label of now) successors.delete(label);
   [classes, places] = [now, new Map(now.map((label, at) => [label, at]))];
   for (const listener of listeners) listener();
 });
 
-const isNamed = (name) => (label) => classIn(label).toLowerCase() === tidyName(name).toLowerCase();
+const isNamed = (name) => (label) => folded(classIn(label)) === folded(name);
 
 /** The classes, and those that are being added. */
 export const classesToCome = () => [...new Set([...classes, ...arriving.keys()])];

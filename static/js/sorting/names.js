@@ -4,11 +4,21 @@ export const tidyName = (text) => text.normalize().trim().replace(/\s+/g, " ");
 
 export const NONE_NAME = "None of these";
 
-/** It is always there, and a class of that name could not be told from it. */
-export const meansNone = (name) => name.toLowerCase() === NONE_NAME.toLowerCase();
+/** Equal for names that are one class. By way of capitals, "Straße" is "STRASSE" too. */
+export const folded = (name) => tidyName(name).toUpperCase().toLowerCase();
 
-/** One on each line or, on a single line, between commas. A name that comes again, in any case, is dropped. */
+/** It is always there, and a class of that name could not be told from it. */
+export const meansNone = (name) => folded(name).replace(/^[()]+|[()]+$/g, "") === folded(NONE_NAME);
+
+const ON_A_LINE = /\s*"([^"]+)"\s*(?=[,\t]|$)|[^,\t]+/g;
+
+/**
+ * One on each line or, on a single line, between commas, where quotes keep one whole. The commands
+ * have the same rule, in `names_in`. A name that comes again, in any case, is dropped.
+ */
 export function namesIn(text) {
-  const names = text.trim().split(/[\r\n]/.test(text.trim()) ? /[\r\n]+/ : /[,\t]/).map(tidyName).filter((name) => name && !meansNone(name));
-  return [...Map.groupBy(names, (name) => name.toLowerCase()).values()].map(([first]) => first);
+  const lines = text.trim().split(/[\r\n]+/);
+  const typed = lines.length > 1 ? lines : [...lines[0].matchAll(ON_A_LINE)].map(([all, quoted]) => quoted ?? all);
+  const names = typed.map(tidyName).filter((name) => name && !meansNone(name));
+  return [...Map.groupBy(names, folded).values()].map(([first]) => first);
 }
