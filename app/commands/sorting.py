@@ -13,7 +13,7 @@ from ..service.opening import Service, up_to_date, visiting
 from ..service.searches import Start
 from ..service.shapes import EVERY
 from ..service.sorted_items import DoubtedClasses
-from ..service.sorting import ChangeOfClasses, FromFolders, as_csv
+from ..service.sorting import ChangeOfClasses, FromFolders, as_csv, names_in
 from ..spelling import as_cell, as_text_cell
 from ..wording import counted
 from .limits import LimitOptions, takes_limits
@@ -33,7 +33,9 @@ def _repeated(flag: str, metavar: str, text: str) -> object:
 def sort(
     limits: LimitOptions,
     folder: Folder,
-    names: Annotated[list[str] | None, _repeated("--class", "NAME", "A class.")] = None,
+    names: Annotated[
+        list[str] | None, _repeated("--class", "NAMES", "Classes, with commas.")
+    ] = None,
     examples: Annotated[
         list[str] | None, _repeated("--example", "NAME=IMAGE", "A class, and one of its images.")
     ] = None,
@@ -57,20 +59,13 @@ def sort(
         raise InvalidError(
             "Give the classes, with --class, --example, --from-folders, --from-search or --labels."
         )
-    start = parsed(Start, name=name, classes=names or [], from_folders=from_folders)
+    start = parsed(Start, name=name, classes=names_in(*names or []), from_folders=from_folders)
     shown = _pairs(examples, "--example NAME=IMAGE")
     settings = settings_from(locals())
     scope_in = limits.checked(settings)
     table = read_file(labels, settings) if labels else None
     with up_to_date(settings, progress_bar, "if first") as service:
-        if name and any(
-            each.title.lower() == name.strip().lower()
-            for each in service.searches.list_searches(EVERY).items
-        ):
-            raise InvalidError(
-                f"There is a search called {name!r} already. Choose another --name, or carry on "
-                "with that one: `morelike classes --from-folders` labels its new pictures."
-            )
+        service.classes.require_new_name(start.title)
         found = {
             "scope": scope_in(service),
             "class_examples": _by_class(shown, service),
@@ -99,7 +94,7 @@ def sort(
 def classes(
     folder: Folder,
     which: Which = None,
-    add: Annotated[list[str] | None, _repeated("--add", "NAME", "Add a class.")] = None,
+    add: Annotated[list[str] | None, _repeated("--add", "NAMES", "Add classes.")] = None,
     rename: Annotated[list[str] | None, _repeated("--rename", "OLD=NEW", "Rename one.")] = None,
     merge: Annotated[list[str] | None, _repeated("--merge", "FROM=INTO", "Merge two.")] = None,
     remove: Annotated[
@@ -118,7 +113,7 @@ def classes(
     """Change the classes of a search that sorts, and print their counts as CSV."""
     change = parsed(
         ChangeOfClasses,
-        add=add or [],
+        add=names_in(*add or []),
         rename=dict(_pairs(rename, "--rename OLD=NEW")),
         merge=dict(_pairs(merge, "--merge FROM=INTO")),
         remove=remove or [],

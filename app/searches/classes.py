@@ -1,5 +1,6 @@
 """The classes of a search that sorts, and the ways in which a person changes them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -16,16 +17,21 @@ from .settings import Input
 NONE_OF_THESE = "none of these"  # always there, so whoever gives it as a name means that
 
 _QUOTED = 3
+_ON_A_LINE = re.compile(r'\s*"([^"]+)"\s*(?=[,\t]|$)|([^,\t]+)')
 
 
 def is_none(name: str | None) -> bool:
-    return name is not None and name.casefold().strip("()") == NONE_OF_THESE
+    return name is not None and _spaced(name).casefold().strip("()") == NONE_OF_THESE
+
+
+def _spaced(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).replace("\ufeff", " ").split())
 
 
 @lru_cache(MAX_CLASSES)
 def tidy_name(name: str) -> str:
     """One spelling for names that look the same."""
-    name = " ".join(unicodedata.normalize("NFC", name).split())
+    name = _spaced(name)
     if not name:
         raise ValueError("a class needs a name")
     if len(name) > MAX_CLASS_NAME_LENGTH:
@@ -33,6 +39,18 @@ def tidy_name(name: str) -> str:
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise ValueError("a class's name cannot hold control characters")
     return name
+
+
+def names_in(*lists: str) -> list[str]:
+    """Read lists as people type them, by the rule that the page has in `names.js`.
+
+    A name is on each line or, on a single line, between commas, where quotes keep one whole.
+    """
+    names: list[str] = []
+    for text in lists:
+        lines = re.split(r"[\r\n]+", text.strip())
+        names += lines if len(lines) > 1 else map("".join, _ON_A_LINE.findall(lines[0]))
+    return [name for name in names if name.strip()]
 
 
 ClassName = Annotated[
@@ -58,9 +76,8 @@ class Classes(BaseModel, frozen=True):
     """Names that differ only in case are one name."""
 
     names: tuple[str, ...] = ()
-    renamed: dict[
-        str, str
-    ] = {}  # from each former name, so that a late label still finds its class
+    # From each former name, so that a late label still finds its class.
+    renamed: dict[str, str] = {}
     change: str = ""  # what made this list from the one before: "the adding of “fox”"
 
     @cached_property
@@ -68,7 +85,7 @@ class Classes(BaseModel, frozen=True):
         return {name: place for place, name in enumerate(self.names)}
 
     def find(self, name: str) -> str | None:
-        return self._by_spelling.get(unicodedata.normalize("NFC", name).casefold())
+        return self._by_spelling.get(_spaced(name).casefold())
 
     def require(self, name: str) -> str:
         """Return the class that has this name, or last had it."""

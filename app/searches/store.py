@@ -123,15 +123,11 @@ class SearchStore:
 
     def find(self, which: str | None) -> str:
         """Return the id of the search with this id or name, or of the only one."""
-        records = [self.get(search_id) for search_id in self.page(-1, 0)[0]]
-        fitting = [record for record in records if record.id == which] or [
-            record
-            for record in records
-            if which is None or record.settings.title.lower() == which.lower()
-        ]
+        ids = self.page(-1, 0)[0]
+        fitting = ids if which is None else [which] if which in ids else self.called(which)
         if len(fitting) == 1:
-            return fitting[0].id
-        if not records:
+            return fitting[0]
+        if not ids:
             raise NotFoundError("This folder has no search yet.")
         how_many = f"{len(fitting)} searches" if fitting else "no search"
         which_ones = f" called {which!r}" if which else ""
@@ -139,6 +135,11 @@ class SearchStore:
             f"This folder has {how_many}{which_ones}. "
             "Name one by its id, as `morelike searches` lists them."
         )
+
+    def called(self, name: str) -> list[str]:
+        """Return the ids of the searches with this name, in any case."""
+        ids = self.page(-1, 0)[0]
+        return [each for each in ids if self.get(each).settings.title.lower() == name.lower()]
 
     def has_audit(self, search_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM audits WHERE search = ?", [search_id]))

@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field
 from ..errors import ConflictError
 from ..exports.listings import as_csv
 from ..learning.sorting.verdicts import NONE, UNSORTED, Sorted, turns
-from ..searches.classes import ClassChange, ClassName
+from ..searches.classes import ClassChange, ClassName, names_in
+from ..searches.labels import clock
 from ..searches.new_labels import NewLabel
 from ..searches.search import Search
 from ..searches.settings import Input, Key, PathText
@@ -27,6 +28,7 @@ __all__ = [
     "Confusion",
     "FromFolders",
     "as_csv",
+    "names_in",
 ]
 
 Exact = Annotated[
@@ -70,6 +72,14 @@ class Confusion(BaseModel):
 
 
 class Classifying(UseCases):
+    def require_new_name(self, name: str) -> None:
+        """For whoever will find a search by its name again, which fails once two have it."""
+        if name and self._searches.store.called(name):
+            raise ConflictError(
+                f"There is a search called {name!r} already. Choose another name, or carry on "
+                "with that one: `morelike classes --from-folders` labels its new pictures."
+            )
+
     def list_classes(self, search_id: str, exact: Exact = False) -> ClassCounts:
         """Every class in order, with the number of its images."""
         search = as_sorting(self._searches.open(search_id))
@@ -102,12 +112,13 @@ class Classifying(UseCases):
 
     def label_by_folders(self, search_id: str, body: FromFolders) -> ClassesChanged:
         """Give each image that has no label its subfolder's class. It is one round, to undo."""
+        began = clock()  # a label that is given meanwhile is newer, and stays
         searches, search = self._searches, as_sorting(self._searches.open(search_id))
         sources = ClassSources(from_folders=body.parent)
         _, found = first_labels(sources, self._collection, search.scope)
         rows = self._catalog.rows_of(list(found))
         labels = [
-            NewLabel.model_validate({"image": image, "class": name})
+            NewLabel.model_validate({"image": image, "class": name, "made_at": began})
             for image, name in found.items()
             if rows[image] not in search.labels
         ]

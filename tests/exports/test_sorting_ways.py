@@ -84,7 +84,7 @@ def test_commands_start_a_sorting_list_its_doubts_and_change_its_classes(run, im
         "-s",
         run("sort", "--labels", labels, "--class", "=pink", "--name", "x").out.decode().strip(),
     )
-    assert "already" in run("sort", "--class", "a", "--name", "X").err
+    assert "already" in run("sort", "--class", "a", "--name", " X ").err
     assert "1 label may be wrong" in images.resume("x").progress().message
     doubted = table(run("doubts", *which), "path", "class", "suggestion")
     assert doubted == [("red/3.jpg", "blue", "red")]
@@ -95,9 +95,10 @@ def test_commands_start_a_sorting_list_its_doubts_and_change_its_classes(run, im
     assert table(merged, "class", "total") == [("'=pink", "0"), ("blue", "13"), ("warm", "5")]
     assert len(table(run("classes", *which, "--undo"), "class")) == 4
 
-    by_example = run(
-        "sort", "--example", "a=red/0.jpg", "--from-folders", ".", "--in-folder", "blue"
-    )
+    given = "--example", "a=red/0.jpg", "--class", 'deer,"fox, red"', "--class", "b, c\nDeer"
+    by_example = run("sort", *given, "--from-folders", ".", "--in-folder", "blue")
+    names = images.resume(by_example.out.decode().strip()).state().classes
+    assert names == ["deer", "fox, red", "b, c", "a", "blue"]
     assert images.resume(by_example.out.decode().strip()).labels() == {
         path: "blue" for path in said if tint(path) == "blue"
     } | {"red/0.jpg": "a"}
