@@ -12,7 +12,8 @@ from .vectors import Generated, path_of, row_of
 
 _CLASSES, _ROUNDS = 100, 7
 _LABELS = (150, 500, 1000, 2000, 20_000)
-_ASKED = ("classes", "results?class=0&by=model", "doubts", "results?order=least_sure&exact=true")
+_WHICH = ("median", "90th percentile", "slowest")
+_ASKED = ("classes", "doubts", "results?order=least_sure&exact=true")
 
 
 class Sorter:
@@ -27,6 +28,9 @@ class Sorter:
         table = "path,class\n" + "".join(f"{path_of(r)},{self._classes[r]}\n" for r in rows)
         parsed(server.http.post(f"{self.url}/labels/import", content=table))
         self._batch = server.get(f"{self.url}/batch")["items"]
+
+    def first_page(self, name: int, order: str) -> None:
+        self._server.get(f"{self.url}/results", order=order, by="model", **{"class": name})
 
     def round(self) -> None:
         """Post the labels, get the next batch, and get the 100 least sure."""
@@ -46,6 +50,13 @@ def measure_sorting(made: Generated) -> None:
             user = Sorter(server, made, labels)
             taken = np.median([seconds(user.round) for _ in range(_ROUNDS)])
             beside_a_pass(f"a round, up to {labels:,} labels", float(taken))
-            for asked in _ASKED if labels in (500, 20_000) else ():
-                beside_a_pass(f"  {asked}", seconds(partial(server.get, f"{user.url}/{asked}")))
+            if labels in (500, 20_000):
+                for order in ("surest", "least_sure"):
+                    pages = [seconds(partial(user.first_page, n, order)) for n in range(_CLASSES)]
+                    for which, taken in zip(_WHICH, np.quantile(pages, [0.5, 0.9, 1]), strict=True):
+                        beside_a_pass(f"  a class's first page, {order}, {which}", float(taken))
+                    user.round()  # so that nothing is sorted already
+                for asked in _ASKED:
+                    taken = seconds(partial(server.get, f"{user.url}/{asked}"))
+                    beside_a_pass(f"  {asked}", taken)
             parsed(server.http.delete(user.url))

@@ -9,10 +9,12 @@ import numpy as np
 import scipy
 
 from ...arrays import Floats, Rows
+from ..kernel import Reals
 
 _SHARPNESSES, _SPREAD = np.geomspace(1.5, 64, 28), 0.55  # the prior's, in the logarithm
 _SLIP_RATES = np.array([0.003, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3])
-# Each such share of slips is e times less likely, or a hard task's mistakes would pass for slips.
+# For the confidence, each such share of slips is e times less likely. Otherwise a hard task's
+# mistakes would pass for slips.
 _USUAL_SLIPS = 0.02
 # An image's best score and its likeness to a label add up to more than this, if its class has one.
 _FAMILIAR, _STEEPNESS = 1, 6
@@ -36,13 +38,26 @@ class Calibration:
         return confidence
 
 
+@dataclass(frozen=True)
+class Slips:
+    rate: float  # the share of the labels that seem to be wrong
+    sharpness: float  # of the softmax, given that
+
+    def doubts(self, held_out: Floats, classes: Rows, seen: int) -> Floats:
+        """The chance that each label is wrong, when `seen` columns have labels."""
+        right = chances_of(held_out, self.sharpness)[np.arange(len(classes)), classes]
+        wrong = self.rate / max(seen - 1, 1) * (1 - right)
+        doubts: Floats = wrong / (wrong + (1 - self.rate) * right)
+        return doubts
+
+
 def chances_of(scores: Floats, sharpness: float) -> Floats:
     chances: Floats = scipy.special.softmax(sharpness * scores, axis=1)
     return chances
 
 
-def calibrate(held_out: Floats, classes: Rows, labelled: Rows) -> tuple[Calibration, float]:
-    """Also return the share of labels that are slips. `labelled` counts each column's labels.
+def calibrate(held_out: Floats, classes: Rows, labelled: Rows) -> tuple[Calibration, Slips]:
+    """`labelled` counts each column's labels.
 
     `held_out` is −∞ in the columns that nothing speaks for.
     """
@@ -56,15 +71,16 @@ def calibrate(held_out: Floats, classes: Rows, labelled: Rows) -> tuple[Calibrat
     )[..., None]
     given = (1 - _SLIP_RATES) * right + _SLIP_RATES * (1 - right) / max(seen - 1, 1)
     usual = 0.94 * (min(known, 50) + 12) ** 0.75  # the more classes, the closer their scores
-    prior = np.add.outer(
-        (np.log(_SHARPNESSES / usual) / _SPREAD) ** 2 / 2, _SLIP_RATES / _USUAL_SLIPS
-    )
-    belief = scipy.special.softmax(np.log(given).sum(axis=1) - prior)
-
+    likely = np.log(given).sum(axis=1) - (np.log(_SHARPNESSES / usual)[:, None] / _SPREAD) ** 2 / 2
+    sharpness = _posterior_means(likely - _SLIP_RATES / _USUAL_SLIPS).sharpness
     missed = (np.count_nonzero(own) + 1) / (len(own) + 5)
+    return Calibration(sharpness, float(missed**3 / 3), _unseen(labelled)), _posterior_means(likely)
+
+
+def _posterior_means(log_belief: Reals) -> Slips:
+    belief = scipy.special.softmax(log_belief)
     sharpness = np.exp(belief.sum(axis=1) @ np.log(_SHARPNESSES))
-    found = Calibration(float(sharpness), float(missed**3 / 3), _unseen(labelled))
-    return found, float(belief.sum(axis=0) @ _SLIP_RATES)
+    return Slips(float(belief.sum(axis=0) @ _SLIP_RATES), float(sharpness))
 
 
 def _unseen(labelled: Rows) -> float:

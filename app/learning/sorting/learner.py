@@ -14,7 +14,7 @@ from ...arrays import Floats, Rows
 from ..concept import Concept
 from ..options import Options
 from ..space import Points
-from .calibration import Calibration, calibrate
+from .calibration import Calibration, Slips, calibrate
 from .names import Names
 from .ridge import fit_ridge
 from .sorter import Sorter, known_columns
@@ -56,7 +56,7 @@ class ClassEvidence:
 @dataclass(frozen=True, eq=False)
 class Fit:
     sorter: Sorter
-    slip_rate: float  # the share of the labels that seem to be wrong
+    slips: Slips
     held_out: Callable[[Rows], Floats]  # scores some labels' images, each as if it had no label
 
 
@@ -89,7 +89,7 @@ def learn(
     if not count:
         nothing = np.zeros((0, columns), np.float32)
         sorter = Sorter(basis, nothing, names, _TRUST, Calibration(0, 0, 1), labelled)
-        return Fit(sorter, 0, lambda _: nothing)
+        return Fit(sorter, Slips(0, 0), lambda _: nothing)
 
     def taught(places: Rows) -> tuple[Points, Floats]:
         points = source.points(evidence.rows[places])
@@ -107,10 +107,10 @@ def learn(
     some = np.sort(rng.permutation(np.flatnonzero(spare))[:_MOST_CALIBRATING])
     (predicted, targets), classes = ridge.held_out(some), evidence.classes[some]
     trust = _trust(*split(targets - predicted)) if names else 0.0
-    calibration, slip_rate = calibrate(scores_of(predicted, targets), classes, evidence.labelled)
+    calibration, slips = calibrate(scores_of(predicted, targets), classes, evidence.labelled)
     by_labels, by_names = split(ridge.coefficients)
     sorter = Sorter(basis, by_labels - trust * by_names, names, trust, calibration, labelled)
-    return Fit(sorter, slip_rate, lambda places: scores_of(*ridge.held_out(places)))
+    return Fit(sorter, slips, lambda places: scores_of(*ridge.held_out(places)))
 
 
 def _kernel(

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...arrays import Floats, Rows
 from ..parallel import in_chunks
-from .calibration import chances_of
 from .learner import ClassEvidence, Fit
 
 LEAST_LABELS = 3  # of a class, or the others cannot know what it looks like
@@ -22,16 +21,11 @@ class Review:
 
 def review(fit: Fit, evidence: ClassEvidence) -> Review:
     sorter, given, labelled = fit.sorter, evidence.classes, evidence.labelled
-    slip = fit.slip_rate / max(int(np.count_nonzero(labelled)) - 1, 1)
 
     def judge(chunk: slice) -> Floats:
         places = np.arange(len(given))[chunk]
         scores = fit.held_out(places)
-        right = chances_of(scores, sorter.calibration.sharpness)[
-            np.arange(len(places)), given[places]
-        ]
-        wrong = slip * (1 - right)
-        doubts = wrong / (wrong + (1 - fit.slip_rate) * right)
+        doubts = fit.slips.doubts(scores, given[places], int(np.count_nonzero(labelled)))
         return np.stack([sorter.best(scores), doubts], axis=1, dtype=np.float32)
 
     taken_for, doubts = in_chunks(judge, len(given), 2).T
