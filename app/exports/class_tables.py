@@ -1,12 +1,9 @@
 """Tables with a row for every image: of one search, or of several side by side."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,18 +48,20 @@ class Table:
     files: Presence
 
     def as_csv(self) -> Iterator[bytes]:
-        headings, header = ["row", "path", *self.columns, *_FACTS], io.StringIO()
-        csv.writer(header, lineterminator="").writerow(map(as_text_cell, headings))
-
-        def lines(number: int, page: _Page) -> Iterator[tuple[object, ...]]:
-            page["row"] = range(number * _ROWS_AT_ONCE, len(self.rows))
-            page["path"] = map(as_cell, page["path"])
+        """The csv module looks at every character, which would take as long as all the rest."""
+        headings = ["row", "path", *self.columns, *_FACTS]
+        yield from as_csv(",".join(_quoted(list(map(as_text_cell, headings)))), ())
+        numbers = map(str, count())
+        for page in self._pages(_cell):
+            page["row"] = list(islice(numbers, len(page["path"])))
+            page["path"] = list(map(as_cell, page["path"]))
+            page["trigger"] = list(map(str, page["trigger"]))
+            page["taken_at"] = [time or "" for time in page["taken_at"]]
             for name, spell in _SPELLINGS.items():
-                page[name] = map(cache(spell), page[name])  # they repeat
-            return zip(*map(page.__getitem__, headings), strict=False)
-
-        pages = map(lines, count(), self._pages(_cell))
-        return as_csv(header.getvalue(), chain.from_iterable(pages))
+                spelt = {value: spell(value) for value in set(page[name])}  # they repeat
+                page[name] = list(map(spelt.__getitem__, page[name]))
+            lines = zip(*(_quoted(page[name]) for name in headings), strict=True)
+            yield ("\r\n".join(map(",".join, lines)) + "\r\n").encode()
 
     def records(self) -> Iterator[dict[str, Any]]:
         return chain.from_iterable(self._pages_of_records())
@@ -109,6 +108,13 @@ class Table:
 
 def _cell(value: object) -> str:
     return as_text_cell(value) if isinstance(value, str) else "" if value is None else str(value)
+
+
+def _quoted(cells: list[str]) -> list[str]:
+    """Spelling has left no line break in them."""
+    if "," not in (every := "".join(cells)) and '"' not in every:
+        return cells
+    return ['"' + c.replace('"', '""') + '"' if "," in c or '"' in c else c for c in cells]
 
 
 def _degrees(value: float | None) -> str:

@@ -22,6 +22,11 @@ FOLDERS = {"=red": "=red", "train": "Train", "sea/sky": "sea_sky"}
 EACH = 8
 TIED = [[f"red/{n}.jpg", f"copies/{n}.jpg"] for n in range(2, 5)]
 TIED += [[f"trap/{n}.jpg" for n in range(3)]]
+DETAILS = """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description
+ xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:exif="http://ns.adobe.com/exif/1.0/"
+ xmlns:dc="http://purl.org/dc/elements/1.1/" xmp:Rating="2" exif:GPSLatitude="1,20N"
+ exif:GPSLongitude="2,0E"><dc:subject><rdf:Bag><rdf:li>a, "b"</rdf:li></rdf:Bag></dc:subject>
+</rdf:Description></rdf:RDF>"""
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +97,23 @@ def test_every_picture_has_a_row_and_only_a_persons_come_back_as_labels(own, com
     )
     assert len({row["trigger"] for row in said.values() if row["folder"] == "trap"}) == 1
     assert len({row["trigger"] for row in said.values()}) == len(said) - 2
+
+
+def test_a_table_spells_names_and_details_as_the_list_of_matches_does(own):
+    odd = ['a,"b".jpg', "=1;=2.jpg", "two\nlines.jpg", "é/ x.jpg"]
+    for n, name in enumerate(odd):
+        save(own.folder / name, picture(80 + n, "red"))
+    shutil.copy(own.folder / odd[0], own.folder / "é" / "same, again|.jpg")
+    (own.folder / "=1;=2.jpg.xmp").write_text(DETAILS)
+    own.images.index()
+    own.finding.label(dict.fromkeys(odd, True))
+    own.finding.export(own.out, "table")
+    own.finding.export(own.out.with_suffix(".csv"))
+    every, matches = (table(f.read_bytes()) for f in (own.out, own.out.with_suffix(".csv")))
+    for path, match in matches.items():
+        assert all(every[path][name] == match[name] for name in match.keys() & every[path].keys())
+    details = [every[r"./=1\x3b=2.jpg"][name] for name in ("rating", "keywords", "latitude")]
+    assert details == ["2", 'a, "b"', "1.3333333"] and every[odd[0]]["copies"]
 
 
 def test_one_table_joins_searches_and_the_vectors_follow_its_rows(own, command):
