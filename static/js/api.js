@@ -50,6 +50,8 @@ async function request(method, url, body, signal) {
     if (time) setClock(time, sent);
     text = await response.text();
   } catch {
+    const isUnreadable = body instanceof Blob && (await body.slice(0, 1).text().then(() => false, () => true));
+    if (isUnreadable) throw new ApiError("The file has changed or moved since it was chosen. Choose it again.", 400);
     throw new ApiError("The server cannot be reached.", 0);
   }
   const isJson = response.headers.get("Content-Type")?.includes("json");
@@ -69,6 +71,8 @@ export async function startSearch(from) {
   const { id } = await post("/sessions", from);
   location.assign(searchUrl(id));
 }
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** Wraps a loader so that a slow, older answer is never shown over a newer one. */
 export function newestOnly(load, show) {

@@ -1,6 +1,6 @@
 // Comparing images for duplicates, which a page starts and then follows.
 
-import { get, post } from "./api.js";
+import { get, pause, post } from "./api.js";
 import { number, timeLeft } from "./words.js";
 
 const POLL_MS = 500;
@@ -22,7 +22,7 @@ export function progressWords(progress) {
 export async function followComparing(status, show) {
   while (status.state === "comparing") {
     show(status);
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await pause(POLL_MS);
     status = await duplicatesStatus();
   }
   return status;

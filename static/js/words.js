@@ -20,6 +20,13 @@ export const markedLater = (n) =>
   `${count(n, "picture was", "pictures were")} marked again elsewhere since. The later mark stands.`;
 export const notStored = (n) =>
   `${count(n, "mark was", "marks were")} not stored: elsewhere, the class was removed or the picture marked again.`;
+
+export function fileSize(bytes) {
+  const rounded = Number(bytes.toPrecision(3));
+  const power = Math.min(4, Math.max(1, Math.floor(Math.log10(rounded) / 3)));
+  return `${(rounded / 1000 ** power).toLocaleString()} ${["kB", "MB", "GB", "TB"][power - 1]}`;
+}
+
 export const fileName = (path) => path.split("/").at(-1);
 
 export const day = (iso) => new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium" });

@@ -119,6 +119,20 @@ class Tab:
         self.route(pattern, lambda route: held.append(route))
         return held
 
+    def delay_next_answer(self, pattern):
+        """The server answers at once, but the page hears of it only when the result is called."""
+        held = []
+        self.route(pattern, lambda route: held.append((route, route.fetch())), times=1)
+
+        def deliver():
+            route, response = self.until(lambda: held)[0]
+            with self.page.expect_event("requestfinished", lambda done: done == route.request):
+                route.fulfill(response=response)
+            self.page.evaluate("new Promise((done) => setTimeout(done, 50))")
+
+        deliver.wait = lambda: self.until(lambda: held)
+        return deliver
+
     def until(self, condition):
         """Wait for something outside the page, while the page's requests go on being routed."""
         for _ in range(PATIENCE_MS // 50):

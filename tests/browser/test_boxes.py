@@ -77,6 +77,53 @@ def test_a_box_is_drawn_corrected_and_undone(tab, taught):
     stored((30, 30, 60, 50))
 
 
+def test_a_new_box_loses_neither_to_a_late_list_nor_to_one_from_elsewhere(tab, taught):
+    tab.open(taught, "/results")
+    image = tab.ids()[0]
+    label = {"image": image, "label": "relevant", "boxes": [OUTLINE]}
+    taught.server.post(f"{taught.url}/labels", {"labels": [label]})
+    tab.come_back()
+    expect(tab("#grid .given")).to_have_count(1)
+
+    deliver = tab.delay_next_answer("**/results?*offset=0*")
+    tab.press("r", "d")
+    deliver.wait()
+    drag(tab, (0.1, 0.1), (0.2, 0.2))
+    deliver()
+    drag(tab, (0.1, 0.6), (0.2, 0.8))
+    tab.until(lambda: (10, 60, 10, 20, "drawn") in boxes_of(taught, image))
+    assert len(boxes_of(taught, image)) == 3
+
+
+def test_a_box_is_added_once_and_comes_back_with_its_mark(tab, taught):
+    tab.open(taught, "/results")
+    image = tab.ids()[tab.marks().index("")]
+    tab.tile(image).locator(".face").press("d")
+    spot(tab, 0, 0)
+    tab.press("a", "a")
+    expect(tab("#viewer .box")).to_have_count(1)
+    tab("#viewer [data-label=irrelevant]").click()
+    tab.until(lambda: taught.labels().get(image) == "irrelevant")
+    tab.press("u")
+    tab.until(lambda: boxes_of(taught, image) == [(38, 38, 25, 25, "drawn")])
+
+
+def test_match_does_not_bring_back_a_box_that_was_undone(tab, taught):
+    tab.open(taught, "/history?show=relevant")
+    image = tab.ids()[0]
+    tab.press("d")
+    drag(tab, (0.1, 0.1), (0.5, 0.5))
+    tab.press("v")
+    tab.use_tool(image, "irrelevant")
+    for boxes in (1, 0):
+        tab.press("u")
+        expect(tab("#grid .given")).to_have_count(boxes)
+    for tool in ("skip", "relevant"):
+        tab.use_tool(image, tool)
+        tab.until(lambda tool=tool: taught.labels()[image] == tool)
+    assert boxes_of(taught, image) == []
+
+
 def test_a_batch_keeps_its_boxes_and_confirms_only_accepted_outlines(tab, search):
     outline_the_batch(tab, search)
     tab.open(search)

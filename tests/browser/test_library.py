@@ -59,6 +59,12 @@ def test_the_overview_opens_groups_and_periods_and_starts_a_search(tab, library)
     tab("#opened").click()
     expect(tab("#grid .tile")).to_have_count(64)
 
+    deliver = tab.delay_next_answer("**/groups/999*")
+    tab.page.evaluate("import('/static/js/address.js').then(({ go }) => go({ group: 999 }))")
+    tab("#main-groups a").first.click()
+    deliver()
+    assert tab.page.url.endswith(f"group={groups[0]['id']}")
+
     tab("#main-groups button").first.click()
     labels = library.items(f"{tab.search_url}/labels")
     assert {each["image"] for each in labels} == {cover["id"] for cover in groups[0]["covers"]}
@@ -98,7 +104,12 @@ def test_keywords_are_previewed_written_and_undone(tab, library, reds):
     expect(tab("#keywords-words")).to_have_text(f"Done: {count} sidecars changed.")
     written = sidecars_in(library.root)
     assert (len(written), lists_in(written["red/0.jpg.xmp"])[0][-1]) == (count + 1, "<b>red")
+    deliver = tab.delay_next_answer("**/sessions/*/keywords")
+    tab.button("Preview again").press("Enter")
+    deliver.wait()
     tab("#undo-keywords").click()
+    tab.page.wait_for_timeout(300)
+    deliver()
     expect(tab("#keywords-words")).to_have_text(f"Undone: {count} sidecars changed back.")
     assert sidecars_in(library.root) == before
 
@@ -154,5 +165,10 @@ def test_new_matches_are_counted_and_reviewed_and_a_late_one_is_not_lost(tab, li
     tab.page.get_by_role("link", name="5 new pictures").click()
     expect(tab("#grid .tile")).to_have_count(5)
     expect(tab("#grid .face").last).to_have_accessible_name(re.compile("new/200.jpg.*green"))
+    other = tab.another()
+    other.open(sort)
+    expect(other("#new-tab")).to_be_attached()
     tab.button("Done").click()
     expect(tab("#empty h2")).to_have_text("No new pictures")
+    other.come_back()
+    expect(other("#new-tab")).not_to_be_attached()

@@ -44,6 +44,10 @@ def test_each_limit_says_what_it_leaves_as_it_is_typed(tab, library):
         expect(tab(f"#settings [name={name}] + #settings-error")).to_contain_text(said)
         tab(f"#settings [name={name}]").fill("")
     tab("[name=near]").fill("43.47° N, 11.88° E")
+    tab("[name=km]").fill("0")
+    tab.press("Enter")
+    expect(tab("[name=km] + #settings-error")).to_contain_text("Give a number")
+    tab("[name=km]").fill("")
     tab.press("Enter")
     expect(tab("#limit-words")).to_have_text(
         "Limited to dates from 6 May 2020 on, the camera “nikon”, 4 stars or more and 1 km around "
@@ -51,6 +55,26 @@ def test_each_limit_says_what_it_leaves_as_it_is_typed(tab, library):
         "rating or place."
     )
     tab.until(lambda: tab.paths() == ["red/5.jpg"])
+
+
+def test_a_late_count_is_dropped_and_a_limit_from_elsewhere_stands(tab, library):
+    search = Search(library)
+    tab.open(search)
+    deliver = tab.delay_next_answer("**/limits")
+    tab.press(",")
+    tab("[name=camera]").fill("canon")
+    deliver.wait()
+    tab.press("Escape", ",")
+    expect(tab("[name=camera]")).to_have_value("")
+    deliver()
+    assert tab("[data-leaves=camera]").text_content() == ""
+
+    library.http.patch(search.url, json={"scope": {"camera": "nikon"}}).raise_for_status()
+    tab.come_back()
+    expect(tab("#limit-words")).to_contain_text("nikon")
+    tab("[name=min_rating]").select_option("4")
+    tab.button("Save").click()
+    expect(tab("#limit-words")).to_contain_text("the camera “nikon” and 4 stars or more")
 
 
 def test_the_viewer_shows_the_details_and_limits_to_near_a_picture(tab, library):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 
 from playwright.sync_api import expect
@@ -25,6 +26,10 @@ def test_boxes_are_imported_exported_as_counted_and_taken_back(tab, photos, taug
     tab.button("Import").click()
     expect(tab("#detector-error")).to_contain_text("Nothing was imported")
     tab("[name=strip]").fill("D:\\traps")
+    os.utime(file, (1, 1))
+    tab.button("Import").click()
+    expect(tab("#detector-error")).to_contain_text("Choose it again")
+    tab("[name=file]").set_input_files(file)
     tab.button("Import").click()
     expect(tab("#detector-report")).to_contain_text("Imported 6 boxes on 6 pictures. 6 boxes are")
     expect(tab("#detector-report li")).to_have_text("<b>.jpg: No image has this path.")
@@ -44,3 +49,26 @@ def test_boxes_are_imported_exported_as_counted_and_taken_back(tab, photos, taug
     other.come_back()
     expect(other("#box-reason")).to_contain_text("No match has a box")
     expect(other("#box-download")).to_be_disabled()
+
+
+def test_a_double_click_takes_back_one_import_and_tiles_go_only_when_confirmed(tab, photos):
+    for n in range(2):
+        found = megadetector({f"red/{n}.jpg": [("1", 0.9, PATCH)]})
+        photos.http.post(f"/api/detections?name={n}.json", content=found).raise_for_status()
+    tiled = {"side": 512, "images": 9, "done": 9, "bytes": 2_500_000, "obstacle": None}
+    cost = {"side": 256, "images": 9, "seconds": 60, "bytes": 10**7}
+    tab.route("**/tiling", lambda route: route.fulfill(json=tiled))
+    tab.route("**/tiling/plan*", lambda route: route.fulfill(json=cost))
+    tab.page.goto(f"{photos.url}/regions")
+    tab.button("Take back 1.json").click()
+    expect(tab("#detector-imports li")).to_have_count(1)
+    tab.button("Take back 0.json").dispatch_event("click", {"detail": 2})
+
+    asked = []
+    tab.page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    tab("[name=side][value='256']").check()
+    tab.button("Tile anew at this size").click()
+    left = photos.get("/api/detections")["imports"]
+    assert len(left) == 1
+    photos.http.delete(f"/api/detections/{left[0]['id']}").raise_for_status()
+    assert "tiles of 9 pictures" in asked[0]

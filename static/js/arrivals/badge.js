@@ -35,4 +35,6 @@ export function newBadge(search) {
   return badge;
 }
 
-onCollectionChange(() => $$(".new-badge").forEach((badge) => counters.get(badge)()));
+const recountAll = () => $$(".new-badge").forEach((badge) => counters.get(badge)());
+onCollectionChange(recountAll);
+document.addEventListener("visibilitychange", () => document.hidden || recountAll());

@@ -21,8 +21,8 @@ function draw({ total, images }) {
   else if (!tab.isConnected) $(".tabs").append(tab);
 }
 
-const load = () => countNew(searchId).catch(() => ({ total: 0, images: null }));
-export const recountNew = newestOnly(load, draw);
+// After a failure the tab stays as it was.
+export const recountNew = newestOnly(() => countNew(searchId).catch(() => null), (counts) => counts && draw(counts));
 
 function follow() {
   if (!(arrived > MOST_RECOUNTED)) return recountNew();
@@ -37,3 +37,5 @@ onSearch("data", () => {
 });
 onSearch("settings", recountNew);
 onCollectionChange(() => search && follow());
+// A review elsewhere does not change the search.
+document.addEventListener("visibilitychange", () => tab.isConnected && !document.hidden && recountNew());

@@ -1,7 +1,7 @@
 // The group or period of the overview that is open. It lives in the URL.
 
 import { addressWith, go, parameter } from "../address.js";
-import { get } from "../api.js";
+import { get, pause } from "../api.js";
 import { $, el, icon } from "../dom.js";
 import { toast } from "../notices.js";
 
@@ -35,16 +35,21 @@ export function opener(what, attributes, ...children) {
 
 export const isOpen = () => Boolean(parameter("group") || parameter("period"));
 
+function openedPath() {
+  const kind = parameter("group") ? "group" : "period";
+  return `/overview/${kind}s/${encodeURIComponent(parameter(kind))}`;
+}
+
 /** Gives null if nothing is open, or if what was has gone. */
 export async function listOpened(range) {
   while (isOpen()) {
-    const path = parameter("group") ? `groups/${encodeURIComponent(parameter("group"))}` : `periods/${encodeURIComponent(parameter("period"))}`;
+    const path = openedPath();
     try {
-      return await get(`/overview/${path}`, range);
+      return await get(path, range);
     } catch (error) {
       if (!error.refused || error.status === 401) throw error;
-      if (error.status === 409) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-      else {
+      if (error.status === 409) await pause(RETRY_MS);
+      else if (path === openedPath()) {
         toast("That is no longer in the overview. Here are all the pictures.");
         history.replaceState(null, "", addressWith(CLOSED));
       }

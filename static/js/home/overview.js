@@ -1,7 +1,7 @@
 // The collection at a glance: its main groups, to open or to search from, and its timeline.
 
 import { parameter } from "../address.js";
-import { get, imageUrl, startSearch } from "../api.js";
+import { get, pictureUrl, startSearch } from "../api.js";
 import { $, el, icon, iconButton, showText } from "../dom.js";
 import { withKey } from "../once.js";
 import { status, statusKnown } from "../status.js";
@@ -28,7 +28,7 @@ export async function loadOverview() {
 
 function card(group) {
   const { id, images, covers, folder } = group;
-  const cover = (image) => el("img", { loading: "lazy", src: imageUrl(image.id, "thumbnail"), alt: "", onerror: ({ target }) => target.remove() });
+  const cover = (image) => el("img", { loading: "lazy", src: pictureUrl(image, "thumbnail"), alt: "", onerror: ({ target }) => target.remove() });
   const name = likeName(covers.map(({ path }) => fileName(path)));
   const onclick = () => startSearch(withKey("start", { name, examples: covers.map((image) => image.id) }));
   return el("li", { "data-group": id },
@@ -62,7 +62,7 @@ export function showOverview(overview, again) {
   if (state !== "ready") timer = setTimeout(() => document.hidden ? showOverview(overview, again) : again(), POLL_MS);
   const words = `${count(groups.length, "group")}, by ${byModel ? "subject" : "colour and texture"}`;
   showText($("#glance-words"), state === "building" ? "Looking for the main groups…" : words);
-  const now = { groups: JSON.stringify(groups), timeline: JSON.stringify([timeline, undated, parameter("period")]) };
+  const now = { groups: JSON.stringify(state !== "building" && groups), timeline: JSON.stringify([timeline, undated, parameter("period")]) };
   if (now.groups !== drawn.groups) drawGroups(overview);
   if (now.timeline !== drawn.timeline) showTimeline(overview);
   drawn = now;

@@ -6,7 +6,7 @@ import { $, showEmpty, showText } from "../dom.js";
 import { chanceOf } from "../search/chances.js";
 import { whenOpen } from "../search/frame.js";
 import { markingGrid } from "../search/marking-grid.js";
-import { flush } from "../search/outbox.js";
+import { afterMarks } from "../search/outbox.js";
 import { getProgress } from "../search/progress.js";
 import { SavedMarks } from "../search/saved-marks.js";
 import { onSearch, search } from "../search/search.js";
@@ -17,7 +17,7 @@ const marks = new SavedMarks();
 const grid = markingGrid($("#grid"), { marks, main: true, tools: ["relevant", "irrelevant"], chance: chanceOf });
 
 const show = newestOnly(
-  () => flush().then(() => Promise.all([listArrivals(), getProgress()])),
+  () => afterMarks(() => Promise.all([listArrivals(), getProgress()])),
   async ([list]) => {
     drawArrivals(list);
     showEmpty(list.total ? null : whyNothingIsNew(list));
@@ -30,11 +30,10 @@ const show = newestOnly(
 
 // Pictures stay where they are while someone reviews them.
 const showUnlessBusy = () => search && !grid.images.length && show();
-const showStoredMarks = () => marks.showStored(grid.images.map(({ id }) => id)).then(showUnlessBusy);
 
 offerReview(show);
-offerUndo(showStoredMarks);
-onSearch("elsewhere", showStoredMarks);
+offerUndo(() => marks.refresh().then(showUnlessBusy));
+onSearch("elsewhere", showUnlessBusy);
 onSearch("settings", show);
 onCollectionChange(showUnlessBusy);
 whenOpen(show);

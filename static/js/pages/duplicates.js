@@ -1,13 +1,14 @@
 // Identical files and edited copies, group by group.
 
 import { go, onAddressChange, parameter } from "../address.js";
-import { apiUrl, get, imageUrl, newestOnly } from "../api.js";
+import { apiUrl, get, newestOnly, pictureUrl } from "../api.js";
 import { $, el, showEmpty } from "../dom.js";
 import { compareAll, duplicatesStatus, followComparing, progressWords } from "../duplicates.js";
 import "../frame.js";
 import { loadPage, showPager } from "../pager.js";
 import { onCollectionChange, status as collection, statusKnown } from "../status.js";
-import { count, number } from "../words.js";
+import { suggestFolders } from "../suggestions.js";
+import { count, fileSize, number } from "../words.js";
 
 const PAGE_SIZE = 40;
 const COMPARED_UNASKED = 20_000; // about a minute's work
@@ -22,16 +23,10 @@ let drawn;
 
 const folders = () => ({ across: parameter("across"), to: parameter("to") });
 
-function fileSize(bytes) {
-  const power = Math.min(4, Math.max(1, Math.floor(Math.log10(bytes) / 3)));
-  const size = (bytes / 1000 ** power).toLocaleString(undefined, { maximumSignificantDigits: 3 });
-  return `${size} ${["kB", "MB", "GB", "TB"][power - 1]}`;
-}
-
 function card(file, frame, size) {
-  const { id, path, kind, flaws, width, height, bytes } = file;
+  const { path, kind, flaws, width, height, bytes } = file;
   const flawWords = flaws.join(", ").replace(/^./, (first) => first.toUpperCase());
-  frame.append(el("img", { src: imageUrl(id, size), alt: "", loading: "lazy" }));
+  frame.append(el("img", { src: pictureUrl(file, size), alt: "", loading: "lazy" }));
   return el(
     "li",
     { "data-kind": kind },
@@ -122,13 +117,7 @@ function drawForm() {
   $("#leaks").open ||= !$("#everywhere").hidden;
 }
 
-/** Offers the subfolders of what has been typed so far. */
-const offerFolders = newestOnly(
-  () => get("/folders", { parent: document.activeElement.value?.split("/").slice(0, -1).join("/"), limit: 200 }),
-  ({ items }) => $("#folders").replaceChildren(...items.map(({ path }) => el("option", { value: path }))),
-);
-
-for (const type of ["focusin", "input"]) form.addEventListener(type, offerFolders);
+[form.elements.across, form.elements.to].forEach(suggestFolders);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   go({ ...Object.fromEntries(new FormData(form)), page: null });

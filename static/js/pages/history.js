@@ -8,7 +8,7 @@ import { loadPage, showPager } from "../pager.js";
 import { whenOpen } from "../search/frame.js";
 import { offerImport } from "../search/import.js";
 import { markingGrid } from "../search/marking-grid.js";
-import { flush } from "../search/outbox.js";
+import { afterMarks } from "../search/outbox.js";
 import { SavedMarks } from "../search/saved-marks.js";
 import { onSearch, search, searchPath } from "../search/search.js";
 import { offerUndo } from "../search/undo.js";
@@ -58,7 +58,7 @@ async function listMarks(range) {
 }
 
 const show = newestOnly(
-  () => flush().then(() => loadPage(PAGE_SIZE, listMarks)),
+  () => afterMarks(() => loadPage(PAGE_SIZE, listMarks)),
   async (list) => {
     for (const choice of $$("#show input")) choice.checked = choice.value === filter();
     showEmpty(list.total ? null : EMPTY[filter()]);

@@ -13,7 +13,7 @@ import { PREFERENCES, aboutChances, chanceOf, roughly, wrongAndMissed } from "..
 import { whenOpen } from "../search/frame.js";
 import { whyLimitIsEmpty } from "../search/limit.js";
 import { markingGrid } from "../search/marking-grid.js";
-import { flush } from "../search/outbox.js";
+import { afterMarks } from "../search/outbox.js";
 import { getProgress } from "../search/progress.js";
 import { SavedMarks } from "../search/saved-marks.js";
 import { onSearch, refreshSearch, search, searchPath } from "../search/search.js";
@@ -81,10 +81,7 @@ const getCounts = () => getProgress({ withAudit: true });
 const recount = newestOnly(getCounts, drawCounts);
 
 const show = newestOnly(
-  async () => {
-    await flush();
-    return Promise.all([loadPage(pageSize(), listResults), getCounts()]);
-  },
+  () => afterMarks(() => Promise.all([loadPage(pageSize(), listResults), getCounts()])),
   async ([list, progress]) => {
     if (!progress.trained) Object.assign(list, { items: [], total: 0, page: 1 });
     const { items, offset, total } = (shown = list);

@@ -1,7 +1,8 @@
 // Drawing, moving and resizing boxes on a picture, by pointer or by key.
 
 import { el } from "../dom.js";
-import { boxWords, clamp, inside, place, resized } from "./boxes.js";
+import { toast } from "../notices.js";
+import { boxWords, clamp, inside, place, resized, sameBoxes } from "./boxes.js";
 
 const HANDLES = ["n", "s", "w", "e", "nw", "ne", "sw", "se"];
 const DRAG_PIXELS = { mouse: 4, pen: 6, touch: 10 };
@@ -104,6 +105,10 @@ export class BoxEditor {
     this.options.status.textContent = words;
   }
 
+  sayFull() {
+    toast(`A picture can have at most ${this.options.most} boxes.`);
+  }
+
   changed(words, byKey = false) {
     this.say(words);
     this.options.onChange?.(byKey);
@@ -132,7 +137,8 @@ export class BoxEditor {
     if (this.drag?.start.pointerId !== event.pointerId) return;
     const { start, from, box, edges, before, to } = this.drag;
     const far = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY);
-    if (to < 0 || (this.boxes === before && far < (DRAG_PIXELS[event.pointerType] ?? DRAG_PIXELS.mouse))) return;
+    if (this.boxes === before && far < (DRAG_PIXELS[event.pointerType] ?? DRAG_PIXELS.mouse)) return;
+    if (to < 0) return this.sayFull();
     const now = this.spot(event);
     const [across, down] = [now.x - from.x, now.y - from.y];
     if (!edges) return this.put(to, { ...box, x: box.x + across, y: box.y + down });
@@ -166,9 +172,15 @@ export class BoxEditor {
 
   /** A box in the middle of the screen, for the keys to move. */
   add() {
-    const [index, view] = [this.nextPlace, this.options.inView()];
-    if (index < 0 || this.drag || !this.layer.offsetWidth) return;
-    this.put(index, resized(view, view.width / 4, view.height / 4));
+    if (this.drag || !this.layer.offsetWidth) return;
+    const view = this.options.inView();
+    const box = drawn(resized(view, view.width / 4, view.height / 4));
+    // A second would hide under the first, and stay behind when that is moved.
+    const twin = this.boxes.findIndex((each) => sameBoxes([each], [box]));
+    if (twin >= 0) return this.choose(twin, { focus: true });
+    const index = this.nextPlace;
+    if (index < 0) return this.sayFull();
+    this.put(index, box);
     this.choose(index, { focus: true });
     this.changed(`Added a box, ${boxWords(this.boxes[index])}`, true);
   }

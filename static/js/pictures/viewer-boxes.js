@@ -1,6 +1,7 @@
 // The boxes on the picture in the viewer, and the tools that put them on its mark.
 
 import { $ } from "../dom.js";
+import { onPress } from "../keys.js";
 import { BoxEditor } from "./box-editor.js";
 import { sameBoxes } from "./boxes.js";
 
@@ -8,8 +9,8 @@ import { sameBoxes } from "./boxes.js";
 const KEY_PATIENCE_MS = 600;
 
 export class ViewerBoxes {
-  /** The {label, boxes} that this picture had before each change made here. */
-  earlier = [];
+  /** The {label, boxes} that this picture has had while on show, the present ones last. */
+  marksHad = [];
   timer = null;
 
   constructor(stage, inView) {
@@ -22,9 +23,10 @@ export class ViewerBoxes {
       onDraw: () => this.drawTools(),
     });
     $("#viewer-draw").addEventListener("click", () => this.toggle());
-    for (const action of ["add", "accept", "remove", "undo"]) {
-      $(`#box-${action}`).addEventListener("click", () => this[action]());
-    }
+    onPress($("#box-add"), () => this.editor.add());
+    onPress($("#box-remove"), () => this.editor.remove());
+    onPress($("#box-accept"), () => this.accept());
+    onPress($("#box-undo"), () => this.undo());
     addEventListener("pagehide", () => this.save());
     document.addEventListener("visibilitychange", () => this.save());
   }
@@ -42,7 +44,7 @@ export class ViewerBoxes {
   show(image, marks) {
     this.save();
     this.editor.cancel();
-    Object.assign(this, { image, marks, earlier: [] });
+    Object.assign(this, { image, marks, marksHad: [] });
     this.editor.choose(-1);
     this.follow();
   }
@@ -50,7 +52,9 @@ export class ViewerBoxes {
   /** Shows what the mark holds now, unless a change is under way. */
   follow() {
     const { editor, marks, image } = this;
-    if (!editor.drag && !this.timer) editor.show(marks?.boxesOf(image) ?? [], marks?.proposedFor(image));
+    const [last, label, boxes] = [this.marksHad.at(-1), marks?.labelOf(image), marks?.boxesOf(image) ?? []];
+    if (!last || last.label !== label || !sameBoxes(last.boxes, boxes)) this.marksHad.push({ label, boxes });
+    if (!editor.drag && !this.timer) editor.show(boxes, marks?.proposedFor(image));
   }
 
   drawTools() {
@@ -61,7 +65,7 @@ export class ViewerBoxes {
     // Not `disabled`, which would drop the focus of the button that was just pressed.
     $("#box-accept").setAttribute("aria-disabled", !proposed);
     $("#box-remove").setAttribute("aria-disabled", !boxes[chosen]);
-    $("#box-undo").setAttribute("aria-disabled", !this.earlier.length && !this.timer);
+    $("#box-undo").setAttribute("aria-disabled", this.marksHad.length < 2 && !this.timer);
   }
 
   toggle() {
@@ -84,34 +88,19 @@ export class ViewerBoxes {
     this.timer = null;
     const { marks, image, editor } = this;
     const boxes = editor.drag?.before ?? editor.boxes;
-    if (!sameBoxes(boxes, marks.boxesOf(image))) this.change(() => marks.setBoxes(image, boxes));
-  }
-
-  change(make) {
-    const { marks, image } = this;
-    this.earlier.push({ label: marks.labelOf(image), boxes: marks.boxesOf(image) });
-    make();
-  }
-
-  add() {
-    this.editor.add();
+    if (!sameBoxes(boxes, marks.boxesOf(image))) marks.setBoxes(image, boxes);
   }
 
   accept() {
     this.save();
-    if (!this.marks?.proposedFor(this.image)) return;
-    this.change(() => this.marks.accept([this.image]));
-    this.editor.say("Accepted the outline");
-  }
-
-  remove() {
-    this.editor.remove();
+    if (this.marks?.accept([this.image]).length) this.editor.say("Accepted the outline");
   }
 
   undo() {
     this.save();
-    const { label, boxes } = this.earlier.pop() ?? {};
-    if (!boxes) return;
+    if (this.marksHad.length < 2) return;
+    this.marksHad.pop();
+    const { label, boxes } = this.marksHad.at(-1);
     this.marks.set([this.image], label, () => boxes);
     this.editor.say("Took back the last change");
   }

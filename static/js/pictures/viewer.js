@@ -191,7 +191,7 @@ const arrow = (across, down) => (event) => {
   else if (across) step(across);
 };
 // While drawing, a key that is meant for a box must never take the whole mark off.
-const erase = () => (boxes.drawing ? boxes.remove() : mark(null));
+const erase = () => (boxes.drawing ? boxes.editor.remove() : mark(null));
 const takeBack = ({ shiftKey }) => shiftKey || boxes.undo();
 onKeys(dialog, {
   ArrowLeft: arrow(-1, 0),
@@ -203,7 +203,7 @@ onKeys(dialog, {
     grid.marks.toggle([shown], "relevant");
   },
   d: () => boxes.toggle(),
-  a: () => boxes.drawing && boxes.add(),
+  a: () => boxes.drawing && boxes.editor.add(),
   o: () => boxes.accept(),
   u: takeBack,
   "Control+z": takeBack,

@@ -23,7 +23,9 @@ async function takeBack({ id, name }) {
 
 function item(each) {
   const about = `${boxes(each.boxes)} on ${count(each.images, "picture")}, confidence ${each.min_confidence} or more. ${dateAndTime(each.created_at)}`;
-  const button = { type: "button", class: "button small", "aria-label": `Take back ${each.name}`, onclick: () => takeBack(each) };
+  // The second half of a double click would land on the import that has moved up.
+  const onclick = ({ detail }) => detail > 1 || takeBack(each);
+  const button = { type: "button", class: "button small", "aria-label": `Take back ${each.name}`, onclick };
   return el("li", {}, el("strong", {}, each.name), el("span", { class: "note" }, about), el("button", button, "Take back"));
 }
 

@@ -3,7 +3,7 @@
 import { get, newestOnly, put, remove } from "../api.js";
 import { $, $$, showText } from "../dom.js";
 import { onCollectionChange, poll, status, statusKnown } from "../status.js";
-import { count, duration, number } from "../words.js";
+import { count, duration, fileSize, number } from "../words.js";
 
 const BUSY_POLL_MS = 2000;
 
@@ -12,7 +12,6 @@ const choices = $$("[name=side]", form);
 const costs = new Map();
 let tiling, timer, costed;
 
-const size = (bytes) => (bytes < 1e6 ? "under 1 MB" : bytes < 1e9 ? `${number(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`);
 const chosen = () => Number(form.elements.side.value);
 
 function drawButton() {
@@ -21,20 +20,18 @@ function drawButton() {
   button.textContent = tiling.side ? "Tile anew at this size" : "Start tiling";
 }
 
-async function showCosts() {
+/** One at a time, as each is timed. It stops when the costs of a changed collection are asked for. */
+async function showCosts(collection) {
   for (const choice of choices) {
-    const words = $(".note", choice.parentNode);
-    try {
-      const cost = await get("/tiling/plan", { side: choice.value });
-      costs.set(cost.side, cost);
-      choice.disabled = !cost.images;
-      words.textContent = cost.images ? `${count(cost.images, "picture")}, about ${duration(cost.seconds)} and ${size(cost.bytes)}` : "No picture is large enough";
-    } catch (error) {
-      costed = null;
-      words.textContent = error.message;
-    }
+    const { error, ...cost } = await get("/tiling/plan", { side: choice.value }).catch((error) => ({ error }));
+    if (costed !== collection) return;
+    costs.set(Number(choice.value), cost);
+    choice.disabled = cost.images === 0;
+    const words = cost.images ? `${count(cost.images, "picture")}, about ${duration(cost.seconds)} and ${fileSize(cost.bytes)}` : "No picture is large enough";
+    $(".note", choice.parentNode).textContent = error?.message ?? words;
     drawButton();
   }
+  if ([...costs.values()].some(({ side }) => !side)) costed = null;
 }
 
 function draw(now) {
@@ -45,7 +42,7 @@ function draw(now) {
   const howFar = done < images ? `${number(done)} of ${count(images, "large picture")}` : count(images, "large picture");
   const rest = done < images && !isBusy ? "The others could not be read yet." : "New pictures get theirs as they come.";
   $("#tiling-now").hidden = !side;
-  if (side) showText($("#tiling-now p"), `Tiles of ${number(side)} pixels cover ${howFar}, and take ${size(bytes)}. ${isBusy ? "" : rest}`);
+  if (side) showText($("#tiling-now p"), `Tiles of ${number(side)} pixels cover ${howFar}, and take ${fileSize(bytes)}. ${isBusy ? "" : rest}`);
   $("#tiling-stop").textContent = isBusy ? "Stop, and delete the tiles" : "Delete the tiles";
   showText($("#tiling-obstacle"), obstacle);
   form.hidden = Boolean(obstacle);
@@ -55,7 +52,7 @@ function draw(now) {
   const collection = JSON.stringify([status.images, status.model.state]);
   if (!obstacle && costed !== collection) {
     costed = collection;
-    showCosts();
+    showCosts(collection);
   }
 }
 
@@ -69,15 +66,14 @@ async function change(request, thenFocus) {
   thenFocus?.focus();
 }
 
+const mayDelete = () =>
+  !tiling.done || confirm(`Delete the tiles of ${count(tiling.done, "picture")}? Making them again takes as long as it did.`);
+
 form.addEventListener("change", drawButton);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  change(put("/tiling", { side: chosen() }), $(":checked", form));
+  if (mayDelete()) change(put("/tiling", { side: chosen() }), $(":checked", form));
 });
-$("#tiling-stop").addEventListener("click", () => {
-  const isLoss = tiling.done > 0;
-  if (isLoss && !confirm(`Delete the tiles of ${count(tiling.done, "picture")}? Making them again takes as long as it did.`)) return;
-  change(remove("/tiling"), $("input:enabled", form));
-});
+$("#tiling-stop").addEventListener("click", () => mayDelete() && change(remove("/tiling"), $("input:enabled", form)));
 onCollectionChange(showTiling);
 showTiling();

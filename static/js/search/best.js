@@ -10,6 +10,7 @@ import { aboutChances, chanceOf, isBalanced } from "./chances.js";
 import { whyLimitIsEmpty } from "./limit.js";
 import { lineWords } from "./line.js";
 import { markingGrid } from "./marking-grid.js";
+import { afterMarks } from "./outbox.js";
 import { getProgress } from "./progress.js";
 import { SavedMarks } from "./saved-marks.js";
 import { search, searchPath } from "./search.js";
@@ -74,7 +75,7 @@ function drawCounts(progress) {
 marks.addEventListener("saved", newestOnly(getProgress, drawCounts));
 
 export const showBest = newestOnly(
-  () => Promise.all([get(`${searchPath}/results`, { limit: BEST }), getProgress()]),
+  () => afterMarks(() => Promise.all([get(`${searchPath}/results`, { limit: BEST }), getProgress()])),
   async ([{ items }, progress]) => {
     marks.learn(items);
     await grid.show(progress.trained ? items : [], { whole: true });

@@ -1,17 +1,14 @@
 // What the export dialogs of finding and of sorting share.
 
-import { $, el, showText } from "../dom.js";
+import { $, showLines, showText } from "../dom.js";
 import { count } from "../words.js";
 
 export const OUT_OF_REACH = "The folder is out of reach, so only lists can be exported.";
 
 /** `one` and `many` say what is left out: "match is", "matches are". */
 export function drawMissing({ missing, missing_paths: paths }, one, many) {
-  $("#export-missing").hidden = !missing;
-  $("#export-missing summary").textContent =
-    `${count(missing, one, many)} left out, because ${missing === 1 ? "its file is" : "their files are"} missing`;
-  const lines = paths.length < missing ? [...paths, "…"] : paths;
-  $("#export-missing ul").replaceChildren(...lines.map((line) => el("li", {}, line)));
+  const summary = `${count(missing, one, many)} left out, because ${missing === 1 ? "its file is" : "their files are"} missing`;
+  showLines($("#export-missing"), summary, paths, missing);
 }
 
 /** `offers` maps each download's name to [its size in words, why it cannot be had]. */

@@ -1,6 +1,6 @@
 // Importing labels from a CSV file, with a report of the rows that matched nothing.
 
-import { newKey, post } from "../api.js";
+import { newKey, pause, post } from "../api.js";
 import { $, showRows } from "../dom.js";
 import { notify } from "../notices.js";
 import { count, number } from "../words.js";
@@ -30,7 +30,7 @@ async function upload(file) {
       if (error.refused && (tries === 1 || error.status !== 401)) throw new Error(`Nothing was imported. ${error.message}`);
       if (tries === MOST_TRIES) throw new Error(`${error.message} ${NOT_KNOWN}`);
       notify("import", `${error.message} Trying the import again…`);
-      await new Promise((resolve) => setTimeout(resolve, tries * RETRY_STEP_MS));
+      await pause(tries * RETRY_STEP_MS);
     }
   }
 }

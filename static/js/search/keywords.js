@@ -89,6 +89,8 @@ function previewSoon(delay) {
 /** A request that fails may still have been carried out, so what follows is a new preview. */
 async function carryOut(path, body, doing) {
   const before = server.last_run?.id;
+  clearTimeout(timer);
+  timer = null;
   [busy, showsOutcome] = [true, false];
   previewed = null;
   $("#keywords-words").textContent = `${doing}…`;
@@ -98,6 +100,8 @@ async function carryOut(path, body, doing) {
     if (busy && run && !body.run && run.id !== before) $("#keywords-words").textContent = `${doing}: ${number(run.changed)} so far…`;
   }, POLL_MS);
   try {
+    // A preview that came after the outcome would be out of date.
+    await previewing;
     const report = await post(path, body);
     server = await get("/keywords");
     [busy, showsOutcome] = [false, true];

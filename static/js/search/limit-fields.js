@@ -1,7 +1,8 @@
 // The limits in the settings dialog. Each says what it would leave, while it is being typed.
 
-import { get, newestOnly, post } from "../api.js";
+import { get, post } from "../api.js";
 import { $, $$, el } from "../dom.js";
+import { suggestFolders } from "../suggestions.js";
 import { count, number, searchName } from "../words.js";
 import { search, searchId } from "./search.js";
 
@@ -26,6 +27,13 @@ let typing;
 const valueOf = (other) => JSON.stringify({ search: other.search, class: other.class ?? null });
 const chosenIn = (group) => [...new Set($$("select", group).map(({ value }) => value).filter(Boolean))];
 
+/** The searches that limit this one: each {search, class}, with its condition's kind, name and `gone`. */
+export function othersInUse() {
+  const others = [...(search.scope?.within ?? []), ...(search.scope?.not_within ?? [])];
+  const conditions = search.limit?.conditions.filter(({ kind }) => kind.endsWith("within")) ?? [];
+  return conditions.map((condition, at) => ({ ...condition, ...others[at] }));
+}
+
 function readNear() {
   const near = field("near");
   const [, north, pole, east, side] = near.value.match(DEGREES) ?? [];
@@ -37,18 +45,22 @@ function readNear() {
   return isPlace ? { latitude, longitude, km: Number(field("km").value || 1) } : near.value;
 }
 
+/** The limits that are set, or null if none is. */
+export function scopeOf(limits) {
+  const given = Object.entries(limits).filter(([, value]) => value !== null && value.length !== 0);
+  return given.length ? Object.fromEntries(given) : null;
+}
+
 export function readScope() {
   const text = ({ value }) => (value.trim() ? value : null);
-  const paths = field("paths").value.split("\n").filter((line) => line.trim());
   const stars = field("min_rating").value;
-  const given = [
-    ...TEXTS.map((name) => [name, text(field(name))]),
-    ["min_rating", stars ? Number(stars) : null],
-    ["near", readNear()],
-    ["paths", paths],
-    ...groups.map((group) => [group.dataset.others, chosenIn(group).map((value) => JSON.parse(value))]),
-  ].filter(([, value]) => value !== null && value.length !== 0);
-  return given.length ? Object.fromEntries(given) : null;
+  return scopeOf({
+    ...Object.fromEntries(TEXTS.map((name) => [name, text(field(name))])),
+    min_rating: stars ? Number(stars) : null,
+    near: readNear(),
+    paths: field("paths").value.split("\n").filter((line) => line.trim()),
+    ...Object.fromEntries(groups.map((group) => [group.dataset.others, chosenIn(group).map((value) => JSON.parse(value))])),
+  });
 }
 
 function leavesWords({ kind, images, no_value: dropped }, all) {
@@ -67,10 +79,11 @@ function showCounts(limit) {
 }
 
 // What is half typed may be refused. Saving says why.
-const recount = newestOnly(async () => {
+async function recount() {
   const scope = readScope();
-  return scope && post("/limits", scope).catch(() => null);
-}, showCounts);
+  const limit = scope && (await post("/limits", scope).catch(() => null));
+  if (JSON.stringify(scope) === JSON.stringify(readScope())) showCounts(limit);
+}
 
 /** A select for each chosen search, and one more for the next, if any is left. */
 function drawOthers(group, chosen) {
@@ -94,12 +107,10 @@ function listChoices() {
     return (other.classes ?? [null]).map((each) => [valueOf({ search: other.id, class: each }), name(each)]);
   });
   choices = new Map(named);
-  const inUse = [...(search.scope?.within ?? []), ...(search.scope?.not_within ?? [])];
-  const conditions = search.limit?.conditions.filter(({ kind }) => kind.endsWith("within")) ?? [];
-  conditions.forEach(({ name, gone }, at) => {
-    const value = valueOf(inUse[at]);
+  for (const { name, gone, ...other } of othersInUse()) {
+    const value = valueOf(other);
     if (!choices.has(value)) choices.set(value, `${name || "A search"}${gone ? " (deleted)" : ""}`);
-  });
+  }
 }
 
 function offerValues(category) {
@@ -150,14 +161,7 @@ export function showScope() {
   refreshChoices();
 }
 
-async function suggestFolders() {
-  const parent = field("folder").value.split("/").slice(0, -1).join("/");
-  const { items } = await get("/folders", { parent, limit: SUGGESTED });
-  $("#folder-names").replaceChildren(...items.map(({ path }) => el("option", { value: path })));
-}
-
-field("folder").addEventListener("focus", suggestFolders);
-field("folder").addEventListener("input", suggestFolders);
+suggestFolders(field("folder"));
 fields.addEventListener("input", () => {
   clearTimeout(typing);
   typing = setTimeout(recount, TYPING_MS);

@@ -1,14 +1,13 @@
 // The strip that says, on every page of a search, that it covers only a part of the collection.
 
-import { $, el, showText } from "../dom.js";
+import { $, showLines, showText } from "../dom.js";
 import { onPress } from "../keys.js";
 import { placeWords } from "../pictures/details.js";
 import { count, day, number } from "../words.js";
-import { VALUES } from "./limit-fields.js";
+import { VALUES, othersInUse } from "./limit-fields.js";
 import { changeSettings, onSearch, search, sorts } from "./search.js";
 
 const strip = $("#limit");
-const unmatchedLines = $("#limit-unmatched");
 /** Kept so that one click cannot lose a long list of paths. */
 let lifted = null;
 
@@ -20,14 +19,13 @@ function dateWords({ taken_from: from, taken_to: to }) {
   return from ? `dates from ${localDay(from)} on` : to && `dates up to ${localDay(to)}`;
 }
 
-function searchWords({ kind, name, gone }, { class: className }) {
+function searchWords({ kind, name, gone, class: className }) {
   const which = `${className ? "the class" : "the matches of"} ${name ? `“${name}”` : "another search"}`;
   return `${kind === "within" ? "" : "all but "}${which}${gone ? " (since deleted)" : ""}`;
 }
 
-function scopeWords(scope, limit) {
+function scopeWords(scope) {
   const { folder, paths, camera, min_rating: stars, keyword, near, detected } = scope;
-  const others = [...(scope.within ?? []), ...(scope.not_within ?? [])];
   const conditions = [
     folder && `the folder “${folder}”`,
     dateWords(scope),
@@ -37,7 +35,7 @@ function scopeWords(scope, limit) {
     keyword && `the keyword “${keyword}”`,
     near && `${near.km.toLocaleString()} km around ${placeWords(near)}`,
     detected && (detected === "*" ? "a detector's boxes" : `a detector's “${detected}” boxes`),
-    ...limit.conditions.filter(({ kind }) => kind.endsWith("within")).map((each, at) => searchWords(each, others[at])),
+    ...othersInUse().map(searchWords),
   ];
   return new Intl.ListFormat("en-GB").format(conditions.filter(Boolean));
 }
@@ -55,7 +53,7 @@ export function limitWords() {
     ? count(limit.outside, "marked picture lies", "marked pictures lie")
     : count(limit.outside, "marked match lies", "marked matches lie");
   return (
-    `Limited to ${scopeWords(scope, limit)}: ${number(limit.images)} of ${count(limit.of, "picture")}.` +
+    `Limited to ${scopeWords(scope)}: ${number(limit.images)} of ${count(limit.of, "picture")}.` +
     droppedWords(limit) +
     (limit.outside ? ` ${outside} outside, left out of the results.` : "")
   );
@@ -67,12 +65,6 @@ export const whyLimitIsEmpty = () =>
     ? ["No pictures lie within the limit", "Change it or lift it, at the top of this page."]
     : null;
 
-function drawUnmatched({ unmatched, unmatched_total: total }) {
-  $("summary", unmatchedLines).textContent = `${count(total, "line")} of the list matched nothing`;
-  const lines = unmatched.length < total ? [...unmatched, "…"] : unmatched;
-  $("ul", unmatchedLines).replaceChildren(...lines.map((line) => el("li", {}, line)));
-}
-
 function draw() {
   const { limit } = search;
   if (limit) lifted = null;
@@ -81,8 +73,8 @@ function draw() {
   showText($("#limit-words"), limitWords() ?? "The limit is lifted.");
   $("#change-limit").hidden = !limit;
   $("#lift-limit").textContent = limit ? "Lift the limit" : "Put it back";
-  unmatchedLines.hidden = !limit?.unmatched_total;
-  if (limit) drawUnmatched(limit);
+  const { unmatched = [], unmatched_total: total = 0 } = limit ?? {};
+  showLines($("#limit-unmatched"), `${count(total, "line")} of the list matched nothing`, unmatched, total);
 }
 
 onSearch("data", draw);

@@ -6,7 +6,7 @@ import { notify, toast } from "../notices.js";
 import { erase, keysUnder, read, write } from "../storage.js";
 import { markedLater, notStored } from "../words.js";
 import { forApi } from "./class-labels.js";
-import { accept, madeRound, overruled, searchId } from "./search.js";
+import { accept, madeRound, overruled, search, searchId } from "./search.js";
 
 const OUTBOX = ":outbox:";
 const TIMEOUT_MS = 30_000;
@@ -35,11 +35,11 @@ async function deliver(id, place) {
   const body = own.get(place) ?? read(place);
   if (!body) return;
   const answer = await post(`/sessions/${id}/labels`, body, AbortSignal.timeout(TIMEOUT_MS));
-  const { made_round, superseded, ...search } = answer;
+  const { made_round, superseded, ...state } = answer;
   if (own.has(place) || leftOver.has(place)) madeRound(made_round);
-  if (id === searchId) accept(search);
-  if (superseded.length) toast((search.classes ? notStored : markedLater)(superseded.length));
-  if (superseded.length && id === searchId) overruled(superseded);
+  if (id === searchId) accept(state);
+  if (superseded.length) toast((state.classes ? notStored : markedLater)(superseded.length));
+  if (superseded.length && id === searchId) overruled();
 }
 
 async function sendAll(id) {
@@ -73,7 +73,17 @@ export function flush(id = searchId) {
   return sending.get(id);
 }
 
-/** The same for every search. Never rejects. Gives whether anything was waiting. */
+/** What `load` gives once the server has every label. It is asked again if they changed meanwhile. */
+export async function afterMarks(load) {
+  const moment = () => `${lastSentAt} ${search?.revision}`;
+  for (;;) {
+    await flush();
+    const [before, answer] = [moment(), await load()];
+    if (moment() === before) return answer;
+  }
+}
+
+/** Flushes every search. Never rejects. Gives whether anything was waiting. */
 export async function flushAll() {
   const places = keysUnder("").filter((place) => place.includes(OUTBOX));
   const ids = new Set(places.map((place) => place.split(OUTBOX)[0]));

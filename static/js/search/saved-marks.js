@@ -1,33 +1,42 @@
 // Marks that go to the server as they are made: in the results and the history.
 
+import { newestOnly } from "../api.js";
 import { sameBoxes } from "../pictures/boxes.js";
 import { Marks, shots } from "../pictures/marks.js";
-import { send } from "./outbox.js";
+import { afterMarks, send } from "./outbox.js";
 import { onSearch, storedLabels } from "./search.js";
 
 export class SavedMarks extends Marks {
   /** In a second look, a mark also says that it has been checked. */
   confirms = false;
   confirmed = new Set();
+  listed = [];
+
+  /** Shows what the server has now. A box drawn over an outdated mark would replace those given elsewhere. */
+  refresh = newestOnly(
+    () => afterMarks(async () => [this.listed, await storedLabels(this.listed.map(({ id }) => id))]),
+    ([listed, labels]) => {
+      const stored = new Map(labels.map((each) => [each.image, each]));
+      for (const shot of listed) this.take(shot, stored.get(shot.id));
+      this.redraw();
+    },
+  );
 
   constructor() {
     super();
-    onSearch("overruled", (ids) => this.showStored(ids));
+    for (const name of ["overruled", "elsewhere"]) onSearch(name, this.refresh);
   }
 
-  /** Takes the labels that the server listed with these pictures. */
+  /** Takes the labels that the server listed with these pictures. Fetch them through `afterMarks`. */
   learn(images) {
-    for (const shot of images.flatMap(shots)) {
-      const label = shot.label ?? null;
-      const { boxes } = shot;
-      if (label !== this.labelOf(shot) || !sameBoxes(boxes, this.boxesOf(shot))) this.record(shot, label, { boxes });
-    }
+    this.listed = images.flatMap(shots);
+    for (const shot of this.listed) this.take(shot, shot);
   }
 
-  async showStored(ids) {
-    const stored = new Map((await storedLabels(ids)).map((each) => [each.image, each]));
-    for (const id of ids) this.record({ id }, stored.get(id)?.label, { boxes: stored.get(id)?.boxes });
-    this.redraw();
+  take(shot, { label = null, boxes } = {}) {
+    if (label === this.labelOf(shot) && sameBoxes(boxes, this.boxesOf(shot))) return;
+    this.dropped.delete(shot.id);
+    this.record(shot, label, { boxes });
   }
 
   async keep(images, made_at, boxes) {
@@ -38,8 +47,7 @@ export class SavedMarks extends Marks {
       await send(images.map((image) => ({ image: image.id, label: this.labelOf(image), made_at, confirm: confirm(image), ...newBoxes(image) })), "review");
     } catch (error) {
       for (const { id } of images) this.confirmed.delete(id);
-      this.learn(images);
-      this.redraw();
+      await this.refresh();
       throw error;
     }
     this.dispatchEvent(new Event("saved"));

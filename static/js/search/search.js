@@ -17,13 +17,13 @@ const otherTabs = new BroadcastChannel(`morelike:${searchId}`);
  * "data": `search` has new contents.  "settings": they were changed here.
  * "elsewhere": another tab or device changed something.  "gone": it was deleted.
  * "round": labels given here made a round, whose id the listener is given.
- * "overruled": marks were dropped as older than those stored; the listener is given the images' ids.
+ * "overruled": marks were dropped as older than those stored.
  */
 export const onSearch = (name, listener) => events.addEventListener(name, ({ detail }) => listener(detail ?? undefined));
 const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
 
 export const madeRound = (id) => id && emit("round", id);
-export const overruled = (ids) => emit("overruled", ids);
+export const overruled = () => emit("overruled");
 
 /** Takes the server's answer to a change made here. */
 export function accept(changed) {

@@ -51,7 +51,7 @@ function fieldMentioned(sentence) {
 export function showRefusal({ message, status }) {
   if (status !== 409 && status !== 422) return showError(null, message);
   const [, place = "", fault = message] = message.match(/^(\S+): (.*?\.)(?= \S+: |$)/s) ?? [];
-  const named = place.split(".").map(fieldNamed).find(Boolean);
+  const named = place.split(".").map(fieldNamed).findLast(Boolean);
   if (named) return showError(named, takenBy(named) ?? fault);
   const words = fault.replace(/\btaken_(from|to)\b/g, (name) => `“${titleOf(fieldNamed(name))}”`);
   showError(fieldMentioned(fault), words);

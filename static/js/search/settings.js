@@ -6,7 +6,7 @@ import { withKey } from "../once.js";
 import { status } from "../status.js";
 import { erase, keysUnder } from "../storage.js";
 import { count, searchName } from "../words.js";
-import { readScope, showScope } from "./limit-fields.js";
+import { readScope, scopeOf, showScope } from "./limit-fields.js";
 import { flush } from "./outbox.js";
 import { changeSettings, search, searchId, searchPath, tellOtherTabs } from "./search.js";
 import { clearError, showError, showRefusal, takenBy } from "./settings-errors.js";
@@ -57,10 +57,16 @@ export async function openSettings(firstField = "name") {
   field(firstField).focus();
 }
 
+/** The fields that differ, with null for those that are gone. */
+function edited(now, before) {
+  const names = Object.keys({ ...before, ...now }).filter((name) => JSON.stringify(now?.[name]) !== JSON.stringify(before?.[name]));
+  return Object.fromEntries(names.map((name) => [name, now?.[name] ?? null]));
+}
+
 /** Hands `use` only what was edited, so that changes made in another tab stand. */
 async function withEdits(use) {
-  const differs = (now, before) => JSON.stringify(now) !== JSON.stringify(before);
-  const edits = Object.fromEntries(Object.entries(readForm()).filter(([name, value]) => differs(value, opened[name])));
+  const edits = edited(readForm(), opened);
+  if ("scope" in edits) edits.scope = scopeOf({ ...search.scope, ...edited(edits.scope, opened.scope) });
   const wrong = [...form.elements].find(({ name, validity }) => validity.badInput || (name in edits && !validity.valid));
   if (wrong) return showError(wrong, takenBy(wrong) ?? wrong.validationMessage);
   try {
