@@ -24,11 +24,12 @@ def copied(browser, tmp_path_factory):
 
 def test_duplicates_are_found_compared_narrowed_and_downloaded(tab, copied):
     tab.home(copied)
+    tab.allow_failed_requests()
+    tab.lose_next_answer("**/api/duplicates")
     tab.page.get_by_role("link", name="Duplicates").click()
     expect(tab("#summary")).to_contain_text("2 groups, with 2 extra files")
     expect(tab("#groups [data-kind=best] .path")).to_have_text(["blue/2.jpg", "red/1.jpg"])
     assert faults(tab) == []
-    tab.allow_failed_requests()
     tab("#leaks summary").click()
     tab("[name=across]").fill("red")
     tab("[name=to]").fill("gren")

@@ -12,6 +12,7 @@ import { count, fileSize, number } from "../words.js";
 
 const PAGE_SIZE = 40;
 const COMPARED_UNASKED = 20_000; // about a minute's work
+const RETRY_MS = 1000;
 const KINDS = { best: "Best", identical: "Identical", edited: "Edited copy" };
 
 const form = $("#across");
@@ -105,6 +106,10 @@ async function update(asked = false) {
     const isQuick = status.uncompared <= COMPARED_UNASKED && collection.state === "ready";
     const starts = status.state === "idle" && status.uncompared && (asked || isQuick);
     drawStatus(await (starts ? compareAll(drawStatus) : followComparing(status, drawStatus)));
+  } catch (error) {
+    if (error.status !== 0) throw error;
+    // The comparing goes on without the connection.
+    return setTimeout(update, RETRY_MS);
   } finally {
     busy = false;
   }
