@@ -82,6 +82,7 @@ def test_only_suggestions_that_were_seen_become_labels_on_a_phone(new_tab, photo
     assert faults(tab) == []
     tab.page.get_by_role("option", name=other).tap()
     expect(tab("#tally-unseen")).to_be_visible()
+    assert tab("#tally-rest").evaluate("line => line.scrollWidth <= line.clientWidth")
     passed = int(tab("#rest-count").inner_text())
     tab("#submit").tap()
     tab.until(lambda: corrected in sorting.classes())
@@ -135,6 +136,23 @@ def test_a_refused_suggestion_is_not_stored_when_the_correction_loses_its_class(
     tab.button("Remove pink").click()
     expect(tab("#tally-unseen")).to_have_text(f"{len(group)} stay unmarked.")
     tab.press("Escape")
+
+    # A new class in a removed one's place is not its new name, and an undone merging is over.
+    tab.tile(0).click()
+    type_class(tab, "grey")
+    tab.tile(8).click()
+    type_class(tab, "teal")
+    expect(tab("#tally-marked")).to_have_text("2 marked.")
+    for route, body, marked in (
+        ("classes", {"add": ["plum"], "remove": ["teal"]}, "1 marked."),
+        ("classes", {"merge": {"grey": "plum"}}, "1 marked."),
+        ("undo", {}, "1 marked."),
+        ("classes", {"remove": ["grey"]}, "No corrections."),
+        ("classes", {"add": ["grey"]}, "No corrections."),
+    ):
+        photos.post(f"{sorting.url}/{route}", body)
+        tab.page.evaluate("import('/static/js/search/search.js').then((it) => it.catchUp())")
+        expect(tab("#tally-marked")).to_have_text(marked)
 
     # This class is removed on another device, and the page learns of it only by submitting.
     *_, last = suggested
