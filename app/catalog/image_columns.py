@@ -9,29 +9,29 @@ from .database import Database
 
 _NAMES = ["path", "id", "taken_at", "camera", "camera_serial", "rating", "keywords"]
 _NAMES += ["latitude", "longitude"]
+# One JSON array for each column is twice as quick to fetch as rows, but JSON would round the floats.
+_ARRAYS = [f"json_group_array(images.{name})" for name in _NAMES[:-2]]
+_ARRAYS += [f"'[' || lower(group_concat(quote({name}))) || ']'" for name in _NAMES[-2:]]
 # A cross join keeps the order of its left side.
-_FACTS = f"""
-    SELECT {", ".join(f"images.{name}" for name in _NAMES)}
-    FROM json_each(?) CROSS JOIN images ON row = value
-"""
+_FACTS = f"SELECT {', '.join(_ARRAYS)} FROM json_each(?) CROSS JOIN images ON row = value"
 _NOT_ONE_FILE = """
-    SELECT key FROM json_each(?) CROSS JOIN images ON row = value WHERE NOT present OR EXISTS (
-        SELECT 1 FROM files INDEXED BY files_by_image WHERE image = row AND secondary
-    )
+    SELECT row FROM images WHERE NOT present
+    UNION ALL SELECT image FROM files INDEXED BY files_secondary WHERE secondary AND image NOTNULL
 """
 
 
 def only_files_by_path(database: Database) -> Iterable[tuple[int, str]]:
     """Yield the row and path of every image that has exactly one file."""
-    return database.execute("""
-        SELECT row, path FROM images WHERE present
-        AND row NOT IN (SELECT image FROM files INDEXED BY files_secondary WHERE secondary)
-        ORDER BY path
-    """)
+    query = f"SELECT row, path FROM images WHERE present AND row NOT IN ({_NOT_ONE_FILE})"
+    return database.execute(f"{query} ORDER BY path")
 
 
-def image_columns(database: Database, rows: Rows) -> tuple[dict[str, list[Any]], Rows]:
-    """Return the columns, with keywords as JSON, and the positions that lack or have more files."""
-    wanted = [json.dumps(rows.tolist())]
-    columns = map(list, zip(*database.execute(_FACTS, wanted), strict=True))
-    return dict(zip(_NAMES, columns, strict=True)), database.integers(_NOT_ONE_FILE, wanted)
+def not_one_file(database: Database) -> Rows:
+    """Return the rows of the images that are missing, or have copies or companions."""
+    return database.integers(_NOT_ONE_FILE)
+
+
+def image_columns(database: Database, rows: Rows) -> dict[str, list[Any]]:
+    """Of at least one row. Each image's keywords are still JSON."""
+    [arrays] = database.execute(_FACTS, [json.dumps(rows.tolist())])
+    return dict(zip(_NAMES, map(json.loads, arrays), strict=True))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Rows
-from ..catalog.image_columns import image_columns
+from ..catalog.image_columns import image_columns, not_one_file
 from ..catalog.triggers import trigger_leaders
 from ..indexing.collection import Collection
 from ..learning.sorting.verdicts import UNSORTED, Sorted
@@ -92,10 +92,12 @@ class Table:
         triggers, (frames, leaders) = self.rows.copy(), trigger_leaders(database)
         in_one = np.isin(triggers, frames)
         triggers[in_one] = leaders[np.searchsorted(frames, triggers[in_one])]
+        is_unusual = np.isin(self.rows, not_one_file(database))
         spelt = {n: np.array([*map(spell, c.values)], object) for n, c in self.columns.items()}
         for start in range(0, len(self.rows), _ROWS_AT_ONCE):
             some = slice(start, start + _ROWS_AT_ONCE)
-            page, unusual = image_columns(database, rows := self.rows[some])
+            page = image_columns(database, rows := self.rows[some])
+            unusual = np.flatnonzero(is_unusual[some])
             page |= {name: [()] * len(rows) for name in _OTHER_FILES}
             for at, image in zip(unusual.tolist(), self.files.images(rows[unusual]), strict=True):
                 page["path"][at] = image.path
