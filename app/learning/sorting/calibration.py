@@ -8,14 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ...arrays import Floats, Rows
+from ...arrays import Floats, Mask, Rows
 from ..kernel import Reals
 
-_SHARPNESSES, _SPREAD = np.geomspace(1.5, 64, 28), 0.55  # the prior's, in the logarithm
+_SHARPNESSES = np.geomspace(1.5, 64, 28)
 _SLIP_RATES = np.array([0.003, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3])
-# For the confidence, each such share of slips is e times less likely. Otherwise a hard task's
-# mistakes would pass for slips.
-_USUAL_SLIPS = 0.02
+# A mistake is the model's or the label's, and priors decide. The confidence gives the model no
+# benefit of that doubt: each such share of slips is e times less likely. The doubts give the label
+# none. They hold the sharpness near this one, with this spread of its logarithm.
+_USUAL_SLIPS, _SPREAD = 0.02, 0.55
+SHARPNESS, _SPREAD_FOR_DOUBTS = 11, 0.3
 # An image's best score and its likeness to a label add up to more than this, if its class has one.
 _FAMILIAR, _STEEPNESS = 1, 6
 _UNSEEN_PER_SINGLE = 1 / 7  # classes that nobody has named, for each that has just one label
@@ -56,31 +58,39 @@ def chances_of(scores: Floats, sharpness: float) -> Floats:
     return chances
 
 
-def calibrate(held_out: Floats, classes: Rows, labelled: Rows) -> tuple[Calibration, Slips]:
-    """`labelled` counts each column's labels.
+def calibrate(held_out: Floats, classes: Rows, labelled: Rows, known: Mask) -> Calibration:
+    """`labelled` counts each column's labels, and `known` marks those that an image can get."""
+    held_out, telling = np.where(known, held_out, -np.inf), labelled[classes] > 1
+    usual = 0.94 * (min(int(known.sum()), 50) + 12) ** 0.75  # more classes have closer scores
+    prior = _around(usual, _SPREAD) - _SLIP_RATES / _USUAL_SLIPS
+    missed = (held_out.argmax(axis=1) != classes % len(known))[telling]
+    floor = float((missed.sum() + 1) / (len(missed) + 5)) ** 3 / 3
+    return Calibration(_posterior(held_out, classes, labelled, prior)[1], floor, _unseen(labelled))
 
-    `held_out` is −∞ in the columns that nothing speaks for.
-    """
-    seen, known = np.count_nonzero(labelled), int(np.isfinite(held_out[0]).sum())
+
+def find_slips(held_out: Floats, classes: Rows, labelled: Rows) -> Slips:
+    return Slips(*_posterior(held_out, classes, labelled, _around(SHARPNESS, _SPREAD_FOR_DOUBTS)))
+
+
+def _around(usual: float, spread: float) -> Reals:
+    return -((np.log(_SHARPNESSES / usual)[:, None] / spread) ** 2) / 2
+
+
+def _posterior(
+    held_out: Floats, classes: Rows, labelled: Rows, prior: Reals
+) -> tuple[float, float]:
+    """Return the means of the share of slips, and of the sharpness."""
     # Held out, a class's only label is bound to be missed, and says nothing of the other images.
-    telling = labelled[classes] > 1
+    telling, others = labelled[classes] > 1, max(int(np.count_nonzero(labelled)) - 1, 1)
     levels = (held_out - held_out.max(axis=1, keepdims=True))[telling]
     own = levels[np.arange(len(levels)), classes[telling]]
     right = np.stack(
         [np.exp(s * own) / np.exp(s * levels).sum(axis=1) for s in _SHARPNESSES.tolist()]
     )[..., None]
-    given = (1 - _SLIP_RATES) * right + _SLIP_RATES * (1 - right) / max(seen - 1, 1)
-    usual = 0.94 * (min(known, 50) + 12) ** 0.75  # the more classes, the closer their scores
-    likely = np.log(given).sum(axis=1) - (np.log(_SHARPNESSES / usual)[:, None] / _SPREAD) ** 2 / 2
-    sharpness = _posterior_means(likely - _SLIP_RATES / _USUAL_SLIPS).sharpness
-    missed = (np.count_nonzero(own) + 1) / (len(own) + 5)
-    return Calibration(sharpness, float(missed**3 / 3), _unseen(labelled)), _posterior_means(likely)
-
-
-def _posterior_means(log_belief: Reals) -> Slips:
-    belief = scipy.special.softmax(log_belief)
+    given = (1 - _SLIP_RATES) * right + _SLIP_RATES * (1 - right) / others
+    belief = scipy.special.softmax(np.log(given).sum(axis=1) + prior)
     sharpness = np.exp(belief.sum(axis=1) @ np.log(_SHARPNESSES))
-    return Slips(float(belief.sum(axis=0) @ _SLIP_RATES), float(sharpness))
+    return float(belief.sum(axis=0) @ _SLIP_RATES), float(sharpness)
 
 
 def _unseen(labelled: Rows) -> float:

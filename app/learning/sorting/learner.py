@@ -6,7 +6,7 @@ linear in its targets, so classes and guesses are fitted side by side, and mixed
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ...arrays import Floats, Rows
 from ..concept import Concept
 from ..options import Options
 from ..space import Points
-from .calibration import Calibration, Slips, calibrate
+from .calibration import Calibration, Slips, calibrate, find_slips
 from .names import Names
 from .ridge import fit_ridge
 from .sorter import Sorter, known_columns
@@ -56,7 +56,7 @@ class ClassEvidence:
 @dataclass(frozen=True, eq=False)
 class Fit:
     sorter: Sorter
-    slips: Slips
+    slips: Callable[[], Slips]
     held_out: Callable[[Rows], Floats]  # scores some labels' images, each as if it had no label
 
 
@@ -89,7 +89,7 @@ def learn(
     if not count:
         nothing = np.zeros((0, columns), np.float32)
         sorter = Sorter(basis, nothing, names, _TRUST, Calibration(0, 0, 1), labelled)
-        return Fit(sorter, Slips(0, 0), lambda _: nothing)
+        return Fit(sorter, lambda: Slips(0, 0), lambda _: nothing)
 
     def taught(places: Rows) -> tuple[Points, Floats]:
         points = source.points(evidence.rows[places])
@@ -100,16 +100,17 @@ def learn(
         return both[:, :columns], both[:, columns:] if names else np.zeros_like(both)
 
     def scores_of(predicted: Floats, targets: Floats) -> Floats:
-        scores = split(predicted)[0] + trust * split(targets - predicted)[1]
-        return np.where(known_columns(labelled, names, trust), scores, -np.inf)
+        return split(predicted)[0] + trust * split(targets - predicted)[1]
 
     ridge = fit_ridge(basis, taught, own, _NOISE_WITH_MEANS if means else _NOISE)
     some = np.sort(rng.permutation(np.flatnonzero(spare))[:_MOST_CALIBRATING])
     (predicted, targets), classes = ridge.held_out(some), evidence.classes[some]
     trust = _trust(*split(targets - predicted)) if names else 0.0
-    calibration, slips = calibrate(scores_of(predicted, targets), classes, evidence.labelled)
+    held_out, known = scores_of(predicted, targets), known_columns(labelled, names, trust)
+    calibration = calibrate(held_out, classes, evidence.labelled, known)
     by_labels, by_names = split(ridge.coefficients)
     sorter = Sorter(basis, by_labels - trust * by_names, names, trust, calibration, labelled)
+    slips = partial(find_slips, held_out, classes, evidence.labelled)
     return Fit(sorter, slips, lambda places: scores_of(*ridge.held_out(places)))
 
 

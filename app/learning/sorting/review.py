@@ -21,11 +21,12 @@ class Review:
 
 def review(fit: Fit, evidence: ClassEvidence) -> Review:
     sorter, given, labelled = fit.sorter, evidence.classes, evidence.labelled
+    slips = fit.slips()
 
     def judge(chunk: slice) -> Floats:
         places = np.arange(len(given))[chunk]
         scores = fit.held_out(places)
-        doubts = fit.slips.doubts(scores, given[places], int(np.count_nonzero(labelled)))
+        doubts = slips.doubts(scores, given[places], int(np.count_nonzero(labelled)))
         return np.stack([sorter.best(scores), doubts], axis=1, dtype=np.float32)
 
     taken_for, doubts = in_chunks(judge, len(given), 2).T

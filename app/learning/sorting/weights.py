@@ -11,10 +11,10 @@ import scipy
 from ...arrays import Block, Floats, Rows
 from ..space import Points, Space
 from ..weights import FIRST_MODEL_SHARE, is_mixed, with_model_share
-from .calibration import chances_of
+from .calibration import SHARPNESS, chances_of
 
 _FAVOURED = 4  # a family's blocks against the others', in a mixture that favours it
-_SHARPNESS, _SLIP = 11, 0.02
+_SLIP = 0.02
 # Batches pick what the usual mixture finds hard, so another must do clearly better: in log
 # likelihood, by a lead and by a share of the usual one's loss.
 _LEAD, _SHARE = 5, 0.1
@@ -32,7 +32,7 @@ def weigh(space: Space, points: Points, classes: Rows, gamma: float, noise: floa
         gram = np.exp(-gamma * np.tensordot(weights, distances, 1))
         inverse = np.linalg.inv(gram + noise * np.eye(len(gram), dtype=np.float32))
         held_out = targets - inverse @ targets / inverse.diagonal()[:, None]
-        right = np.vecdot(chances_of(held_out.astype(np.float32), _SHARPNESS), targets)
+        right = np.vecdot(chances_of(held_out.astype(np.float32), SHARPNESS), targets)
         losses.append(-np.log(right[telling] + _SLIP).sum())
     losses[0] -= _LEAD + _SHARE * abs(losses[0])
     return np.asarray(scipy.special.softmax(-np.array(losses)) @ mixtures, np.float32)
