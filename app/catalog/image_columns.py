@@ -9,7 +9,7 @@ from .database import Database
 
 _NAMES = ["path", "id", "taken_at", "camera", "camera_serial", "rating", "keywords"]
 _NAMES += ["latitude", "longitude"]
-# One JSON array for each column is twice as quick to fetch as rows, but JSON would round the floats.
+# A JSON array for each column is twice as quick to fetch as rows. `quote` keeps the floats whole.
 _ARRAYS = [f"json_group_array(images.{name})" for name in _NAMES[:-2]]
 _ARRAYS += [f"'[' || lower(group_concat(quote({name}))) || ']'" for name in _NAMES[-2:]]
 # A cross join keeps the order of its left side.
