@@ -27,6 +27,7 @@ export function fileSize(bytes) {
   return `${(rounded / 1000 ** power).toLocaleString()} ${["kB", "MB", "GB", "TB"][power - 1]}`;
 }
 
+export const unbroken = (words) => words.replaceAll(" ", "\u00a0");
 export const fileName = (path) => path.split("/").at(-1);
 
 export const day = (iso) => new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium" });

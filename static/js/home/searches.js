@@ -3,7 +3,7 @@
 import { get, imageUrl, newestOnly, searchUrl } from "../api.js";
 import { newBadge } from "../arrivals/badge.js";
 import { $, el, icon } from "../dom.js";
-import { classCount, day, matches, number, searchName } from "../words.js";
+import { classCount, day, matches, number, searchName, unbroken } from "../words.js";
 
 const AT_FIRST = 5;
 const MORE = 50;
@@ -15,7 +15,7 @@ function card(search) {
   const standIn = search.text ? el("q", { "aria-hidden": true }, search.text) : icon(search.classes ? "classes" : "search");
   const covers = search.covers.length ? search.covers.slice(0, 3).map(cover) : [standIn];
   const marked = search.classes ? `${classCount(search.classes.length)}, ${number(search.marked)}` : matches(search.marked);
-  const facts = `${marked} marked${search.limit ? " within its limit" : ""} · ${day(search.updated_at)}`;
+  const facts = `${marked} marked${search.limit ? " within its limit" : ""} · ${unbroken(day(search.updated_at))}`;
   return el("li", {},
     el("a", { class: "card", href: searchUrl(search.id) },
       el("span", { class: "covers" }, ...covers),

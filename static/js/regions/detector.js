@@ -4,7 +4,7 @@ import { get, newestOnly, post, remove } from "../api.js";
 import { $, el, showLines, showText } from "../dom.js";
 import { toast } from "../notices.js";
 import { onCollectionChange, poll, status, statusKnown } from "../status.js";
-import { count, dateAndTime, number } from "../words.js";
+import { count, dateAndTime, number, unbroken } from "../words.js";
 
 const CATEGORIES_SHOWN = 12;
 
@@ -22,7 +22,7 @@ async function takeBack({ id, name }) {
 }
 
 function item(each) {
-  const about = `${boxes(each.boxes)} on ${count(each.images, "picture")}, confidence ${each.min_confidence} or more. ${dateAndTime(each.created_at)}`;
+  const about = `${boxes(each.boxes)} on ${count(each.images, "picture")}, confidence ${each.min_confidence} or more. ${unbroken(dateAndTime(each.created_at))}`;
   // The second half of a double click would land on the import that has moved up.
   const onclick = ({ detail }) => detail > 1 || takeBack(each);
   const button = { type: "button", class: "button small", "aria-label": `Take back ${each.name}`, onclick };
@@ -34,7 +34,7 @@ const showImports = newestOnly(
   () => Promise.all([get("/detections"), statusKnown]),
   ([{ imports, categories }]) => {
     $("#detector-no-model").hidden = status.model.state !== "none";
-    const listed = categories.slice(0, CATEGORIES_SHOWN).map((each) => `${each.name} ${number(each.boxes)}`);
+    const listed = categories.slice(0, CATEGORIES_SHOWN).map((each) => `${each.name} (${number(each.boxes)})`);
     if (categories.length > listed.length) listed.push(`and ${count(categories.length - listed.length, "more category", "more categories")}`);
     showText($("#detector-categories"), listed.length && `Boxes in use: ${listed.join(", ")}.`);
     // Drawing the list anew would take the focus from its buttons.

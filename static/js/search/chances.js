@@ -1,7 +1,7 @@
 // Chances, and what follows from them, in words. They are estimates until an audit backs them.
 
 import { el } from "../dom.js";
-import { number, percent, range } from "../words.js";
+import { number, percent, range, unbroken } from "../words.js";
 import { progress } from "./progress.js";
 import { search } from "./search.js";
 
@@ -24,8 +24,6 @@ export const aboutChances = () => `% = ${progress.backed ? "" : "estimated "}cha
 export const roughly = (n) => (n < 0.005 ? "none" : n < 0.5 ? "under 1" : `about ${number(n)}`);
 
 export const expected = (what, backed) => `${backed ? "Expected" : "Estimated"} ${what}`;
-
-const unbroken = (words) => words.replaceAll(" ", "\u00a0");
 
 export const wrongAndMissed = (wrong, missed) => `${unbroken(`${wrong} wrong`)}, ${unbroken(`${missed} missed`)}`;
 

@@ -34,7 +34,7 @@ function scopeWords(scope) {
     stars === 0 ? "all but the rejected" : stars && `${count(stars, "star")}${stars < 5 ? " or more" : ""}`,
     keyword && `the keyword “${keyword}”`,
     near && `${near.km.toLocaleString()} km around ${placeWords(near)}`,
-    detected && (detected === "*" ? "a detector's boxes" : `a detector's “${detected}” boxes`),
+    detected && (detected === "*" ? "a detector’s boxes" : `a detector’s “${detected}” boxes`),
     ...othersInUse().map(searchWords),
   ];
   return new Intl.ListFormat("en-GB").format(conditions.filter(Boolean));
