@@ -7,7 +7,7 @@ import { loadPage, showPager } from "../pager.js";
 import { Seen } from "../pictures/seen.js";
 import { fromApi } from "../search/class-labels.js";
 import { whyLimitIsEmpty } from "../search/limit.js";
-import { flush } from "../search/outbox.js";
+import { afterMarks } from "../search/outbox.js";
 import { SavedMarks } from "../search/saved-marks.js";
 import { onSearch, refreshSearch, search } from "../search/search.js";
 import { offerUndo } from "../search/undo.js";
@@ -29,7 +29,7 @@ export function pictureList({ fetchList, whyEmpty, onListed, ...options }) {
   const grid = new SortingGrid($("#grid"), { ...options, marks, seen, onViewed: ({ id }) => seen.add([id]) });
 
   const show = newestOnly(
-    () => flush().then(() => Promise.all([loadPage(PAGE_SIZE, fetchList), recount()])),
+    () => afterMarks(() => Promise.all([loadPage(PAGE_SIZE, fetchList), recount()])),
     async ([list]) => {
       const items = list.items.map(fromApi);
       const why = !list.total && whyEmpty();
