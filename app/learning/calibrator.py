@@ -19,17 +19,28 @@ _COLLECTION_SIZES, _LEAST_CHANCES = (2000, 100_000), (0.001, 0.05)
 
 
 @dataclass(frozen=True)
-class Calibrator:
-    low: Floats  # (features,): beyond what it was fitted on, a feature counts as the limit
+class Networks:
+    low: Floats  # (inputs,): beyond what they were fitted on, a feature counts as the limit
     high: Floats
     layers: list[Floats]  # each (networks, inputs + 1, outputs), the biases last
 
-    def judge(self, profile: Profile) -> tuple[Curve, Outlook]:
-        values = np.clip(profile.features, self.low, self.high)
+    def __call__(self, features: Floats) -> Floats:
+        """Return their mean outputs, from as many of the first features as they take."""
+        values = np.clip(features[:, : len(self.low)], self.low, self.high)
         for layer in self.layers:
             sums = values @ layer[:, :-1] + layer[:, -1:]
             values = np.maximum(sums, 0)
-        odds, gains, good = sums.mean(axis=0).T
+        return np.asarray(sums.mean(axis=0))
+
+
+@dataclass(frozen=True)
+class Calibrator:
+    of_wholes: Networks
+    with_regions: Networks
+
+    def judge(self, profile: Profile) -> tuple[Curve, Outlook]:
+        networks = self.with_regions if profile.has_regions else self.of_wholes
+        odds, gains, good = networks(profile.features).T
         falling = scipy.optimize.isotonic_regression(
             scipy.special.expit(odds), weights=profile.counts, increasing=False
         ).x
@@ -40,12 +51,13 @@ class Calibrator:
 
     @classmethod
     def read(cls, path: Path) -> "Calibrator":
-        low, high, *layers = (np.array(a, np.float32) for a in json.loads(path.read_bytes()))
-        return cls(low, high, layers)
+        both = ([np.array(a, np.float32) for a in each] for each in json.loads(path.read_bytes()))
+        return cls(*(Networks(low, high, layers) for low, high, *layers in both))
 
     def write(self, path: Path) -> None:
         arrays = [
-            np.round(a.astype(float), 4).tolist() for a in (self.low, self.high, *self.layers)
+            [np.round(a.astype(float), 4).tolist() for a in (each.low, each.high, *each.layers)]
+            for each in (self.of_wholes, self.with_regions)
         ]
         path.write_text(json.dumps(arrays, separators=(",", ":")) + "\n")
 

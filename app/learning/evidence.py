@@ -41,6 +41,10 @@ class Evidence:
         """Those that have a label, or a start's box. None can stand for a random image."""
         return np.append(self.rows, self.example_rows)
 
+    @property
+    def has_boxes(self) -> bool:
+        return bool(self.boxes) or any(each.boxes is not None for each in self.examples)
+
     def only(self, positions: Rows) -> "Evidence":
         kept = np.sort(positions)
         return replace(self, rows=self.rows[kept], labels=self.labels[kept])

@@ -3,9 +3,10 @@
 Any change here needs a new calibrator: see benchmarks/chances/fit.py.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 
 from ..arrays import Floats, Rows
 from .concept import Concept
@@ -13,6 +14,9 @@ from .evidence import Evidence
 from .kernel import Reals
 from .learner import Fit
 from .ranked import HEAD, SPREAD, Ranked, in_steps
+from .regions.learner import RegionFit
+from .regions.source import RegionSource
+from .regions.term import RegionTerm
 from .space import Points
 
 _STEP = 1.08  # from one described rank to the next
@@ -22,16 +26,24 @@ _PROBES, _NEAREST, _NEIGHBOURS = 120, 3, 10
 _SMOOTHING = 0.12  # in the logarithm of a rank
 _AROUND = np.log([1 / 2, 1 / 1.3, 1.3, 2])
 _FAR = 1.5
+OF_WHOLES, _OF_REGIONS = 65, 12  # features
+_SHARPNESS = 4  # with which a response counts as above another
 
 
 @dataclass(frozen=True)
 class Profile:
     scores: Reals  # (n,), falling
     counts: Reals  # (n,): the images that each of them stands for
-    features: Floats  # (n, features)
+    features: Floats  # (n, features): those of regions come last, and are 0 without any
+
+    @property
+    def has_regions(self) -> bool:
+        return bool(self.features[:, OF_WHOLES:].any())
 
 
-def profile_of(ranked: Ranked, fit: Fit, evidence: Evidence) -> Profile:
+def profile_of(
+    ranked: Ranked, fit: Fit, evidence: Evidence, source: RegionSource | None
+) -> Profile:
     ranks, counts = in_steps(1, ranked.count, _STEP)
     depths, known = np.log(ranks), np.log(ranked.ranks)
     scores = np.interp(depths, known, ranked.scores)
@@ -50,10 +62,12 @@ def profile_of(ranked: Ranked, fit: Fit, evidence: Evidence) -> Profile:
     near = np.append(np.arange(min(HEAD, len(values))), np.rint(rest).astype(np.int64))
     points = fit.index.points(ranked.rows[near])
     labels, labelled = _some_labels(fit)
-    local, closure = _neighbourhoods(
-        fit.concept, points, labels, labelled, values[near], known[near], depths
+    probes = np.unique(np.geomspace(1, len(near) + 0.5, 2 * _PROBES).astype(np.int64)) - 1
+    window = _window(depths, known[near[probes]])
+    at_probes, closure = _neighbourhoods(
+        fit.concept, points, probes, labels, labelled, values[near], known[near], depths
     )
-    logits = _phrase_logits(fit, evidence, points)
+    local, logits = at_probes @ window, _phrase_logits(fit, evidence, points)
 
     along = [depths, depths - depths[-1], value, deviations, fallen, *local]
     along += [np.interp(depths, known[near], logits), *_peaks(-slope), *_peaks(closure[0])]
@@ -71,8 +85,30 @@ def profile_of(ranked: Ranked, fit: Fit, evidence: Evidence) -> Profile:
         np.log1p(np.interp(0, -value, ranks, left=0)),
         *np.interp([np.log(3), depths[-1] - np.log(2)], depths, local[-1]),
     ]
-    features = np.hstack([np.column_stack(along), np.tile(whole, (len(ranks), 1))])
+    of_regions: Reals = np.zeros((len(ranks), _OF_REGIONS))
+    if source and fit.regions:
+        term, rows = fit.regions.term, ranked.rows[near[probes]]
+        by_whole, mixed = fit.concept.score(points[probes]), ranked.scores[near[probes]]
+        of_probes = [
+            np.arcsinh((by_whole - median) / spread),
+            (mixed - term.whole_weight * by_whole - term.bias) / term.weight,
+            _region_logits(term, source, evidence, rows, logits[probes]),
+        ]
+        of_regions = _regions(fit.regions, fit.labels, evidence, depths, *(of_probes @ window))
+    features = np.hstack([_side_by_side(along, whole), of_regions])
     return Profile(scores, counts, features.astype(np.float32))
+
+
+def _side_by_side(along: list[Reals], whole: list[float]) -> Reals:
+    return np.hstack([np.column_stack(along), np.tile(whole, (len(along[0]), 1))])
+
+
+def _window(depths: Reals, probed: Reals) -> Reals:
+    """(probes, depths): multiplying by this gives each depth a mean of the probes around it."""
+    apart = ((probed[:, None] - depths) / _SMOOTHING) ** 2 / 2
+    window: Reals = np.exp(apart.min(axis=0) - apart)
+    window /= window.sum(axis=0)
+    return window
 
 
 def _labels(fit: Fit, labels: Rows, points: Points) -> list[float]:
@@ -98,17 +134,17 @@ def _some_labels(fit: Fit) -> tuple[Rows, Points]:
 def _neighbourhoods(
     concept: Concept,
     points: Points,
+    probes: Rows,
     labels: Rows,
     labelled: Points,
     values: Reals,
     known: Reals,
     depths: Reals,
 ) -> tuple[Reals, Reals]:
-    """Return what the images at each depth lie near, and how closed the set above that depth is.
+    """Return what each probe lies near, and how closed the set above each depth is.
 
     A concept tends to end where the images above are each other's neighbours.
     """
-    probes = np.unique(np.geomspace(1, len(points) + 0.5, 2 * _PROBES).astype(np.int64)) - 1
     own = known[probes]
     distances = concept.space.distances(points + labelled, points[probes], concept.block_weights).T
     distances[np.arange(len(probes)), probes] = _FAR
@@ -133,16 +169,13 @@ def _neighbourhoods(
         np.median(distances[:, : min(len(points), 7)], axis=1),
         gaps.mean(axis=1),
     ]
-    apart = ((depths[:, None] - own) / _SMOOTHING) ** 2 / 2
-    window = np.exp(apart.min(axis=1, keepdims=True) - apart)
-    local = np.array(each) @ (window / window.sum(axis=1, keepdims=True)).T
     # An edge lies inside the set above a depth once both of its ends do.
     inside, starts = np.maximum(their_depths, own[:, None]), np.searchsorted(own, depths, "right")
     closure = [
         np.searchsorted(np.sort(inside[:, :n], axis=None), depths, "right") / (n * starts)
         for n in (min(_NEAREST, count), count)
     ]
-    return local, np.array(closure) - np.exp(depths - depths[-1])
+    return np.array(each), np.array(closure) - np.exp(depths - depths[-1])
 
 
 def _beside_labels(
@@ -177,3 +210,41 @@ def _phrase_logits(fit: Fit, evidence: Evidence, points: Points) -> Reals:
     cosines = points.values[:, model] @ (evidence.phrase / space.scale[model])
     logits: Reals = scale * (cosines + space.centre[model] @ evidence.phrase) + bias
     return logits
+
+
+def _region_logits(
+    term: RegionTerm, source: RegionSource, evidence: Evidence, rows: Rows, whole: Reals
+) -> Reals:
+    """The model's opinion of each image's best regions. An image with none keeps `whole`."""
+    if evidence.phrase is None or evidence.phrase_logit is None:
+        return whole
+    scale, bias = evidence.phrase_logit
+    pooled = replace(term, direction=scale * evidence.phrase).responses(source, rows)
+    return np.where(np.isnan(pooled), whole, pooled + bias)
+
+
+def _regions(
+    fit: RegionFit,
+    labels: Rows,
+    evidence: Evidence,
+    depths: Reals,
+    by_whole: Reals,
+    responses: Reals,
+    logits: Reals,
+) -> Reals:
+    """What each depth owes to its regions, and how its response stands among the labels'.
+
+    All is scaled by the regions' share, since it says little of a concept that fills its images.
+    """
+    matches, rejected = (fit.unknown[labels[fit.taught] == side] for side in (1, -1))
+    if evidence.phrase is None and len(matches) == 1:
+        matches = matches[:0]  # without its own label, nothing tells its response
+    matches_above, rejected_above = (
+        scipy.special.expit(_SHARPNESS * (side - responses[:, None])).sum(axis=1)
+        for side in (matches, rejected)
+    )
+    lead = responses - np.interp(depths[-1] - np.log(2), depths, responses)
+    along = [by_whole, lead, logits, matches_above / max(len(matches), 1), np.log1p(rejected_above)]
+    along += [np.interp(depths + offset, depths, lead) - lead for offset in _AROUND[[0, -1]]]
+    whole = [evidence.has_boxes, logits.max(), lead[:3].mean(), logits[:5].mean(), 1]
+    return fit.term.share * _side_by_side(along, whole)

@@ -179,7 +179,7 @@ class Round:
         has_lead = 1 in self._fit.labels or self._evidence.phrase is not None
         if not (has_lead and len(self._first_survey[0])):
             return None
-        return profile_of(self.ranked, self._fit, self._evidence)
+        return profile_of(self.ranked, self._fit, self._evidence, self._regions)
 
     def doubts(self) -> tuple[Rows, Floats]:
         return self._doubts
@@ -248,7 +248,8 @@ class Round:
     def _look_down_the_ranking(self, askable: Mask, size: int) -> Rows:
         """Half go by colour and texture alone, or no label would ever speak for those."""
         blocks, first = self.concept.space.blocks, np.empty(0, np.int64)
-        is_open = self._evidence.phrase is None and not (self._fit.regions and self._has_boxes)
+        evidence = self._evidence
+        is_open = evidence.phrase is None and not (self._fit.regions and evidence.has_boxes)
         if is_mixed(blocks) and self._options.learn_weights and is_open:
             by_looks = replace(self.concept, block_weights=with_model_share(blocks, 0))
             places = size // 2 if self._few_likely is None else int(_RARE_BY_LOOKS * size)
@@ -272,11 +273,6 @@ class Round:
     ) -> Rows:
         reached = reach(int(np.count_nonzero(askable)), len(self._fit.labels), size, likely)
         return self._at_ranks(concept, askable, spaced_ranks(reached, size))
-
-    @property
-    def _has_boxes(self) -> bool:
-        evidence = self._evidence
-        return bool(evidence.boxes) or any(each.boxes is not None for each in evidence.examples)
 
     @cached_property
     def _few_likely(self) -> int | None:

@@ -2,24 +2,30 @@
 
 Usage: python -m benchmarks.chances.prepare WORK FOLDER ... [--model M --suffix S] [--uci FOLDER]
 
-A folder holds a subfolder for each class, or a boxes.json in COCO's format.
+A folder holds a subfolder for each class, or `images/` and a boxes.json in COCO's format.
 """
 
 import argparse
 import csv
 import json
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 from sklearn.preprocessing import scale
 
-import morelike
-from morelike.encoders.pretrained.model import Model
-from morelike.encoders.pretrained.source import DEFAULT_MODEL, locate
+from morelike.arrays import Floats
+from morelike.encoders.pretrained import DEFAULT_MODEL
+from morelike.service.opening import indexed
+from morelike.settings import Settings
+
+from .sets import BOXED_STARTS
 
 _PROMPTS = ("a photo of {}", "{}")
 _LEAST_MEMBERS = 8
+_SIDE = 768  # of a cut-out, at most
+_MIDDLE = np.array([0.15, 0.15, 0.7, 0.7])  # stands for a box around a picture's subject
 # The files of each table, its rows' width, and the column of the class.
 _UCI = {
     "letters": (["letter-recognition.data"], 17, 0),
@@ -28,30 +34,71 @@ _UCI = {
 }
 
 
-def of_pictures(folder: Path, model_name: str, data: Path) -> dict[str, object]:
-    with morelike.open(folder, data, model_name) as images:
-        (paths, vectors), (_, appearance) = images.vectors("model"), images.vectors("appearance")
-    classes = {name: m for name, m in _classes(folder, paths).items() if sum(m) >= _LEAST_MEMBERS}
-    arrays = {"names": list(classes), "members": list(classes.values())}
-    model = Model(locate(model_name, None))
-    if model.source.has_text:
-        words = [re.sub(r"[_-]+", " ", name).lower() for name in classes]
-        arrays["phrases"] = [[model.embed_text(p.format(w)) for p in _PROMPTS] for w in words]
-        arrays |= {"phrase_logit": model.phrase_logit} if model.phrase_logit else {}
-    return arrays | {"model": vectors, "appearance": appearance}
+def of_pictures(folder: Path, model: str, data: Path) -> dict[str, object]:
+    has_boxes = (folder / "boxes.json").exists()
+    settings = Settings(
+        folder=folder / "images" if has_boxes else folder, data_dir=data, model=model
+    )
+    with indexed(settings) as service:
+        collection, get_vectors = service.collection, service.images.get_vectors
+        (paths, vectors), (_, appearance) = get_vectors("model"), get_vectors("appearance")
+        row_at, snapshot = collection.catalog.rows_at(paths), collection.snapshots.current()
+        regions = snapshot.regions.read(np.array([row_at[path] for path in paths]))
+        classes = _in_boxes(folder, paths) if has_boxes else _in_subfolders(paths)
+        classes = {name: of for name, of in sorted(classes.items()) if len(of) >= _LEAST_MEMBERS}
+        places = np.zeros((len(classes), len(paths), 4), np.float32)
+        for own, boxes in zip(places, classes.values(), strict=True):
+            own[list(boxes)] = list(boxes.values())
+        arrays = {
+            "names": list(classes),
+            "members": places.any(axis=2),
+            "places": places,
+            "model": vectors,
+            "appearance": appearance,
+            "regions": regions.values.astype(np.float16).reshape(len(paths), -1, vectors.shape[1]),
+            "region_boxes": regions.boxes.reshape(len(paths), -1, 4),
+        }
+
+        def cut_out(at: int, box: Floats) -> Floats:
+            png = collection.pictures.render(
+                settings.folder / paths[at], _SIDE, tuple(box), lossless=True
+            )
+            return collection.describe(png.data, snapshot).vector
+
+        if has_boxes:
+            arrays["cut_outs"] = [
+                [cut_out(at, boxes[at]) for at in sorted(boxes)[:BOXED_STARTS]]
+                for boxes in classes.values()
+            ]
+        if not collection.status.model.text_remedy:
+            words = [re.sub(r"[_-]+", " ", name).lower() for name in classes]
+            arrays["phrases"] = [
+                [collection.embed_phrase(prompt.format(word), snapshot) for prompt in _PROMPTS]
+                for word in words
+            ]
+            if logit := collection.phrase_logit(snapshot):
+                arrays["phrase_logit"] = logit
+    return arrays
 
 
-def _classes(folder: Path, paths: list[str]) -> dict[str, list[bool]]:
-    if not (folder / "boxes.json").exists():
-        tops = [path.split("/")[0] for path in paths]
-        return {name: [top == name for top in tops] for name in sorted(set(tops))}
-    coco = json.loads((folder / "boxes.json").read_text())
-    files = {image["id"]: image["file_name"] for image in coco["images"]}
-    shown = {(box["category_id"], files[box["image_id"]]) for box in coco["annotations"]}
-    return {
-        category["name"]: [(category["id"], Path(path).name) in shown for path in paths]
-        for category in sorted(coco["categories"], key=lambda category: category["name"])
-    }
+def _in_subfolders(paths: list[str]) -> dict[str, dict[int, Floats]]:
+    classes = defaultdict(dict)
+    for at, path in enumerate(paths):
+        classes[path.split("/")[0]][at] = _MIDDLE
+    return classes
+
+
+def _in_boxes(folder: Path, paths: list[str]) -> dict[str, dict[int, Floats]]:
+    """Each kind's largest box in each picture that holds it."""
+    coco, classes = json.loads((folder / "boxes.json").read_text()), defaultdict(dict)
+    images = {image["id"]: image for image in coco["images"] if image["file_name"] in paths}
+    names = {category["id"]: category["name"] for category in coco["categories"]}
+    for each in sorted(coco["annotations"], key=lambda each: np.prod(each["bbox"][2:])):
+        if image := images.get(each["image_id"]):
+            box = np.divide(each["bbox"], [image["width"], image["height"]] * 2).clip(0)
+            box[2:] = np.minimum(box[2:], 1 - box[:2])
+            classes[names[each["category_id"]]][paths.index(image["file_name"])] = box
+    return classes
 
 
 def of_table(files: list[Path], width: int, class_at: int) -> dict[str, object]:

@@ -11,7 +11,7 @@ from morelike.learning.index import ExactIndex
 from morelike.learning.options import Options
 from morelike.learning.round import Evidence, Round
 
-from .sets import Labelled
+from .sets import BOXED_STARTS, HeldRegions, Labelled
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Task:
     phrase_logit: tuple[float, float] | None = None
     uploads: tuple[Example, ...] = ()
     wrong_labels: float = 0
+    regions: HeldRegions | None = None
+    places: Floats | None = None  # (images, 4): for a person who draws a box on each match
 
 
 def rounds_of(task: Task) -> Iterator[tuple[Round, Rows]]:
@@ -35,8 +37,12 @@ def rounds_of(task: Task) -> Iterator[tuple[Round, Rows]]:
     marks[task.examples] = np.where(task.truth[task.examples], 1, -1)
     for number in range(task.rounds + 1):
         rows = np.flatnonzero(marks)
-        evidence = Evidence(rows, marks[rows], task.uploads, task.phrase, task.phrase_logit)
-        current = Round(task.index, evidence, task.options, np.ones(count, bool))
+        boxed = () if task.places is None else np.flatnonzero(task.truth & (marks > 0))
+        boxes = {int(row): task.places[row, None] for row in boxed}
+        evidence = Evidence(
+            rows, marks[rows], task.uploads, task.phrase, task.phrase_logit, boxes=boxes
+        )
+        current = Round(task.index, evidence, task.options, np.ones(count, bool), task.regions)
         yield current, marks.copy()
         if number < task.rounds:
             batch = current.batch(marks == 0)
@@ -49,13 +55,26 @@ def at_prevalence(truth: Mask, matches: int, others: int, rng: np.random.Generat
     return np.sort(np.append(kept[0][:matches], kept[1][:others]))
 
 
-def varied(images: Labelled, rng: np.random.Generator) -> Task:
+def box_start(images: Labelled, wanted: int, number: int, rows: Rows) -> Example:
+    """A box on one of a class's first members. If that is not among the rows, it is an upload."""
+    row = np.flatnonzero(images.members[wanted])[number, None]
+    return Example(
+        images.vectors(images.with_model).take(row)[0],
+        images.source().read(row),
+        images.places[wanted, row],
+        None if images.cut_outs is None else images.cut_outs[wanted, number],
+        int(np.searchsorted(rows, row[0])) if row[0] in rows else None,
+    )
+
+
+def varied(images: Labelled, rng: np.random.Generator, with_regions: bool = False) -> Task:
     """Draw the features, the concept, its prevalence, the start and the person's habits."""
     phrased = images.phrases is not None and rng.random() < 0.36
-    with_model = "model" if images.appearance is None else "both"
-    features = with_model if phrased else str(rng.choice(images.feature_choices))
+    boxed = with_regions and not phrased and rng.random() < 0.35
+    needs_model = phrased or with_regions
+    features = images.with_model if needs_model else str(rng.choice(images.feature_choices))
     wanted = int(rng.integers(len(images.names)))
-    truth = images.members[wanted] if phrased else _concept(images, wanted, rng)
+    truth = images.members[wanted] if phrased or boxed else _concept(images, wanted, rng)
     absent = phrased and rng.random() < 0.2
     rows = _collection(images, truth, rng)
     rows = rows[~truth[rows]] if absent else rows
@@ -65,16 +84,28 @@ def varied(images: Labelled, rng: np.random.Generator) -> Task:
         options = replace(options, **_UNUSUAL[rng.integers(len(_UNUSUAL))])
     start = {"wrong_labels": float(rng.choice([0, 0, 0, 0, 0, 0.03, 0.1]))}
     matches = rng.permutation(np.flatnonzero(truth[rows]))
-    examples = matches[: 0 if phrased else rng.choice([1, 1, 1, 1, 1, 1, 2, 5])]
+    examples = matches[: 0 if phrased or boxed else rng.choice([1, 1, 1, 1, 1, 1, 2, 5])]
     if phrased:
         start["phrase"] = images.phrases[wanted, rng.choice([0, 0, 1])]
         start["phrase_logit"] = images.phrase_logit if rng.random() < 0.8 else None
+    elif boxed:
+        start["uploads"] = (box_start(images, wanted, rng.integers(BOXED_STARTS), rows),)
     elif rng.random() < 0.08 and len(matches) > len(examples):
-        start["uploads"] = tuple(map(Example, images.vectors(features).take(rows[examples])))
+        vectors = images.vectors(features)
+        start["uploads"] = tuple(
+            Example(vectors.take(row)[0], images.source().read(row) if with_regions else None)
+            for row in rows[examples, None]
+        )
         rows, examples = np.delete(rows, examples), examples[:0]
     elif rng.random() < 0.06:  # imported labels
         drawn = rng.permutation(len(rows))[: min(len(rows) // 2, rng.choice([30, 100, 400]))]
         examples, rounds = np.union1d(examples, drawn), min(rounds, 1)
+    if with_regions:
+        start["regions"] = images.source(rows)
+        if (phrased or boxed) and rng.random() < 0.2:
+            start["places"] = images.places[wanted, rows]
+        # Generated regions hold one thing each, as a detector's boxes do.
+        options = replace(options, only_detected=images.appearance is None and rng.random() < 0.25)
     return Task(images.index(features, rows), truth[rows], examples, options, rounds, **start)
 
 

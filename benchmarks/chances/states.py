@@ -11,6 +11,7 @@ import numpy as np
 from morelike.arrays import Floats, Mask
 from morelike.learning.calibrator import Calibrator
 from morelike.learning.chances import Chances
+from morelike.learning.kernel import Reals
 from morelike.learning.profile import Profile
 from morelike.learning.ranked import Ranked
 
@@ -35,15 +36,21 @@ class State:
         return Chances.of(*judged, ranked, self.marked, self.phrase_alone)
 
     def f1(self, cut: float) -> float:
-        listed = self.hits[self.scores > cut]
-        return 2 * (self.right + listed.sum()) / max(self.marked + len(listed) + self.wanted, 1)
+        return self.f1_by_depth[np.count_nonzero(self.scores > cut)]
+
+    @property
+    def f1_by_depth(self) -> Reals:
+        """With no unlabelled image, and then down to each."""
+        right = self.right + np.cumsum(np.append(0, self.hits))
+        return 2 * right / np.maximum(self.marked + np.arange(len(right)) + self.wanted, 1)
 
 
-def states_of(task: Task) -> Iterator[State]:
+def states_of(task: Task, guide: Calibrator | None = None) -> Iterator[State]:
+    """With regions, batches go by the chances, so such a task needs a `guide` to give those."""
     for number, (current, marks) in enumerate(rounds_of(task)):
         if current.profile is not None:
             ranked, marked = current.ranked, marks > 0
-            yield State(
+            state = State(
                 number,
                 current.profile,
                 ranked.scores,
@@ -54,6 +61,9 @@ def states_of(task: Task) -> Iterator[State]:
                 wanted=np.count_nonzero(task.truth),
                 phrase_alone=task.phrase is not None and not marked.any(),
             )
+            if task.regions and number < task.rounds:
+                current.calibrated = state.chances(guide)
+            yield state
 
 
 def kept(path: Path, simulate: Callable[[], Any]) -> Any:

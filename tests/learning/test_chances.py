@@ -11,10 +11,12 @@ from morelike.learning.options import Options
 from morelike.learning.round import Evidence, Round
 from morelike.vectors.indexes import Indexes
 from morelike.vectors.vector_file import SideBySide
+from tests.learning.test_regions import Scenes, Source
 from tests.learning.worlds import World
 
 MODEL = (Block("model", "model", 48),)
 CLEAR, MURKY = World(800, MODEL, kinds=16, noise=0.8), World(800, MODEL, kinds=16, noise=2.6)
+FAINT = Scenes(hint=0.1)  # its things hardly show in the whole vectors
 
 
 def f1(current, truth, cut=None):
@@ -136,6 +138,28 @@ def test_the_models_own_odds_tell_an_absent_subject(best_logit, absent):
     for preference in ("balanced", "few_missed"):
         found, _ = current.matches(Cut(current.calibrated.cut(preference)))
         assert (current.calibrated.absent, len(found) == 0) == (absent, absent)
+
+
+@pytest.mark.parametrize("by_phrase", [False, True])
+def test_small_things_that_the_regions_find_are_matches(by_phrase):
+    found, chances = [], []
+    for thing in range(4):
+        truth, phrase = FAINT.holding(thing), FAINT.phrases[thing] if by_phrase else None
+        current = FAINT.round({} if by_phrase else FAINT.marks(truth), phrase=phrase)
+        ranked = current.ranked
+        found.append(f1(current, truth))
+        chances.append(current.calibrated.curve(ranked.scores[truth[ranked.rows]]).mean())
+    assert np.mean(found) > 0.8 and np.mean(chances) > 0.5
+
+
+@pytest.mark.parametrize("share_with_regions", [1, 0.5])
+@pytest.mark.parametrize(("best_logit", "absent"), [(5, False), (-9, True)])
+def test_the_odds_of_the_best_regions_tell_an_absent_thing(best_logit, absent, share_with_regions):
+    phrase, source = FAINT.phrases[0], Source(FAINT, np.arange(500) < 500 * share_with_regions)
+    logit = (20, best_logit - 20 * (FAINT.regions @ phrase).max())
+    current = FAINT.round({}, source, phrase=phrase, phrase_logit=logit)
+    assert np.isfinite(current.profile.features).all()
+    assert current.calibrated.absent == absent
 
 
 @pytest.mark.parametrize("marks", [{}, {0: -1, 1: -1}])
