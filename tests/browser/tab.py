@@ -96,6 +96,8 @@ class Tab:
         if self.page.url != "about:blank":
             self.until(lambda: self.page.evaluate("fetch('/healthz').then((r) => r.status)") == 204)
         self.page.route(pattern, handler, times=times)
+        # While any route is left, `unroute` does not let held requests go on.
+        self.page.unroute("**/healthz")
 
     def lose_next_answer(self, pattern):
         def lose(route):
