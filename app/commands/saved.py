@@ -29,7 +29,7 @@ def searches(folder: Folder, data_dir: DataDir = None) -> None:
     lines = [f"{'id':<12}  {'changed (UTC)':<16}  relevant  irrelevant  name"]
     for summary in summarise_searches(settings_from(locals())):
         search, labels = summary.record, summary.labels
-        name = "".join(c if c.isprintable() else " " for c in search.settings.title)
+        name = "".join(c if c.isprintable() else " " for c in search.title)
         lines.append(
             f"{search.id}  {search.updated_at[:16]}  "
             f"{labels['relevant']:>8}  {labels['irrelevant']:>10}  {name}"

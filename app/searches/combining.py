@@ -69,7 +69,7 @@ class Combining:
             for name in [other.class_name or "" for other in others if other.search == search_id]:
                 meant = (old := before.find(name)) and moves.get(old, old)
                 if meant and after.find(name) != meant:
-                    title = self._store.get(limited).settings.title[:_SHOWN] or limited
+                    title = self._store.get(limited).title[:_SHOWN] or limited
                     raise ConflictError(
                         f"The search {title!r} is limited by {meant!r} under the name {name!r}. "
                         "Set that limit again before another class takes the name."
@@ -127,7 +127,7 @@ class Combining:
         except NotFoundError:
             name, packed = self._last(other) or ("", zlib.compress(b""))
             return name, np.frombuffer(zlib.decompress(packed), "<i8"), True
-        title, class_name = search.settings.title, None
+        title, class_name = search.record.title, None
         if isinstance(search, Sorting):
             class_name = search.class_list.find(other.class_name or "")
             title = ": ".join(filter(None, [title, class_name or other.class_name]))

@@ -17,6 +17,8 @@ from ..errors import NotFoundError
 from .classes import Classes
 from .settings import Label, SearchSettings
 
+_NAMED = 3  # classes, in a title
+
 
 @dataclass(frozen=True)
 class SearchRecord:
@@ -31,6 +33,13 @@ class SearchRecord:
     redo_id: int | None = None
     rewritten: int = 0  # the revision of the last undo, redo or change of settings
     classes: Classes | None = None  # None for a search that finds
+
+    @property
+    def title(self) -> str:
+        """As the page shows it: a sorting without a name goes by its classes."""
+        names = self.classes.names if self.classes else ()
+        others = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+        return self.settings.title or ", ".join(names[:_NAMED]) + others
 
     def only_adds_to(self, earlier: "SearchRecord") -> bool:
         """Whether all of that record's rounds still stand. A key can make a deleted id again."""
@@ -139,7 +148,7 @@ class SearchStore:
     def called(self, name: str) -> list[str]:
         """Return the ids of the searches with this name, in any case."""
         ids = self.page(-1, 0)[0]
-        return [each for each in ids if self.get(each).settings.title.lower() == name.lower()]
+        return [each for each in ids if self.get(each).title.lower() == name.lower()]
 
     def has_audit(self, search_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM audits WHERE search = ?", [search_id]))
@@ -208,7 +217,7 @@ class SearchStore:
     def copy(self, search_id: str, copy_id: str) -> None:
         with self._db.transaction():
             record = self.get(search_id)
-            name = f"{(record.settings.title or 'Search')[:200]} (copy)"
+            name = f"{(record.title or 'Search')[:200]} (copy)"
             self.create(record.settings.model_copy(update={"name": name}), (), copy_id)
             query = "UPDATE searches SET revision = ? WHERE id = ?"
             self._db.execute(query, [record.revision, copy_id])

@@ -19,6 +19,7 @@ from ..searches.search import Search
 from ..settings import MAX_JOINED_SEARCHES
 from ..wording import notes
 from .shapes import EVERY, UseCases
+from .status import say_what_was_skipped
 
 __all__ = [
     "DatasetCounts",
@@ -66,6 +67,7 @@ class HandingOver(UseCases):
         counts = dataset.counts()
         say_whose_classes(dataset.exported)
         notes.info(f"Train: {counts.train:,}. Val: {counts.val:,}. Test: {counts.test:,}.")
+        say_what_was_skipped(collection)
         for warning in counts.warnings:
             notes.warning(warning)
         with writing(to.output) as left_out:

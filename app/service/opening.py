@@ -36,7 +36,7 @@ from .regions import Refining
 from .results import Ranking
 from .searches import Searching
 from .sorting import Classifying
-from .status import Indexing
+from .status import Indexing, say_what_was_skipped
 
 __all__ = [
     "Service",
@@ -134,6 +134,7 @@ def up_to_date(
             )
             if shortfall := collection.shortfall(snapshot):
                 notes.warning(shortfall)
+        say_what_was_skipped(service.collection)
         yield service
 
 

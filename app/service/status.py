@@ -7,9 +7,11 @@ from pydantic import BaseModel, Field
 
 from ..catalog.exclusions import idle_patterns, stored_patterns
 from ..indexing import model_state, supervisor
+from ..indexing.collection import Collection
 from ..paths import escape
 from ..progress import Report, Stage
 from ..scanning.exclusions import shown
+from ..wording import counted, notes
 from .shapes import Limit, Offset, Page, UseCases
 
 
@@ -138,3 +140,12 @@ def _offer(model: model_state.ModelStatus) -> Offer | None:
         return None
     megabytes = round(offer.size / 1e6)
     return Offer(name=offer.name, megabytes=megabytes, source=offer.host, cached=offer.is_cached)
+
+
+def say_what_was_skipped(collection: Collection) -> None:
+    if count := collection.catalog.skipped_count():
+        [(path, _)] = collection.catalog.skipped(1, 0)
+        notes.info(
+            f"Left out as unreadable: {counted(count, 'file')}, first {path}. "
+            "`morelike index` says why."
+        )

@@ -33,7 +33,7 @@ class _Dataset(DatasetOptions):
     format: Literal["zip", "csv"] = Field(default="zip", description="`csv` is the table alone.")
 
 
-class _Applying(BaseModel):
+class _Applying(BaseModel, extra="forbid"):
     format: Literal["csv", "json"] = "csv"
     scope: Json[Scope] | None = Field(default=None, description="A search's `scope`, as JSON.")
 

@@ -72,3 +72,20 @@ def test_a_double_click_takes_back_one_import_and_tiles_go_only_when_confirmed(t
     assert len(left) == 1
     photos.http.delete(f"/api/detections/{left[0]['id']}").raise_for_status()
     assert "tiles of 9 pictures" in asked[0]
+
+
+def test_a_sorting_goes_by_a_detectors_boxes_unless_that_is_unticked(tab, photos):
+    found = megadetector({f"red/{n}.jpg": [("1", 0.9, PATCH)] for n in range(6)})
+    photos.http.post("/api/detections", content=found).raise_for_status()
+    tab.amend("**/api/status", model=photos.get("/api/status")["model"] | {"state": "ready"})
+    limits = []
+    for is_ticked in (True, False):
+        tab.home(photos)
+        tab("#start-sorting").click()
+        expect(tab("#sort-detected")).to_contain_text("leave out the 33 pictures without one")
+        tab("#sort-detected input").set_checked(is_ticked)
+        tab.button("Start sorting").click()
+        limits.append(photos.get(tab.search_url)["limit"])
+    [imported] = photos.get("/api/detections")["imports"]
+    photos.http.delete(f"/api/detections/{imported['id']}").raise_for_status()
+    assert (limits[0]["images"], limits[1]) == (6, None)

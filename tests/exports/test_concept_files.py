@@ -50,6 +50,7 @@ def test_a_concept_is_applied_within_limits(album, saved, command):
     listed = by_rest(json.dumps(scope)).json()["items"]
     assert {each["path"] for each in listed} == {"red/8.jpg", "red/9.jpg"}
     assert "scope: Invalid JSON" in by_rest("red").text
+    assert album.server.http.post("/api/apply?folder=red", content=saved.read_bytes()).is_error
     with morelike.open(album.root, album.data, model="none") as images:
         assert images.apply(saved, scope) == listed
     done = command("apply", saved, *album.place, "--in-folder", "green", "--top", 99, "--relative")

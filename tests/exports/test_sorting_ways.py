@@ -180,3 +180,14 @@ def test_limited_to_a_detectors_boxes_it_sorts_by_what_is_in_them(tmp_path, comm
         cropped.export(tmp_path / "animals.concept")
         applied = {row["path"]: row["class"] for row in images.apply(tmp_path / "animals.concept")}
         assert applied == truth | {"empty.png": None}
+
+
+def test_a_sorting_goes_by_its_classes_and_names_a_file_that_it_lacks(tmp_path, command):
+    photos = write_photos(tmp_path / "photos", each=3)
+    (photos / "red/broken.jpg").write_text("not a picture")
+    place, said = (photos, "--data-dir", tmp_path / "d"), "1 file, first red/broken.jpg"
+    assert said in command("sort", *place, "--from-folders", "").err
+    assert command("searches", *place).out.endswith(b"  blue, green, red\n")
+    assert (
+        said in command("dataset", *place, "-s", "Blue, green, red", "-o", tmp_path / "s.csv").err
+    )

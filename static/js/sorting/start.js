@@ -6,11 +6,12 @@ import { $, $$, el, icon } from "../dom.js";
 import { withKey } from "../once.js";
 import { status, statusKnown } from "../status.js";
 import { read, write } from "../storage.js";
-import { classCount, matches, number, searchName } from "../words.js";
+import { classCount, count, matches, number, searchName } from "../words.js";
 import { namesIn } from "./names.js";
 
 const MOST_LISTED = 1000;
 const FOLDERS_SHOWN = 30;
+const DETECTED = { detected: "*" };
 
 const dialog = $("#sort");
 const form = $("#sort-form");
@@ -91,13 +92,23 @@ function drawSearches({ items }) {
   $("#sort-searches").replaceChildren(...items.filter(({ classes, pools }) => !classes && pools.relevant).map(choice));
 }
 
+function drawDetected({ images, of }) {
+  $("#sort-detected").hidden = !images || status.model.state === "none";
+  const rest = images < of ? `, and leave out the ${count(of - images, "picture")} without one` : "";
+  $("#sort-detected span").textContent = `Sort by what is in the detector’s boxes${rest}`;
+}
+
 async function open() {
   await statusKnown;
   $("#sort-scope").hidden = !here();
   $("#sort-scope span").textContent = `Sort only the pictures in “${here()}”`;
   draw();
   dialog.showModal();
-  const [subfolders, searches] = await Promise.all([get("/folders", { parent: here(), limit: MOST_LISTED }), get("/sessions", { limit: MOST_LISTED })]);
+  const [subfolders, searches] = await Promise.all([
+    get("/folders", { parent: here(), limit: MOST_LISTED }),
+    get("/sessions", { limit: MOST_LISTED }),
+    post("/limits", DETECTED).then(drawDetected),
+  ]);
   folders = subfolders;
   drawFolders();
   drawSearches(searches);
@@ -123,7 +134,11 @@ async function importInto(id, file) {
 async function start() {
   const { request, view, lacks } = source();
   if (lacks?.()) throw new Error(lacks());
-  const scope = here() && fields.here.checked ? { folder: here() } : null;
+  const limits = {
+    ...(here() && fields.here.checked && { folder: here() }),
+    ...(!$("#sort-detected").hidden && fields.detected.checked && DETECTED),
+  };
+  const scope = Object.keys(limits).length ? limits : null;
   const file = source() === SOURCES.file && fields.file.files[0];
   const search = await post("/sessions", withKey(`sort ${refused} ${file?.name}`, { ...request(), scope }));
   if (file) await importInto(search.id, file);
