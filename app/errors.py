@@ -4,11 +4,12 @@ The command line prints them as one line, and the API answers them with the stat
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
-_Model = TypeVar("_Model", bound=BaseModel)
+_Model = TypeVar("_Model", bound="BaseModel")
 
 _FAULTS_SHOWN = 3
 
@@ -74,6 +75,8 @@ def first_line(error: BaseException) -> str:
 
 def parsed(model: type[_Model], /, **given: Any) -> _Model:
     """Check a person's input, and name what is wrong with it in a sentence."""
+    from pydantic import ValidationError  # which each decoding process would wait for
+
     try:
         return model(**given)
     except ValidationError as error:

@@ -1,50 +1,10 @@
-"""Every limit that a user can meet, and every setting, which is also a MORELIKE_* variable."""
+"""Every setting, which is also a MORELIKE_* variable."""
 
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
-
-MAX_PAGE_SIZE = 1000
-MAX_BATCH_SIZE = 200
-MAX_CANDIDATES = 20_000
-AUDIT_SIZE = 60
-MAX_AUDIT_SIZE = 1000
-MAX_LABELS_PER_REQUEST = 10_000
-MAX_IMPORTED_LABELS = 100_000
-MAX_BOXES = 500  # on one label
-MAX_BOX_SEARCHES = 200  # in one export of boxes
-MAX_ENCODED_BOXES = 300  # of one image's imported boxes, the surest
-MIN_CONFIDENCE = 0.2  # of an imported box, unless its file or a person says otherwise
-TILE_SIDE, MIN_TILE_SIDE, MAX_TILE_SIDE = 1024, 128, 16_384
-MAX_TILES = 100  # of one image. They grow instead
-MAX_XMP_MB = 16
-MAX_TAKEOUT_BYTES = 1_000_000
-MAX_KEYWORDS = 1000  # of one image
-SEARCH_TOP = 20
-MAX_SIMULATED_SEARCHES, MAX_SIMULATED_ROUNDS = 10_000, 200
-MAX_EXAMPLES = 1000
-MAX_QUERY_PICTURES = 20
-MAX_CLASSES, MAX_CLASS_NAME_LENGTH = 1000, 100
-TRIGGER_SECONDS, MAX_FRAMES = 10, 12  # the longest gap in a trigger, and its frames in a batch
-MAX_SCOPE_PATHS = 100_000
-MAX_COMBINED = 20  # other searches that one search's limits rest on
-MAX_JSON_KEYS = 5 * MAX_LABELS_PER_REQUEST
-MAX_JSON_VALUES = MAX_SCOPE_PATHS + 10_000
-MAX_LARGE_BODIES = 32  # that are arriving, or waiting on disk for their turn
-MAX_TEXT_LENGTH = 500
-MAX_PATH_LENGTH = 4096
-MAX_UPLOADS_KEPT = 50  # a search keeps its own copy, so these need only last until it starts
-MAX_BURST = 12  # each shot is compared with every other, which is 5.5 comparisons a shot
-MAX_JOINED_SEARCHES = 100
-MAX_GROUP_SHOWN = 100  # files of one group of duplicates; the CSV has them all
-THUMBNAIL_SIDE, PREVIEW_SIDE = 480, 2048
-MAX_CROP_SIDE = 8192
-MAX_REGIONS_IN_PASSING = 2000  # images that an earlier release embedded, for a command to wait for
-MAX_VECTOR_SIZE = 16_384
-MAX_SPOOL_BYTES = 8 * 2**30  # decoded pixels that wait on disk for the model
-MAX_SPOOL_SHARE = 0.1  # of the disk's free space, for the same
 
 
 class Settings(BaseSettings):

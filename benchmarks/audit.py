@@ -16,6 +16,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from morelike.arrays import Mask, Rows, Vectors
+from morelike.constants import AUDIT_SIZE
 from morelike.encoders.pretrained import DEFAULT_MODEL
 from morelike.learning.audit.estimate import Estimate, estimate
 from morelike.learning.audit.frame import Export, frame_of
@@ -26,7 +27,6 @@ from morelike.learning.cut import Cut
 from morelike.learning.index import ExactIndex, Index
 from morelike.learning.options import Options
 from morelike.learning.round import Round
-from morelike.settings import AUDIT_SIZE
 from morelike.vectors.vector_file import SideBySide
 
 from .audit_baseline import first_release_sample

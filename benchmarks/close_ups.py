@@ -10,7 +10,7 @@ import pillow_heif
 from PIL import Image
 
 from morelike.assets import SAMPLE_IMAGES
-from morelike.settings import MAX_CROP_SIDE
+from morelike.constants import MAX_CROP_SIDE
 from tests.searching import ids
 from tests.server import Server
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from ..constants import TILE_SIDE
 from ..errors import InvalidError, parsed
 from ..service.box_exports import BoxChoice, BoxCounts, BoxFormat
 from ..service.inputs import read_file
@@ -16,7 +17,6 @@ from ..service.regions import (
     Tiling,
     TilingCost,
 )
-from ..settings import TILE_SIDE
 from .connection import Connection
 from .search import Search
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Rows
-from ..settings import MAX_FRAMES, TRIGGER_SECONDS
+from ..constants import MAX_FRAMES, TRIGGER_SECONDS
 from .database import Database
 
 _GAP = timedelta(seconds=TRIGGER_SECONDS)

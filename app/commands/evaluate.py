@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 from rich.progress import Progress
 
+from ..constants import MAX_BATCH_SIZE, MAX_SIMULATED_ROUNDS, MAX_SIMULATED_SEARCHES
 from ..errors import InvalidError
 from ..service.inputs import read_file
 from ..service.opening import Service, up_to_date
-from ..settings import MAX_BATCH_SIZE, MAX_SIMULATED_ROUNDS, MAX_SIMULATED_SEARCHES
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
 from .reports import make_folder, table_printer, write_files
 from .terminal import console, progress_bar, say

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
+from ..constants import MAX_KEYWORDS, MAX_TEXT_LENGTH
 from ..paths import folded
-from ..settings import MAX_KEYWORDS, MAX_TEXT_LENGTH
 from ..tables import as_text
 
 # Raise it when any reader learns something. Every image is then read again, but not decoded.

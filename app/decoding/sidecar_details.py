@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from ..constants import MAX_TAKEOUT_BYTES, MAX_XMP_MB
 from ..errors import UnreadableError
-from ..settings import MAX_TAKEOUT_BYTES, MAX_XMP_MB
 from ..tables import as_text
 from .details import (
     Details,

@@ -6,7 +6,7 @@ from xml.dom.expatbuilder import ExpatBuilderNS
 from xml.dom.minidom import Document
 from xml.parsers.expat import ExpatError, ParserCreate
 
-from ..settings import MAX_XMP_MB
+from ..constants import MAX_XMP_MB
 from ..tables import as_text
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Pixels
+from ..constants import MAX_TILES
 from ..decoding.files import hash_contents, open_file
 from ..decoding.picture import Box, Request, Size
 from ..decoding.pipeline import crop, decode
-from ..settings import MAX_TILES
 
 if TYPE_CHECKING:
     from .pretrained import ModelInput

@@ -93,10 +93,6 @@ def path_list(images: Iterable[Image], form: Format, root: Path | None) -> Itera
             yield "".join(f"{as_cell(path)}\n" for path in paths).encode()
 
 
-def path_lines(selection: Selection, root: Path | None) -> Iterator[bytes]:
-    return path_list(selection.files.images(selection.rows), Format.PATHS, root)
-
-
 def labels_csv(search: Search, catalog: Catalog) -> Iterator[bytes]:
     """Only a search that sorts has a column for classes, and only one with boxes for those."""
     boxes, sorts = search.boxes, search.classes is not None

@@ -15,9 +15,8 @@ from ..paths import unescape
 from ..searches.scopes import ResolvedScope
 
 _PAGE = 1000
-_WORTH_LISTING = (
-    0.3  # of the collection: reading a folder is quicker than asking for that many files
-)
+# Of the collection. Past this share, reading each folder is quicker than asking for each file.
+_WORTH_LISTING = 0.3
 
 
 @dataclass(eq=False)

@@ -15,11 +15,11 @@ import numpy as np
 from ..arrays import Pixels, Rows
 from ..catalog.bursts import shots_in_order, store_bursts, store_verdicts, verdict_on
 from ..catalog.images import Catalog
+from ..constants import MAX_BURST
 from ..decoding.files import InaccessibleError
 from ..decoding.workers import Workers
 from ..paths import on_disk
 from ..progress import Progress
-from ..settings import MAX_BURST
 from ..similar.burst_candidates import find_candidates
 from ..similar.shot_pairs import Shot, compare
 from .context import Context

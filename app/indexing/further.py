@@ -11,6 +11,7 @@ from ..arrays import Floats, Pixels, Rows
 from ..catalog.detections import ANY, boxes_by_row, rows_with
 from ..catalog.images import Catalog
 from ..catalog.sizes import rows_at_least
+from ..constants import MAX_ENCODED_BOXES
 from ..decoding.files import InaccessibleError
 from ..decoding.picture import Box, Size
 from ..decoding.workers import Workers
@@ -19,7 +20,6 @@ from ..encoders.pretrained import Model
 from ..errors import UnreadableError
 from ..paths import on_disk
 from ..progress import Progress
-from ..settings import MAX_ENCODED_BOXES
 from ..vectors.further_regions import DETECTED, REVISION, TILE_SIDE, FurtherFile
 from ..vectors.vector_set import VectorSet
 from .context import Context

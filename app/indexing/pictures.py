@@ -12,6 +12,7 @@ from ..catalog.database import Database
 from ..catalog.exclusions import stored_patterns, update_exclusions
 from ..catalog.files import Files
 from ..catalog.images import Catalog, Image
+from ..constants import PREVIEW_SIDE, THUMBNAIL_SIDE
 from ..decoding.kinds import media_type
 from ..decoding.picture import Box
 from ..decoding.rendering import Rendered, RenderJob, render
@@ -23,7 +24,7 @@ from ..paths import on_disk, thumbnail_file
 from ..scanning.exclusions import Exclusions
 from ..scanning.walk import fingerprint_of
 from ..scratch import replacing
-from ..settings import PREVIEW_SIDE, THUMBNAIL_SIDE, Settings
+from ..settings import Settings
 
 _Job = TypeVar("_Job")
 _Made = TypeVar("_Made")

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ..arrays import Pixels
-from ..settings import MAX_SPOOL_BYTES, MAX_SPOOL_SHARE
+from ..constants import MAX_SPOOL_BYTES, MAX_SPOOL_SHARE
 
 
 class Input(NamedTuple):

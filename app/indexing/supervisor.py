@@ -12,10 +12,11 @@ from ..arrays import Rows
 from ..catalog.database import Database, naming_damage
 from ..catalog.identity import is_other_disk, other_disk_message, read_identity, record_identity
 from ..catalog.imported import Imported, check_vectors
+from ..constants import MAX_REGIONS_IN_PASSING
 from ..errors import DamagedError, ModelError, MorelikeError
 from ..progress import Progress
 from ..scanning.watcher import watch
-from ..settings import MAX_REGIONS_IN_PASSING, Settings
+from ..settings import Settings
 from ..vectors.further_regions import REVISION
 from ..vectors.snapshots import Snapshots
 from .context import Context

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Mask, Rows
-from ..settings import MAX_CANDIDATES
+from ..constants import MAX_CANDIDATES
 from .calibrator import shipped
 from .chances import Chances
 from .concept import Concept

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, model_validator
 
 from ..catalog.turns import is_set_aside
-from ..settings import MAX_BOXES
+from ..constants import MAX_BOXES
 from .settings import Input
 
 _OVERHANG = 1e-3  # what rounding may add to a box that ends at the edge

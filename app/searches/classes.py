@@ -10,8 +10,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
+from ..constants import MAX_CLASS_NAME_LENGTH, MAX_CLASSES
 from ..errors import InvalidError, TooLargeError
-from ..settings import MAX_CLASS_NAME_LENGTH, MAX_CLASSES
 from .settings import Input
 
 NONE_OF_THESE = "none of these"  # always there, so whoever gives it as a name means that

@@ -13,8 +13,8 @@ import numpy as np
 
 from ..arrays import Rows
 from ..catalog.database import Database
+from ..constants import MAX_COMBINED
 from ..errors import ConflictError, DamagedError, InvalidError, NotFoundError
-from ..settings import MAX_COMBINED
 from ..vectors.snapshots import Snapshot
 from .classes import Classes, Moves
 from .conditions import Condition, Kind, Recipe, RowSet

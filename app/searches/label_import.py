@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter, ValidationError
 
 from ..catalog.naming import NAMING_COLUMNS, Named
+from ..constants import MAX_BOXES, MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
 from ..errors import InvalidError, TooLargeError
 from ..indexing.collection import Collection
-from ..settings import MAX_BOXES, MAX_IMPORTED_LABELS, MAX_PATH_LENGTH
 from ..spelling import text_read_back
 from ..tables import Record, read_table
 from .boxes import Boxes, NewBoxes

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Rows
 from ..catalog.images import Catalog, Image
+from ..constants import MAX_PAGE_SIZE
 from ..errors import ConflictError, DamagedError
 from ..learning.chances import Expected
 from ..learning.cut import Cut, best_first
 from ..learning.round import FIRST_PAGE, Evidence, Round
-from ..settings import MAX_PAGE_SIZE
 from ..vectors.snapshots import Snapshot
 from .boxes import Box, Boxes
 from .labels import Labelled

@@ -17,15 +17,15 @@ from pydantic import (
     model_validator,
 )
 
-from ..learning.options import Options, Preference
-from ..learning.strategies.names import StrategyName
-from ..settings import (
+from ..constants import (
     MAX_BATCH_SIZE,
     MAX_COMBINED,
     MAX_PATH_LENGTH,
     MAX_SCOPE_PATHS,
     MAX_TEXT_LENGTH,
 )
+from ..learning.options import Options, Preference
+from ..learning.strategies.names import StrategyName
 
 Label = Literal["relevant", "irrelevant", "skip"]
 SIGNS: dict[Label | None, int] = {"relevant": 1, "irrelevant": -1, "skip": 0, None: 0}

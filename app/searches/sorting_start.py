@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from ..arrays import Rows
+from ..constants import MAX_CLASSES, MAX_EXAMPLES, MAX_IMPORTED_LABELS
 from ..errors import ConflictError, InvalidError, TooLargeError
 from ..indexing.collection import Collection
-from ..settings import MAX_CLASSES, MAX_EXAMPLES, MAX_IMPORTED_LABELS
 from ..spelling import on_one_line
 from ..wording import counted, notes
 from .classes import Classes, ClassName, ClassNames, tidy_name

@@ -6,9 +6,9 @@ from typing import Self
 
 from pydantic import model_validator
 
+from ..constants import MAX_UPLOADS_KEPT, PREVIEW_SIDE
 from ..errors import ConflictError, NotFoundError
 from ..indexing.collection import Collection
-from ..settings import MAX_UPLOADS_KEPT, PREVIEW_SIDE
 from .boxes import Box
 from .settings import ImageId
 from .store import QueryPicture

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
+from ..constants import MAX_LABELS_PER_REQUEST
 from ..errors import InvalidError
 from ..exports.class_exports import stream_classes
 from ..exports.classes import Classes, names_of
@@ -19,7 +20,6 @@ from ..learning.sorting.verdicts import Sorted
 from ..searches.arrivals import Arrivals
 from ..searches.search import Search
 from ..searches.settings import ImageId, Input
-from ..settings import MAX_LABELS_PER_REQUEST
 from ..wording import notes
 from .shapes import EVERY, ClassOf, Image, Limit, Offset, Page, Proposed, UseCases
 

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from ..constants import AUDIT_SIZE, MAX_AUDIT_SIZE
 from ..errors import ConflictError, InvalidError
 from ..searches.audit_words import explain
 from ..searches.settings import Input, Key
 from ..searches.sorting import Sorting
 from ..searches.sorting_progress import audited_accuracy, explain_accuracy, plan_accuracy
-from ..settings import AUDIT_SIZE, MAX_AUDIT_SIZE
 from .shapes import EVERY, Image, UseCases
 
 _AUDITED = Field(description="The answers to all audits that count towards the estimate.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from ..catalog.splits import Together
+from ..constants import MAX_BOX_SEARCHES
 from ..errors import ConflictError, IncompleteError, InvalidError, parsed
 from ..exports.box_files import BoxFormat, box_files
 from ..exports.box_sets import BoxSet, box_set, split
@@ -19,7 +20,6 @@ from ..exports.splitting import SPLITS
 from ..progress import Report
 from ..scanning.packages import refuse_inside_package
 from ..searches.settings import ImageId, Input, Text
-from ..settings import MAX_BOX_SEARCHES
 from ..wording import counted, notes
 from .shapes import UseCases
 

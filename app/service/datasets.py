@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from ..constants import MAX_JOINED_SEARCHES
 from ..errors import ConflictError, IncompleteError, InvalidError
 from ..exports.archive import as_zip
 from ..exports.class_exports import say_whose_classes
@@ -16,7 +17,6 @@ from ..exports.folders import refuse_inside_collection
 from ..exports.formats import PLACINGS, Format
 from ..progress import Report
 from ..searches.search import Search
-from ..settings import MAX_JOINED_SEARCHES
 from ..wording import notes
 from .shapes import EVERY, UseCases
 from .status import say_what_was_skipped

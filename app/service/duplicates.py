@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from ..catalog.duplicates import uncompared_count
+from ..constants import MAX_GROUP_SHOWN, MAX_PATH_LENGTH
 from ..errors import IncompleteError, InvalidError, NotFoundError
 from ..exports.destination import Destination
 from ..exports.duplicates import Group, duplicate_files, duplicates_csv, kind_of_copy, only_across
 from ..progress import Report
 from ..searches.searches import Searches
-from ..settings import MAX_GROUP_SHOWN, MAX_PATH_LENGTH
 from ..wording import counted, notes
 from .shapes import EVERY, Image, Limit, Offset, Page, UseCases
 from .status import Progress

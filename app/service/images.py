@@ -9,13 +9,13 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ..arrays import Floats
+from ..constants import MAX_CROP_SIDE, MAX_PAGE_SIZE, THUMBNAIL_SIDE
 from ..decoding.kinds import media_type
 from ..errors import DamagedError, NotFoundError, parsed
 from ..learning.parallel import in_chunks
 from ..paths import escape
 from ..searches.boxes import Box
 from ..searches.settings import PathText
-from ..settings import MAX_CROP_SIDE, MAX_PAGE_SIZE, THUMBNAIL_SIDE
 from ..vectors.vector_set import SetName, side_by_side
 from .shapes import Image, Limit, Offset, Page, UseCases
 

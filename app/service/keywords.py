@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
+from ..constants import MAX_TEXT_LENGTH
 from ..errors import ConflictError, InvalidError
 from ..exports.class_exports import say_whose_classes
 from ..exports.classes import Classes, every_class
@@ -15,7 +16,6 @@ from ..exports.selection import Select, say_whose, select_from
 from ..searches.search import Search
 from ..searches.settings import Input
 from ..searches.sorting import Sorting
-from ..settings import MAX_TEXT_LENGTH
 from ..wording import notes
 from .shapes import EVERY, UseCases
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from ..constants import MAX_LABELS_PER_REQUEST, MAX_PAGE_SIZE
 from ..errors import InvalidError
 from ..searches.boxes import Box, Boxes, LabelBox
 from ..searches.classes import Classes
@@ -12,7 +13,6 @@ from ..searches.labels import LoggedRound, Source, clock
 from ..searches.new_labels import NewLabel
 from ..searches.settings import Input, Key, Label, SearchSettings
 from ..searches.sorting import Sorting
-from ..settings import MAX_LABELS_PER_REQUEST, MAX_PAGE_SIZE
 from .searches import SearchState, Start
 from .shapes import ClassOf, Image, Limit, Offset, Page, Proposed, UseCases
 from .sorted_items import DoubtedClasses, SortingBatch, batch_of, doubts_of

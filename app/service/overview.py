@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import BaseModel, Field, StringConstraints
 
 from ..arrays import Rows
 from ..errors import ConflictError, DamagedError, InvalidError, NotFoundError
-from ..exports.listings import path_lines
+from ..exports.formats import Format
+from ..exports.listings import path_list
 from ..exports.presence import Presence
-from ..exports.selection import Selection
 from ..indexing.overview import keeping
 from ..indexing.overview.groups import NO_GROUP, Groups
 from ..indexing.overview.timeline import PERIOD
@@ -90,8 +89,8 @@ class Overviewing(UseCases):
         """A group's or a period's files, as an export lists them."""
         rows = self._period(which) if isinstance(which, str) else self._group(which)
         files = Presence(self._collection, ResolvedScope())
-        selection = Selection.of((rows, np.zeros(len(rows), np.float32)), None, {}, None, files)
-        return path_lines(selection, None if relative else self._collection.root)
+        root = None if relative else self._collection.root
+        return path_list(files.images(rows[files.keep(rows)]), Format.PATHS, root)
 
     def _period(self, period: str) -> Rows:
         if not re.fullmatch(PERIOD, period):

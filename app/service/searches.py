@@ -5,13 +5,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field
 
+from ..constants import MAX_EXAMPLES, MAX_QUERY_PICTURES
 from ..errors import DamagedError, InvalidError, NotFoundError
 from ..searches.search import Search
 from ..searches.searches import Searches
 from ..searches.settings import ImageId, Key, SearchSettings
 from ..searches.sorting_start import ClassSources
 from ..searches.uploads import Region
-from ..settings import MAX_EXAMPLES, MAX_QUERY_PICTURES
 from .limits import InScope
 from .shapes import Limit, Offset, Page, UseCases
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 from pydantic import AliasChoices, BaseModel, Field
 
 from ..catalog import images
+from ..constants import MAX_PAGE_SIZE
 from ..decoding.details import Place
 from ..paths import on_disk
 from ..searches.boxes import Box
 from ..searches.searches import Searches
-from ..settings import MAX_PAGE_SIZE
 
 __all__ = [
     "EVERY",

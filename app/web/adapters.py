@@ -6,6 +6,7 @@ from fastapi import Depends, Query, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field, Json
 
+from ..constants import MAX_BATCH_SIZE, MAX_PAGE_SIZE, MAX_TEXT_LENGTH
 from ..errors import InvalidError
 from ..service.box_exports import BoxChoice, BoxCounts
 from ..service.datasets import DatasetCounts, DatasetOptions
@@ -19,7 +20,6 @@ from ..service.results import By, Exact, Order, Results
 from ..service.searches import ImageId, Key, Upload
 from ..service.shapes import Limit, Offset, Page
 from ..service.sorted_items import SortedResults
-from ..settings import MAX_BATCH_SIZE, MAX_PAGE_SIZE, MAX_TEXT_LENGTH
 from .downloads import download
 
 _Download = Literal["csv", "json", "paths", "paths0", "zip", "labels", "training", "table", "npy"]

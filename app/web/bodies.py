@@ -16,9 +16,10 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..constants import MAX_JSON_KEYS, MAX_JSON_VALUES, MAX_LARGE_BODIES
 from ..errors import MorelikeError, TooLargeError
 from ..service.opening import unsaved
-from ..settings import MAX_JSON_KEYS, MAX_JSON_VALUES, MAX_LARGE_BODIES, Settings
+from ..settings import Settings
 
 _DETECTOR_ROUTE = "/api/detections"
 _FILE_ROUTES = ("/api/uploads", "/labels/import", "/api/apply", _DETECTOR_ROUTE)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 from fastapi.templating import Jinja2Templates
 
-from .. import settings
+from .. import constants
 from ..assets import TEMPLATES
 
 _View = Literal["results", "progress", "audit", "history", "review", "examples", "arrivals"]
@@ -15,7 +15,7 @@ _WHEN_FINDING = {"review": "history", "examples": "label"}
 
 router = APIRouter(include_in_schema=False)
 _templates = Jinja2Templates(directory=TEMPLATES)
-_templates.env.globals["limits"] = settings
+_templates.env.globals["limits"] = constants
 
 
 def _render(request: Request, page: str, status: int = 200, **context: object) -> Response:

@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -32,6 +34,11 @@ def test_no_slow_library_is_loaded(collection, tmp_path, command):
     assert done.returncode == 0
     assert "morelike.cli" in loaded
     assert not {name for name in loaded for slow in SLOW_TO_LOAD if name.startswith(slow)}
+
+
+def test_a_decoding_process_starts_without_pydantic():
+    code = "import sys, morelike.encoders.extraction; sys.exit('pydantic' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_searches_counts_only_the_latest_labels(collection):

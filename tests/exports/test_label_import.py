@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from morelike.settings import MAX_IMPORTED_LABELS
+from morelike.constants import MAX_IMPORTED_LABELS
 from morelike.tables import as_text
 from tests.searching import Search
 from tests.server import parsed

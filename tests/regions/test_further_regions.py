@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from morelike.constants import MAX_TILES
 from morelike.encoders.crops import tiles_of
 from morelike.encoders.pretrained import Model
 from morelike.service.box_exports import BoxChoice
 from morelike.service.opening import indexed
 from morelike.service.regions import NewDetections, NewTiling
 from morelike.service.searches import Start
-from morelike.settings import MAX_TILES, Settings
+from morelike.settings import Settings
 from tests.detectors import PATCH, megadetector, save_turned, with_patch
 from tests.models import cosines, tiny_model
 from tests.pictures import save

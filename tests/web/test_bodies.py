@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from morelike.settings import (
+from morelike.constants import (
     MAX_JSON_KEYS,
     MAX_LABELS_PER_REQUEST,
     MAX_LARGE_BODIES,

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import xxhash
 
+from ...constants import MAX_XMP_MB
 from ...paths import unescape
 from ...scanning.packages import package_around
-from ...settings import MAX_XMP_MB
 
 
 class LeftAloneError(Exception):

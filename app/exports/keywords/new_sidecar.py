@@ -15,12 +15,12 @@ from xml.dom.minidom import Element
 from PIL.ExifTags import Base
 
 from ...catalog.images import Image
+from ...constants import MAX_XMP_MB
 from ...decoding.blocks import find_blocks
 from ...decoding.details import Details, line_of
 from ...decoding.own_details import iptc_fields, read_details
 from ...decoding.xmp import parse_xmp
 from ...decoding.xmp_details import from_xmp
-from ...settings import MAX_XMP_MB
 from .merging import DC, LISTS, Levels
 from .packet import RDF, Packet, PacketError, Property
 

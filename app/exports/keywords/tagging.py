@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...constants import MAX_TEXT_LENGTH
 from ...errors import InvalidError
 from ...learning.sorting.verdicts import Sorted
 from ...searches.search import Search
 from ...searches.sorting import Sorting
-from ...settings import MAX_TEXT_LENGTH
 from ..classes import Classes
 from ..presence import Presence
 from ..selection import Selection

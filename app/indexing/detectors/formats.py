@@ -7,9 +7,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from ...constants import MAX_TEXT_LENGTH, MIN_CONFIDENCE
 from ...decoding.picture import Box
 from ...errors import InvalidError
-from ...settings import MAX_TEXT_LENGTH, MIN_CONFIDENCE
 from ...tables import as_text
 
 DetectorFormat = Literal["coco", "megadetector"]

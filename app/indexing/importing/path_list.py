@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...constants import MAX_PATH_LENGTH
 from ...errors import InvalidError
 from ...paths import escape, from_url, spellings_of, under_root
-from ...settings import MAX_PATH_LENGTH
 from ...tables import as_text, lines_of
 
 _HEADING = re.compile(r"(?i)((image|file|full)[ _]?)?(path|name)s?|files?|images?")

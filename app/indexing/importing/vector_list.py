@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...constants import MAX_VECTOR_SIZE
 from ...errors import InvalidError
-from ...settings import MAX_VECTOR_SIZE
 
 # Fewer numbers than this are measurements or map coordinates, whose lengths matter.
 _LEAST_EMBEDDING = 16
