@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Rows
 from ..environment import environment_kept
-from ..errors import parsed
 from ..service.arrays import ArraySearch, LearnerSettings
+from ..validation import parsed
 from .labels import Answer, as_label, at_least_zero
 
 

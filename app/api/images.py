@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..arrays import Floats
-from ..errors import InvalidError, NotFoundError, UnreadableError, parsed
+from ..errors import InvalidError, NotFoundError, UnreadableError
 from ..service.exports import Format
 from ..service.images import SetName
 from ..service.inputs import read_file
@@ -17,6 +17,7 @@ from ..service.opening import Service
 from ..service.searches import SearchSettings, Start
 from ..service.shapes import EVERY
 from ..settings import Settings
+from ..validation import parsed
 from .connection import Connection
 from .items import Duplicate, Gallery, Image
 from .labels import Named, find_ids, require_ids

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..constants import TILE_SIDE
-from ..errors import InvalidError, parsed
+from ..errors import InvalidError
 from ..service.box_exports import BoxChoice, BoxCounts, BoxFormat
 from ..service.inputs import read_file
 from ..service.regions import (
@@ -17,6 +17,7 @@ from ..service.regions import (
     Tiling,
     TilingCost,
 )
+from ..validation import parsed
 from .connection import Connection
 from .search import Search
 

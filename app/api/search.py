@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import Field
 
 from ..constants import AUDIT_SIZE, MAX_IMPORTED_LABELS
-from ..errors import InvalidError, MorelikeError, parsed
+from ..errors import InvalidError, MorelikeError
 from ..service.audits import (
     AuditPlan,
     Estimate,
@@ -28,6 +28,7 @@ from ..service.opening import Service
 from ..service.results import SortingTrends, Trends
 from ..service.searches import SearchSettings, SearchState
 from ..service.shapes import EVERY
+from ..validation import parsed
 from .boxes import GivenBox, with_boxes
 from .connection import Connection
 from .items import Arrival, BatchImage, Doubted, Gallery, Image, Match, Result

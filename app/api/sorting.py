@@ -5,12 +5,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..errors import InvalidError, parsed
+from ..errors import InvalidError
 from ..service import sorted_items
 from ..service.opening import Service
 from ..service.results import By, Order
 from ..service.shapes import EVERY
 from ..service.sorting import ChangeOfClasses, ClassCounts, FromFolders
+from ..validation import parsed
 from .items import Gallery, Image
 from .labels import Named, as_label, at_least_zero, require_ids
 from .search import ManyLabels, Search

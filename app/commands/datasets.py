@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ..errors import parsed
 from ..service.datasets import DatasetOptions, dataset_destination
 from ..service.exports import Format
 from ..service.opening import visiting
+from ..validation import parsed
 from .options import DataDir, Folder, settings_from
 from .output import Output, destination
 from .saved import Which

@@ -4,7 +4,7 @@ from typing import Annotated, get_args
 
 import typer
 
-from ..errors import InvalidError, parsed
+from ..errors import InvalidError
 from ..service.keywords import (
     NewKeywords,
     Program,
@@ -14,6 +14,7 @@ from ..service.keywords import (
     say_outcome,
 )
 from ..service.opening import visiting
+from ..validation import parsed
 from .options import DataDir, Folder, settings_from
 from .output import DryRun, print_bytes
 from .saved import Which

@@ -11,11 +11,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import InvalidError, parsed
+from ..errors import InvalidError
 from ..service import limits
 from ..service.inputs import read_file
 from ..service.opening import Service
 from ..settings import Settings
+from ..validation import parsed
 
 _COORDINATES = re.compile(r"\s*([-+]?\d+\.?\d*)\s*[,\s]\s*([-+]?\d+\.?\d*)\s*")
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import parsed
 from ..settings import Settings
+from ..validation import parsed
 
 
 def option(name: str, *flags: str, metavar: str | None = None) -> Any:

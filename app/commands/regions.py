@@ -10,13 +10,14 @@ from rich import filesize
 from rich.prompt import Confirm
 
 from ..constants import MAX_TILE_SIDE, MIN_CONFIDENCE, MIN_TILE_SIDE, TILE_SIDE
-from ..errors import InvalidError, parsed
+from ..errors import InvalidError
 from ..service.box_exports import BoxChoice, BoxFormat
 from ..service.inputs import read_file
 from ..service.opening import catch_up, visiting
 from ..service.regions import ImportedDetections, NewDetections, NewTiling
 from ..settings import Settings
 from ..spelling import on_one_line
+from ..validation import parsed
 from ..wording import counted
 from .options import DataDir, Folder, settings_from
 from .output import print_lines

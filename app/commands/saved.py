@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from ..errors import InvalidError, parsed
+from ..errors import InvalidError
 from ..service.exports import Format
 from ..service.inputs import read_file
 from ..service.labels import Imported
 from ..service.opening import summarise_searches, visiting
 from ..service.searches import SearchSettings
 from ..spelling import on_one_line
+from ..validation import parsed
 from .options import DataDir, Folder, settings_from
 from .output import DryRun, Keyword, Null, Output, Relative, destination, format_option, print_lines
 from .terminal import say

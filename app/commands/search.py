@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from ..constants import MAX_EXAMPLES, SEARCH_TOP
-from ..errors import InvalidError, parsed
+from ..errors import InvalidError
 from ..service.exports import TAUGHT, Destination, Format, SavedSorter, read_concept
 from ..service.inputs import read_file
 from ..service.opening import up_to_date
 from ..service.searches import SearchSettings
+from ..validation import parsed
 from .limits import LimitOptions, takes_limits
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
 from .output import DryRun, Keyword, Null, Output, Relative, ResultsAs, destination

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..errors import InvalidError, NotFoundError, parsed
+from ..errors import InvalidError, NotFoundError
 from ..service.inputs import read_file
 from ..service.opening import Service, up_to_date, visiting
 from ..service.searches import Start
@@ -15,6 +15,7 @@ from ..service.shapes import EVERY
 from ..service.sorted_items import DoubtedClasses
 from ..service.sorting import ChangeOfClasses, FromFolders, as_csv, names_in
 from ..spelling import as_cell, as_text_cell
+from ..validation import parsed
 from ..wording import counted
 from .limits import LimitOptions, takes_limits
 from .options import DataDir, Exclude, Folder, ModelName, settings_from

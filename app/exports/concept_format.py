@@ -12,11 +12,12 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..arrays import Block, Floats
-from ..errors import ConflictError, InvalidError, describe_faults
+from ..errors import ConflictError, InvalidError
 from ..indexing.collection import Collection
 from ..searches.classes import ClassNames
 from ..searches.search import Search
 from ..searches.settings import Text
+from ..validation import describe_faults
 from ..vectors.snapshots import Snapshot
 
 # A file has the lowest version that can hold it, so that an older morelike reads what it can.

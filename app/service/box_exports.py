@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from ..catalog.splits import Together
 from ..constants import MAX_BOX_SEARCHES
-from ..errors import ConflictError, IncompleteError, InvalidError, parsed
+from ..errors import ConflictError, IncompleteError, InvalidError
 from ..exports.box_files import BoxFormat, box_files
 from ..exports.box_sets import BoxSet, box_set, split
 from ..exports.destination import writing
@@ -20,6 +20,7 @@ from ..exports.splitting import SPLITS
 from ..progress import Report
 from ..scanning.packages import refuse_inside_package
 from ..searches.settings import ImageId, Input, Text
+from ..validation import parsed
 from ..wording import counted, notes
 from .shapes import UseCases
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import get_args
 
-from ..errors import InvalidError, parsed
+from ..errors import InvalidError
 from ..evaluation.classes import Classes, from_folders, from_table
 from ..evaluation.findings import Findings
 from ..evaluation.paper.datasets import Uci
@@ -23,6 +23,7 @@ from ..learning.parallel import own_threads
 from ..learning.regions.source import RegionSource
 from ..learning.strategies.names import StrategyName
 from ..searches.settings import SearchSettings
+from ..validation import parsed
 from ..wording import notes
 from .opening import Service
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..errors import ConflictError, IncompleteError, InvalidError, parsed
+from ..errors import ConflictError, IncompleteError, InvalidError
 from ..exports.class_exports import say_whose_classes, select_classes, stream_classes, write_classes
 from ..exports.concept_file import SavedConcept, read_concept
 from ..exports.counts import Counts, count_exports
@@ -20,6 +20,7 @@ from ..searches.one_off import one_off_search
 from ..searches.scopes import ResolvedScope
 from ..searches.search import Search
 from ..searches.settings import Label, Scope, SearchSettings
+from ..validation import parsed
 from ..wording import notes
 from .keywords import Keywording, NewKeywords
 from .limits import say_what_is_left

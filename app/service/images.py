@@ -11,11 +11,12 @@ from pydantic import BaseModel, Field
 from ..arrays import Floats
 from ..constants import MAX_CROP_SIDE, MAX_PAGE_SIZE, THUMBNAIL_SIDE
 from ..decoding.kinds import media_type
-from ..errors import DamagedError, NotFoundError, parsed
+from ..errors import DamagedError, NotFoundError
 from ..learning.parallel import in_chunks
 from ..paths import escape
 from ..searches.boxes import Box
 from ..searches.settings import PathText
+from ..validation import parsed
 from ..vectors.vector_set import SetName, side_by_side
 from .shapes import Image, Limit, Offset, Page, UseCases
 

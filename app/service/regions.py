@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 
 from ..catalog import detections
 from ..constants import MAX_PAGE_SIZE, MAX_TEXT_LENGTH, MAX_TILE_SIDE, MIN_TILE_SIDE, TILE_SIDE
-from ..errors import parsed
 from ..indexing import tiling
 from ..indexing.detectors import importer
 from ..indexing.detectors.formats import DetectorFormat
 from ..paths import escape
 from ..searches.settings import Input, PathText, Text
+from ..validation import parsed
 from .shapes import UseCases
 
 TileSide = Annotated[

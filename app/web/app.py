@@ -13,8 +13,9 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from ..assets import STATIC
-from ..errors import MorelikeError, describe_faults
+from ..errors import MorelikeError
 from ..service.opening import Service, damaged, is_damage
+from ..validation import describe_faults
 from . import pages
 from .access import AccessGuard
 from .api_docs import add_api_docs
