@@ -25,12 +25,13 @@ class Networks:
     layers: list[Floats]  # each (networks, inputs + 1, outputs), the biases last
 
     def __call__(self, features: Floats) -> Floats:
-        """Return their mean outputs, from as many of the first features as they take."""
+        """Return each rank's chance, gain in F1 and chance of a good F1, by the first features."""
         values = np.clip(features[:, : len(self.low)], self.low, self.high)
         for layer in self.layers:
             sums = values @ layer[:, :-1] + layer[:, -1:]
             values = np.maximum(sums, 0)
-        return np.asarray(sums.mean(axis=0))
+        odds, gains, good = sums.mean(axis=0).T
+        return np.array([scipy.special.expit(odds), gains, scipy.special.expit(good)])
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,18 @@ class Calibrator:
     with_regions: Networks
 
     def judge(self, profile: Profile) -> tuple[Curve, Outlook]:
-        networks = self.with_regions if profile.has_regions else self.of_wholes
-        odds, gains, good = networks(profile.features).T
+        outputs = self.of_wholes(profile.features)
+        # Only by the share: networks that learnt small things too are worse on whole subjects.
+        # Chances are mixed, not odds, or the whole image could veto what only a region shows.
+        if share := profile.share:
+            outputs += share * (self.with_regions(profile.features) - outputs)
+        chances, gains, good = outputs
         falling = scipy.optimize.isotonic_regression(
-            scipy.special.expit(odds), weights=profile.counts, increasing=False
+            chances, weights=profile.counts, increasing=False
         ).x
         falling[falling < np.interp(profile.counts.sum(), _COLLECTION_SIZES, _LEAST_CHANCES)] = 0
         depths, gains = (np.cumsum(np.append(0, each)) for each in (profile.counts, gains))
-        outlook = Outlook(depths, gains, scipy.special.expit(np.append(good[0], good)))
+        outlook = Outlook(depths, gains, np.append(good[0], good))
         return Curve(profile.scores[::-1], falling[::-1]), outlook
 
     @classmethod

@@ -37,8 +37,9 @@ class Profile:
     features: Floats  # (n, features): those of regions come last, and are 0 without any
 
     @property
-    def has_regions(self) -> bool:
-        return bool(self.features[:, OF_WHOLES:].any())
+    def share(self) -> float:
+        """That of regions in the scores, which is the last feature."""
+        return float(self.features[0, -1])
 
 
 def profile_of(

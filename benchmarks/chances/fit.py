@@ -55,8 +55,8 @@ def simulated(images: Labelled, stage: int, guide: Callable[[], Calibrator]) -> 
 
 def fit(states: list[State], count: int = _NETWORKS) -> Calibrator:
     """Rounds with regions are too few to learn from alone, so their networks learn from all."""
-    of_wholes = fit_networks([s for s in states if not s.profile.has_regions], count, OF_WHOLES)
-    has_regions = any(state.profile.has_regions for state in states)
+    of_wholes = fit_networks([s for s in states if not s.profile.share], count, OF_WHOLES)
+    has_regions = any(state.profile.share for state in states)
     return Calibrator(of_wholes, fit_networks(states, count) if has_regions else of_wholes)
 
 

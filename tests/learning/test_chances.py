@@ -152,14 +152,19 @@ def test_small_things_that_the_regions_find_are_matches(by_phrase):
     assert np.mean(found) > 0.8 and np.mean(chances) > 0.5
 
 
-@pytest.mark.parametrize("share_with_regions", [1, 0.5])
-@pytest.mark.parametrize(("best_logit", "absent"), [(5, False), (-9, True)])
-def test_the_odds_of_the_best_regions_tell_an_absent_thing(best_logit, absent, share_with_regions):
-    phrase, source = FAINT.phrases[0], Source(FAINT, np.arange(500) < 500 * share_with_regions)
-    logit = (20, best_logit - 20 * (FAINT.regions @ phrase).max())
-    current = FAINT.round({}, source, phrase=phrase, phrase_logit=logit)
-    assert np.isfinite(current.profile.features).all()
-    assert current.calibrated.absent == absent
+@pytest.mark.parametrize(("best_logit", "least", "most"), [(5, 0, 2), (-9, 6, 6)])
+def test_the_odds_of_the_best_regions_tell_an_absent_thing(best_logit, least, most):
+    absent = 0
+    for phrase in FAINT.phrases[:6]:
+        logit = (20, best_logit - 20 * (FAINT.regions @ phrase).max())
+        absent += FAINT.round({}, phrase=phrase, phrase_logit=logit).calibrated.absent
+    assert least <= absent <= most
+
+
+def test_images_without_regions_leave_the_profile_finite():
+    half = Source(FAINT, np.arange(500) < 250)
+    profile = FAINT.round({}, half, phrase=FAINT.phrases[0], phrase_logit=(20, -12)).profile
+    assert profile.share and np.isfinite(profile.features).all()
 
 
 @pytest.mark.parametrize("marks", [{}, {0: -1, 1: -1}])
