@@ -1,12 +1,15 @@
 """A search's new matches: those among the images that came after it was last reviewed."""
 
+from collections import deque
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import xxhash
 
 from ..arrays import Floats, Mask, Rows
 from ..catalog.first_scan import first_scan_rows
+from ..errors import ConflictError
 from ..indexing.collection import Collection
 from ..learning.cut import Cut, Side, best_first
 from ..learning.sorting.verdicts import Sorted
@@ -17,6 +20,7 @@ from .sorting import Sorting
 
 _SCORED_WHOLE = 50_000  # among more, the index finds the matches sooner
 _SORTED_FOR_EACH = 10  # most of a camera trap's frames are none of the classes
+_CHECKPOINTS_KEPT = 16
 
 _Found = tuple[Rows, Floats] | Sorted
 
@@ -37,7 +41,6 @@ class Arrivals:
         ready &= not (self._lacks_model and model.is_usable)
         self._ready: Rows = new[ready]
         self.images, self.waiting = len(self._ready), len(new) - len(self._ready)
-        self.checkpoint = int(new[~ready].min(initial=len(search.allowed)))
         self._unlabelled = self._ready[~np.isin(self._ready, list(search.labels))]
 
     @cached_property
@@ -60,10 +63,14 @@ class Arrivals:
             return most
         return min(len(self.rows), most)
 
-    def settle(self, seen: Rows, checkpoint: int = 0) -> None:
-        """Review those `seen`, the matches before the `checkpoint`, and all that do not match.
+    def checkpoint(self) -> str:
+        """A name for just these matches, which stays good as others arrive or come to match."""
+        return self._finder.checkpoints.keep(self._search.record.id, self.rows)
 
-        So a match that came too late to be shown stays new, as does an image without a verdict.
+    def settle(self, seen: Rows, checkpoint: str | None = None) -> None:
+        """Review those `seen`, the matches of the `checkpoint`, and all that do not match.
+
+        So a match that came too late to be counted stays new, as does an image without a verdict.
         """
         ready, search = self._ready, self._search
         unsure = len(self._unlabelled) and (
@@ -72,15 +79,35 @@ class Arrivals:
             or self._finder.queries.notice(search.record, search.snapshot)
         )
         staying = self._unlabelled if unsure else self.rows
-        seen = np.append(seen, self.rows[self.rows < checkpoint])
+        if checkpoint:
+            seen = np.append(seen, self._finder.checkpoints.rows(search.record.id, checkpoint))
         covered: Mask = ~np.isin(ready, staying) | np.isin(ready, seen)
         if covered.any():
             self._finder.reviews.add(search.record.id, ready[covered])
 
 
+class Checkpoints:
+    """The matches that the latest lists counted."""
+
+    def __init__(self) -> None:
+        self._kept = deque[tuple[tuple[str, str], Rows]](maxlen=_CHECKPOINTS_KEPT)
+
+    def keep(self, search_id: str, rows: Rows) -> str:
+        name = xxhash.xxh3_64_hexdigest(rows.tobytes())
+        if (search_id, name) not in dict(self._kept.copy()):
+            self._kept.append(((search_id, name), rows))
+        return name
+
+    def rows(self, search_id: str, name: str) -> Rows:
+        if (rows := dict(self._kept.copy()).get((search_id, name))) is None:
+            raise ConflictError("That count of new matches is out of date. Look again.")
+        return rows
+
+
 class ArrivalFinder:
     def __init__(self, collection: Collection, reviews: Reviews, queries: Queries) -> None:
         self.collection, self.reviews, self.queries = collection, reviews, queries
+        self.checkpoints = Checkpoints()
         self._latest = WeakKeyDictionary[Search, tuple[Rows, dict[int | None, _Found]]]()
 
     def of(self, search: Search) -> Arrivals:

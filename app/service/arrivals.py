@@ -39,15 +39,15 @@ class NewMatches(Page[Arrival]):
     since: str | None = Field(description="When the search was started or last reviewed.")
     images: int = Field(description="How many have arrived, whether they match or not.")
     waiting: int = Field(description="Further ones that the model has yet to see. They stay new.")
-    checkpoint: int = Field(description="For reviewing all of these matches at once.")
+    checkpoint: str | None = Field(description="Names all of these matches. Null with `limit=0`.")
 
 
 class Reviewed(Input):
     images: list[ImageId] = Field(
         default=[], max_length=MAX_LABELS_PER_REQUEST, description="The matches that were shown."
     )
-    checkpoint: int = Field(
-        default=0, ge=0, le=EVERY, description="A list's, to take all of its matches as seen."
+    checkpoint: str | None = Field(
+        default=None, max_length=64, description="A list's, to take all that it counted as seen."
     )
 
 
@@ -67,7 +67,7 @@ class Arriving(UseCases):
             since=arrivals.review.reviewed_at,
             images=arrivals.images,
             waiting=arrivals.waiting,
-            checkpoint=arrivals.checkpoint,
+            checkpoint=arrivals.checkpoint() if limit else None,
         )
 
     def review_arrivals(self, search_id: str, body: Reviewed) -> NewMatches:
@@ -78,7 +78,9 @@ class Arriving(UseCases):
         self.review(search_id, body.images, body.checkpoint)
         return self.list_arrivals(search_id, 0)
 
-    def review(self, search_id: str, image_ids: Sequence[str], checkpoint: int = 0) -> None:
+    def review(
+        self, search_id: str, image_ids: Sequence[str], checkpoint: str | None = None
+    ) -> None:
         seen = np.fromiter(self._catalog.rows_of(image_ids).values(), np.int64)
         self._searches.arrivals.of(self._searches.open(search_id)).settle(seen, checkpoint)
 

@@ -9,6 +9,7 @@ import pytest
 
 import morelike
 from morelike.encoders.pretrained import Model
+from morelike.errors import ConflictError
 from morelike.indexing.indexer import Indexer
 from morelike.service.arrivals import Reviewed
 from morelike.service.opening import serving, visiting
@@ -74,6 +75,18 @@ def test_among_very_many_the_same_are_found_and_a_count_can_stop_early(folder, r
         for search, totals in ((reds, [2, 3, 3]), (held, [2, 3, 3]), (sorting, [2, 4, 5])):
             assert [count(search.id, count_to=most).total for most in (2, 4, 9)] == totals
     assert new(reds) == red
+
+
+def test_done_with_all_leaves_what_came_to_match_after_the_count(folder, reds):
+    *red, green = folder.arrive("red", "red", "green")
+    with visiting(Settings(folder=folder.root, data_dir=folder.place[2])) as service:
+        counted = service.arrivals.list_arrivals(reds.id, limit=1)
+        reds.update(cut=-100)
+        with pytest.raises(ConflictError, match="out of date"):
+            service.arrivals.review_arrivals(reds.id, Reviewed(checkpoint="forgotten"))
+        assert (counted.total, new(reds)) == (2, [*red, green])
+        service.arrivals.review_arrivals(reds.id, Reviewed(checkpoint=counted.checkpoint))
+    assert new(reds) == [green]
 
 
 def test_a_search_that_has_learnt_nothing_settles_nothing(folder):

@@ -44,13 +44,17 @@ export function offerReview(show) {
     if (busy) return;
     busy = true;
     try {
-      const body = { images: shown.items.map(({ id }) => id), checkpoint: all ? shown.checkpoint : 0 };
+      const body = { images: shown.items.map(({ id }) => id), checkpoint: all ? shown.checkpoint : null };
       await flush();
       const { total } = await post(`${searchPath}/arrivals/review`, body);
       await show();
       scrollTo(0, 0);
       announce(total ? `${newWords(total, sorts)} left` : "All reviewed");
       if (!total) $("#main").focus({ preventScroll: true });
+    } catch (error) {
+      // The server has forgotten what it counted, as after a restart.
+      if (error.status === 409) await show();
+      throw error;
     } finally {
       busy = false;
     }
