@@ -11,7 +11,7 @@ from ..errors import InvalidError, NotFoundError, UnreadableError
 from ..service.exports import Format
 from ..service.images import SetName
 from ..service.inputs import read_file
-from ..service.keywords import KeywordReport, UndoKeywords
+from ..service.keywords import KeywordReport, TakeBack, UndoKeywords
 from ..service.limits import InScope, Limits, Scope
 from ..service.opening import Service
 from ..service.searches import SearchSettings, Start
@@ -159,6 +159,12 @@ class Images(BoxesAndTiles):
         if folder and not found:
             raise NotFoundError(f"No image is under {folder!r}.")
         return Gallery(Image.wrap(self._connection, each) for each in found)
+
+    def take_back_keyword(self, keyword: str, *, dry_run: bool = False) -> KeywordReport:
+        """Take a keyword out of the sidecars wherever morelike wrote it, and only there."""
+        wanted = parsed(TakeBack, keyword=keyword, dry_run=dry_run)
+        with self._connection() as service:
+            return service.keywords.take_back_keyword(wanted)
 
     def undo_keywords(self, *, dry_run: bool = False) -> KeywordReport:
         """Reverse the last run of keywords that changed a sidecar."""

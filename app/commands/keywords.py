@@ -8,6 +8,7 @@ from ..errors import InvalidError
 from ..service.keywords import (
     NewKeywords,
     Program,
+    TakeBack,
     UndoKeywords,
     list_changes,
     require_complete,
@@ -15,6 +16,7 @@ from ..service.keywords import (
 )
 from ..service.opening import visiting
 from ..validation import parsed
+from ..wording import notes
 from .options import DataDir, Folder, settings_from
 from .output import DryRun, print_bytes
 from .saved import Which
@@ -46,17 +48,26 @@ def keywords(
         float, typer.Option(min=0, max=1, help="For a search that sorts: leave out the doubtful.")
     ] = 0,
     dry_run: DryRun = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Reverse the folder's last run.")] = False,
+    take_back: Annotated[
+        bool, typer.Option("--take-back", help="Take the keyword out wherever morelike wrote it.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Reverse the last run only.")] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Merge a keyword into the XMP sidecars of a search's matches, and list what changed."""
-    if undo and (which or keyword or top or marked or min_confidence):
+    if undo and (which or keyword or top or marked or min_confidence or take_back):
         raise InvalidError("--undo reverses the last run, whichever it was. Give it alone.")
+    if take_back and (not keyword or which or top or marked or min_confidence or program != "any"):
+        raise InvalidError("--take-back covers every search and sidecar. Give it with -k alone.")
     options = {"top": top, "marked": marked, "min_confidence": min_confidence, "dry_run": dry_run}
     wanted = parsed(NewKeywords, keyword=keyword, program=program.lower(), **options)
     with visiting(settings_from(locals()), only_reads=dry_run) as service:
         if undo:
             report = service.keywords.undo_keywords(UndoKeywords(dry_run=dry_run))
+        elif take_back:
+            report = service.keywords.take_back_keyword(TakeBack(keyword=keyword, dry_run=dry_run))
+            if not (report.changed or report.left_alone):
+                notes.warning(f"No sidecar has “{keyword}”, spelt just so, from morelike.")
         else:
             search_id = service.searches.find_search(which)
             report = service.keywords.write_keywords(search_id, wanted, aloud=True)

@@ -9,10 +9,13 @@ from ..errors import ConflictError, InvalidError
 from ..exports.class_exports import say_whose_classes
 from ..exports.classes import Classes, every_class
 from ..exports.keywords.names import Program
+from ..exports.keywords.records import EVERY_SEARCH
 from ..exports.keywords.report import KeywordReport, list_changes, require_complete, say_outcome
 from ..exports.keywords.runs import KeywordRuns
 from ..exports.keywords.tagging import Tagging, checked_keyword
+from ..exports.presence import Presence
 from ..exports.selection import Select, say_whose, select_from
+from ..searches.scopes import ResolvedScope
 from ..searches.search import Search
 from ..searches.settings import Input
 from ..searches.sorting import Sorting
@@ -25,6 +28,7 @@ __all__ = [
     "LastRun",
     "NewKeywords",
     "Program",
+    "TakeBack",
     "UndoKeywords",
     "list_changes",
     "require_complete",
@@ -34,7 +38,14 @@ __all__ = [
 _Id = Annotated[str, StringConstraints(max_length=64)]
 
 
-class NewKeywords(Input):
+class _Previewed(Input):
+    dry_run: bool = Field(default=False, description="Only say what would change.")
+    plan: _Id | None = Field(
+        default=None, description="A dry run's. It is refused if the images have changed since."
+    )
+
+
+class NewKeywords(_Previewed):
     keyword: str = Field(
         default="",
         max_length=MAX_TEXT_LENGTH,
@@ -48,9 +59,12 @@ class NewKeywords(Input):
     marked: bool = Field(default=False, description="Only the images that a person marked.")
     top: int | None = Field(default=None, ge=1, le=EVERY, description="The best so many.")
     min_confidence: float = Field(default=0, ge=0, le=1, description="For a search that sorts.")
-    dry_run: bool = Field(default=False, description="Only say what would change.")
-    plan: _Id | None = Field(
-        default=None, description="A dry run's. It is refused if the images have changed since."
+
+
+class TakeBack(_Previewed):
+    keyword: str = Field(
+        max_length=MAX_TEXT_LENGTH,
+        description="As it was written. The parent of a sort's classes stands for them all.",
     )
 
 
@@ -61,8 +75,9 @@ class UndoKeywords(Input):
 
 class LastRun(BaseModel):
     id: str
-    search: str | None = Field(description="Null if it was not a saved one.")
+    search: str | None = Field(description="Null if it was not a saved one, or took back.")
     keyword: str
+    took_back: bool = Field(description="It took the keyword back wherever it was written.")
     started_at: str
     finished: bool = Field(description="False while it runs, and if it was interrupted.")
     changed: int = Field(description="The sidecars that an undo would change back.")
@@ -84,6 +99,10 @@ class Keywording(UseCases):
         report.notice = None if body.marked else shortfall
         return report
 
+    def take_back_keyword(self, body: TakeBack) -> KeywordReport:
+        tagging = Tagging.taking_back(body.keyword, Presence(self._collection, ResolvedScope()))
+        return KeywordRuns(self._collection).write(tagging, dry_run=body.dry_run, plan=body.plan)
+
     def undo_keywords(self, body: UndoKeywords) -> KeywordReport:
         return KeywordRuns(self._collection).undo(body.run, body.dry_run)
 
@@ -91,9 +110,11 @@ class Keywording(UseCases):
         records = KeywordRuns(self._collection).records
         if (run := records.last_run) is None:
             return None
+        took_back = run.search == EVERY_SEARCH
         return LastRun(
             id=run.id,
-            search=run.search or None,
+            search=None if took_back else run.search or None,
+            took_back=took_back,
             keyword=run.asked,
             started_at=run.started_at,
             finished=run.finished,

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 from ..errors import ForbiddenError
-from ..service.keywords import KeywordReport, LastRun, NewKeywords, UndoKeywords
+from ..service.keywords import KeywordReport, LastRun, NewKeywords, TakeBack, UndoKeywords
 from ..service.opening import Service
 from .access import is_shared
 
@@ -38,6 +38,11 @@ class KeywordRoutes:
         """
         self._check(body.dry_run)
         return self._answer(self._service.keywords.write_keywords(search_id, body))
+
+    def take_back_keyword(self, body: TakeBack) -> KeywordReport:
+        """Take a keyword out wherever morelike wrote it, and only there. It can be undone."""
+        self._check(body.dry_run)
+        return self._answer(self._service.keywords.take_back_keyword(body))
 
     def undo_keywords(self, body: UndoKeywords | None = None) -> KeywordReport:
         """Reverse the last run that changed a sidecar. What others have changed since stays."""

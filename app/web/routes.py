@@ -124,6 +124,7 @@ def _table(service: Service) -> dict[str, dict[str, tuple[Any, ...]]]:
         "Keywords": {
             "GET /keywords": (keywords.get_keyword_status,),
             f"POST {_SEARCH}/keywords": (keywords.write_keywords,),
+            "POST /keywords/take-back": (keywords.take_back_keyword,),
             "POST /keywords/undo": (keywords.undo_keywords,),
         },
         "Exports": {

@@ -130,7 +130,12 @@ def test_a_sorts_keywords_are_listed_with_their_pictures_and_written(tab, librar
     tab.button("Write 3 sidecars").click()
     expect(tab("#keywords-words")).to_have_text("Done: 3 sidecars changed.")
     assert lists_in((library.root / "blue/0.jpg.xmp").read_bytes())[1] == ["Tints|blue"]
-    library.post("/api/keywords/undo", {})
+    tab.page.get_by_label("Take it back instead").check()
+    expect(tab("#keywords-words")).to_have_text("Preview: “Tints” goes from 3 sidecars.")
+    assert faults(tab) == []
+    tab.button("Take back").press("Enter")
+    expect(tab("#keywords-last")).to_contain_text("“Tints” taken back from 3 sidecars")
+    assert not (library.root / "blue/0.jpg.xmp").exists()
 
 
 def test_new_matches_are_counted_and_reviewed_and_a_late_one_is_not_lost(tab, library, reds):

@@ -1,5 +1,8 @@
 """A search that sorts writes each picture's class."""
 
+import pytest
+
+import morelike
 from tests.keywords.sidecars import lists_in, sidecars_in
 
 
@@ -31,6 +34,16 @@ def test_each_picture_gets_its_class_and_exchanges_it_when_that_changes(library)
     )
     search.write_keywords("Tint", marked=True)
     assert ("green/5.jpg" in written(), written()["blue/5.jpg"]) == (False, ["Tint|blue"])
+
+
+def test_classes_are_checked_for_the_program_and_taken_back_singly_or_by_their_parent(library):
+    search = library.images.search(classes=["red, dark", "blue"], seed=1)
+    search.label({"red/0.jpg": "red, dark", "red/1.jpg": "red, dark", "blue/0.jpg": "blue"})
+    with pytest.raises(morelike.MorelikeError, match="split it at the comma"):
+        search.write_keywords("Tint", marked=True, program="darktable")
+    search.write_keywords("Tint", marked=True)
+    assert [library.images.take_back_keyword(k).changed for k in ("Tint|blue", "Tint")] == [1, 2]
+    assert sidecars_in(library.root) == {}
 
 
 def test_a_saved_sorter_writes_its_classes(library, command, tmp_path):

@@ -45,6 +45,52 @@ def test_the_command_previews_writes_and_undoes(library, reds, command):
     assert "no run of keywords to undo" in command("keywords", *library.place, "--undo").err
 
 
+def test_a_mistyped_keyword_is_taken_back_after_undo_has_passed_it(library, reds, command):
+    for name in ("red/0.jpg.xmp", "blue/0.jpg.xmp"):
+        (library.root / name).write_bytes(LIGHTROOM.replace(b"AC/DC", b"dgo"))
+    (library.root / "red/1.jpg.xmp").write_bytes(LIGHTROOM)
+    before, keywords = files_in(library.root), ("keywords", *library.place)
+    reds.write_keywords("dgo")
+    library.images.search(["red/2.jpg", "green/0.jpg"]).write_keywords("dgo", marked=True)
+    written = files_in(library.root)
+    reds.write_keywords("Dogs")
+    library.images.undo_keywords()
+    assert "--take-back -k KEYWORD" in command(*keywords, "--undo").err
+    assert "with -k alone" in command(*keywords, "--take-back", "-k", "dgo", "-s", reds.id).err
+    assert "No sidecar has “Dgo”" in command(*keywords, "--take-back", "-k", "Dgo").err
+    dry = command(*keywords, "--take-back", "-k", "dgo", "--dry-run")
+    assert (dry.out.count(b"\t-dgo\n"), files_in(library.root)) == (6, written)
+    done = command(*keywords, "--take-back", "-k", "dgo")
+    assert (done.code, done.out, files_in(library.root)) == (0, dry.out, before)
+    library.images.undo_keywords()
+    assert files_in(library.root) == written
+    library.images.take_back_keyword("dgo")
+    assert files_in(library.root) == before
+
+
+@pytest.mark.parametrize("written", [("Anmals|dog", "dog"), ("dog", "Anmals|dog")])
+@pytest.mark.parametrize("kept", [0, 1])
+def test_of_two_keywords_that_end_alike_either_is_taken_back(library, reds, written, kept):
+    for keyword in written:
+        reds.write_keywords(keyword, top=1)
+    library.images.take_back_keyword(written[1 - kept])
+    [left] = map(lists_in, sidecars_in(library.root).values())
+    assert left == [["dog"], [written[kept]], [written[kept].replace("|", "/")]]
+    library.images.take_back_keyword(written[kept])
+    assert sidecars_in(library.root) == {}
+
+
+@pytest.mark.parametrize(
+    ("program", "keyword"), [("darktable", "a,b"), ("darktable", "海" * 342), ("digikam", "a\\b")]
+)
+def test_a_keyword_that_its_program_would_misread_is_refused(library, reds, program, keyword):
+    with pytest.raises(morelike.MorelikeError, match="cannot be a keyword"):
+        reds.write_keywords(keyword, program=program)
+    assert sidecars_in(library.root) == {}
+    assert reds.write_keywords(keyword, top=1).changed == 1
+    assert library.images.take_back_keyword(keyword).changed == 1
+
+
 def test_export_adds_a_second_keyword(library, reds, command):
     for keyword in ("dog", "red"):
         options = ("-s", reds.id, "-f", "xmp", "--keyword", keyword)
@@ -261,6 +307,7 @@ def test_a_picture_that_was_moved_without_its_sidecar_gets_another(tmp_path):
         (root / "a.jpg").rename(root / "b.jpg")
         images.index()
         assert search.write_keywords("dog", marked=True, dry_run=True).created == 1
+        assert images.take_back_keyword("dog", dry_run=True).taken_back == 1
         assert (images.undo_keywords().changed, sidecars_in(root)) == (1, {})
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from morelike.errors import ForbiddenError
-from morelike.service.keywords import NewKeywords, UndoKeywords
+from morelike.service.keywords import NewKeywords, TakeBack, UndoKeywords
 from morelike.service.opening import visiting
 from morelike.settings import Settings
 from morelike.web.keywords import KeywordRoutes
@@ -33,4 +33,6 @@ def test_a_shared_server_only_previews_unless_its_owner_says_so(library, reds, g
                 routes.write_keywords(reds.id, NewKeywords(keyword="a"))
             with pytest.raises(ForbiddenError):
                 routes.undo_keywords(UndoKeywords())
+            with pytest.raises(ForbiddenError):
+                routes.take_back_keyword(TakeBack(keyword="a"))
     assert len(sidecars_in(library.root)) == 6 * may

@@ -96,15 +96,22 @@ def keep_only(packet: Packet, traces: Traces, keywords: Iterable[str]) -> None:
     kept = [levels_of(keyword) for keyword in keywords]
     for each in reversed(LISTS):  # dc:subject last, as the others say what it still needs
         for item in [item for item, lists in traces.added.items() if each.key in lists]:
-            if any(each.holds([item], levels) for levels in kept):
+            if item in map(each.spelt, kept):
                 continue
             if each is SUBJECT and any(item in levels for levels in kept):
                 continue
             is_theirs_now = each is SUBJECT and any(item == last for *_, last in _nested(packet))
             if is_theirs_now and item not in traces.implied:
                 continue
+            held = [levels for levels in kept if each.holds(packet.items(each) or (), levels)]
             packet.remove(each, item)
             traces.added[item].remove(each.key)
+            for levels in held:  # `Animals|dog` may have stood for a plain `dog` too
+                if not each.holds(packet.items(each) or (), levels):
+                    if not packet.has(each):
+                        packet.start(each, [])
+                    packet.add(each, each.spelt(levels))
+                    traces.note(each.spelt(levels), each)
     traces.added = {item: lists for item, lists in traces.added.items() if lists}
     for each in () if kept else LISTS:
         after, before = traces.reshaped.get(each.key, (None, ""))

@@ -2,12 +2,13 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from ...decoding.kinds import kind_of
+from ...errors import InvalidError
 from ...paths import escape, folded, folder_of, unescape
 from ...scanning.sidecars import stem_of, xmp_names
 from .files import LeftAloneError, located
@@ -15,6 +16,7 @@ from .files import LeftAloneError, located
 Program = Literal["any", "darktable", "digikam", "lightroom", "capture-one"]
 
 _FOLDERS_KEPT = 64
+_DARKTABLE_BYTES = 1023
 
 
 class Names:
@@ -76,6 +78,20 @@ class Names:
         for name in map(escape, filter(kind_of, os.listdir(located(self._root, folder)))):
             names[folded(stem_of(name))].append(name)
         return names
+
+
+def require_readable(program: Program, keywords: Iterable[str]) -> None:
+    """Refuse a keyword that the program would read as another, or as several."""
+    for keyword in sorted(keywords):
+        if program == "darktable" and "," in keyword:
+            fault = "darktable would split it at the comma"
+        elif program == "darktable" and len(keyword.encode()) > _DARKTABLE_BYTES:
+            fault = f"darktable would cut it off after {_DARKTABLE_BYTES:,} bytes"
+        elif program == "digikam" and "\\" in keyword:
+            fault = "digiKam would read its backslash as a slash"
+        else:
+            continue
+        raise InvalidError(f"“{keyword}” cannot be a keyword: {fault}.")
 
 
 def is_sidecar_of(sidecar: str, picture: str) -> bool:

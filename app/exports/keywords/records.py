@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...catalog.database import Database
 from .merging import Traces
 
+EVERY_SEARCH = "*"  # a run's, if it takes a keyword back whichever search wrote it
 _LAST_RUN = "last_keyword_run"
 
 
@@ -18,6 +19,12 @@ class Claim(NamedTuple):
     search: str  # empty for a search that was not saved
     asked: str  # the keyword that the run was given. A class's lies under it
     keyword: str
+
+    def is_of(self, search: str, asked: str) -> bool:
+        """Whether a run of this search and keyword may take it back."""
+        if search == EVERY_SEARCH:
+            return asked in (self.asked, self.keyword)
+        return (search, asked) == (self.search, self.asked)
 
 
 @dataclass
@@ -57,12 +64,10 @@ class Records:
 
     def claimed_by(self, search: str, asked: str) -> dict[int, str]:
         """Map the rows to which a search gave a keyword to that keyword."""
-        query = """
-            SELECT image, json_extract(value, '$[2]') FROM written_sidecars, json_each(claims)
-            WHERE instr(claims, ?1) AND json_extract(value, '$[0]') = ?1
-            AND json_extract(value, '$[1]') = ?2
-        """
-        return dict(self._db.execute(query, [search, asked]))
+        query = "SELECT image, claims FROM written_sidecars WHERE instr(claims, ?)"
+        found = self._db.execute(query, [json.dumps(asked)])
+        claims = ((row, claim) for row, text in found for claim in _claims(text))
+        return {row: claim.keyword for row, claim in claims if claim.is_of(search, asked)}
 
     def saved_searches(self) -> set[str]:
         return {each for (each,) in self._db.execute("SELECT id FROM searches")}

@@ -22,8 +22,8 @@ from ...paths import on_disk
 from ..failures import name_missing
 from .edits import Edit, Editor, unless_left_alone
 from .files import replace_sidecar, scratch_for
-from .names import Program
-from .records import Claim, Record, Records, Run
+from .names import Program, require_readable
+from .records import EVERY_SEARCH, Claim, Record, Records, Run
 from .report import KeywordReport
 from .tagging import Tagging
 
@@ -43,6 +43,7 @@ class KeywordRuns:
         plan: str | None = None,
     ) -> KeywordReport:
         """With the `plan` of a dry run, refuse if other images would now gain or lose it."""
+        require_readable(program, {tagging.asked, *tagging.keywords.values()})
         with nullcontext() if dry_run else self._alone():
             claimed = self.records.claimed_by(tagging.search, tagging.asked)
             former = {row: had for row, had in claimed.items() if row not in tagging.keywords}
@@ -71,7 +72,11 @@ class KeywordRuns:
         with nullcontext() if dry_run else self._alone():
             run, report = self.records.last_run, KeywordReport(dry_run=dry_run)
             if run is None:
-                raise ConflictError("There is no run of keywords to undo.")
+                raise ConflictError(
+                    "There is no run of keywords to undo: undo goes back one run only. To take out "
+                    "a keyword that morelike wrote earlier, use `morelike keywords FOLDER "
+                    "--take-back -k KEYWORD`, or “Take it back instead” on the page."
+                )
             if run_id not in (None, run.id):
                 raise ConflictError("Other keywords were written since. Only the last run undoes.")
             editor = Editor(self._collection, "any", report.leave_alone, dry_run)
@@ -108,10 +113,13 @@ class KeywordRuns:
                 targets = editor.targets(image, paths) if keyword else {}
                 report.not_read += targets is None
                 known = {} if image.missing else editor.followed(image, stored)
+                if tagging.search == EVERY_SEARCH:  # also where its picture has left a sidecar
+                    found = [record for record, _ in known.values()]
+                    known = {r.path: (r, r.picture) for r in stored if r not in found} | known
                 for path in sorted({*(targets or ()), *known}):
                     record, picture = known.get(path) or (None, (targets or {})[path])
                     had = record.claims if record else []
-                    own = [c for c in had if c[:2] == (tagging.search, tagging.asked)]
+                    own = [c for c in had if c.is_of(tagging.search, tagging.asked)]
                     if path not in (targets or ()) and own in ([], claims):
                         continue
                     # This search takes over from one that is gone, and could take nothing back.
@@ -133,9 +141,9 @@ class KeywordRuns:
             if sum(each.path in (before.path, path) for each in stored) > 1:
                 path, picture = before.path, before.picture  # it has not moved: that is a copy's
             record = next((each for each in stored if each.path in (before.path, path)), None)
-            own = [claim for claim in before.claims if claim[:2] == (run.search, run.asked)]
+            own = [claim for claim in before.claims if claim.is_of(run.search, run.asked)]
             had = record.claims if record else []
-            later = [c for c in had if c[:2] != (run.search, run.asked) and c not in before.claims]
+            later = [c for c in had if not (c.is_of(run.search, run.asked) or c in before.claims)]
             wanted = Record(image.row, path, picture, [*before.claims, *later])
             if edit := editor.edit(image, wanted, own, record, stored):
                 yield edit, image, before
@@ -231,4 +239,4 @@ def _covering(edit: Edit) -> Record:
 
 def _plan(rows: list[int], tagging: Tagging, program: Program) -> str:
     keywords = [tagging.keywords.get(row) for row in rows]
-    return xxhash.xxh3_64_hexdigest(json.dumps([program, rows, keywords]).encode())
+    return xxhash.xxh3_64_hexdigest(json.dumps([program, tagging.asked, rows, keywords]).encode())

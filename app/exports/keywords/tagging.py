@@ -16,6 +16,7 @@ from ..classes import Classes
 from ..presence import Presence
 from ..selection import Selection
 from .merging import levels_of
+from .records import EVERY_SEARCH
 
 _NOT_ON_A_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
@@ -47,6 +48,11 @@ class Tagging:
         keywords = _class_keywords(classes.names, classes.of, parent)
         return cls("", parent, keywords, classes.files, predicted, classes.expected_wrong)
 
+    @classmethod
+    def taking_back(cls, keyword: str, files: Presence) -> "Tagging":
+        """No image gets the keyword, and every one that morelike gave it loses it."""
+        return cls(EVERY_SEARCH, checked_keyword(keyword), {}, files, 0, 0, lapsed=list)
+
     def by(self, search: Search, is_whole: bool) -> "Tagging":
         """Only a saved search takes a keyword back.
 
@@ -70,7 +76,8 @@ class Tagging:
 
 
 def _class_keywords(names: Sequence[str], known: Sorted, parent: str) -> dict[int, str]:
-    keywords = ["|".join(filter(None, levels_of(f"{parent}|{name}"))) for name in names]
+    nested = (unicodedata.normalize("NFC", f"{parent}|{name}") for name in names)
+    keywords = ["|".join(filter(None, levels_of(each))) for each in nested]
     pairs = zip(known.rows.tolist(), known.classes.tolist(), strict=True)
     return {row: keywords[place] for row, place in pairs if keywords[place]}
 

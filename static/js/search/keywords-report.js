@@ -19,20 +19,21 @@ function exiftool(keyword, marked) {
   return `morelike export FOLDER -s ${searchId}${marked ? " --marked" : ""} -0 | xargs -0r exiftool ${files} -XMP-dc:Subject-=${tag} -XMP-dc:Subject+=${tag}`;
 }
 
-function headline({ dry_run: dry, changed, keywords }) {
+function headline({ dry_run: dry, changed, keywords }, takenBack) {
   const pictures = Object.values(keywords).reduce((sum, each) => sum + each, 0);
   if (!dry) return `Done: ${count(changed, "sidecar")} changed.`;
+  if (takenBack) return changed ? `Preview: “${spelt(takenBack)}” goes from ${count(changed, "sidecar")}.` : `Preview: no sidecar would lose “${spelt(takenBack)}”.`;
   const names = Object.keys(keywords);
   const what = names.length === 1 ? `“${spelt(names[0])}”` : count(names.length, "keyword");
   return pictures ? `Preview: ${what} for ${count(pictures, "picture")}.` : "Preview: no picture gets a keyword.";
 }
 
 /** Without a report, `words` say why there is none. */
-export function drawReport(report, { words, marked } = {}) {
+export function drawReport(report, { words, marked, takenBack } = {}) {
   const classes = sorts ? Object.entries(report?.keywords ?? {}).sort(([, a], [, b]) => b - a) : [];
   showLines($("#keywords-classes"), `List the ${count(classes.length, "keyword")}`, classes.map(([name, pictures]) => `${spelt(name)}: ${count(pictures, "picture")}`), classes.length);
   const figure = (name) => (report ? number(report[name]) : "–");
-  $("#keywords-words").textContent = words ?? headline(report);
+  $("#keywords-words").textContent = words ?? headline(report, takenBack);
   showFigures($("#keywords-preview dl"), [
     ["New sidecars", figure("created")],
     ["Merged into", figure("merged")],

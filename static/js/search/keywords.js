@@ -24,7 +24,8 @@ const PROGRAMS = {
 
 const dialog = $("#keywords");
 const form = $("#keywords-form");
-const { keyword, program, which } = form.elements;
+const TAKING_BACK = "It is taken out wherever morelike wrote it, for any search or program. Where you or another program put it, it stays.";
+const { keyword, program, which, takeBack } = form.elements;
 const [writeButton, undoButton] = [$("#write-keywords"), $("#undo-keywords")];
 /** {body, report}, while the preview is that of the form as it stands. */
 let previewed = null;
@@ -34,34 +35,35 @@ let showsOutcome = false;
 let previewing = Promise.resolve();
 let timer;
 
-const choice = () => ({
-  keyword: keyword.value.trim(),
-  program: program.value,
-  marked: which.value === "marked",
-  min_confidence: which.value === "sure" ? SURE : 0,
-});
+const choice = () =>
+  takeBack.checked
+    ? { keyword: keyword.value.trim() }
+    : { keyword: keyword.value.trim(), program: program.value, marked: which.value === "marked", min_confidence: which.value === "sure" ? SURE : 0 };
+const runPath = () => (takeBack.checked ? "/keywords/take-back" : `${searchPath}/keywords`);
 
 function drawButtons() {
   const { refusal, last_run: last } = server;
   const changed = previewed?.report.changed;
   writeButton.disabled = busy || !(changed || showsOutcome) || Boolean(refusal);
-  writeButton.textContent = changed ? `Write ${count(changed, "sidecar")}` : showsOutcome ? "Preview again" : "Write";
+  const action = takeBack.checked ? "Take back" : changed ? `Write ${count(changed, "sidecar")}` : "Write";
+  writeButton.textContent = showsOutcome ? "Preview again" : action;
   writeButton.classList.toggle("primary", !showsOutcome);
   undoButton.hidden = !last || Boolean(refusal);
-  undoButton.disabled = keyword.disabled = program.disabled = which.disabled = busy;
+  undoButton.disabled = keyword.disabled = takeBack.disabled = busy;
+  program.disabled = which.disabled = busy || takeBack.checked;
   const name = last?.keyword ? `“${last.keyword}”` : "classes";
-  $("#keywords-last").textContent = last ? `Last run${last.finished || busy ? "" : ", unfinished"}: ${name} in ${count(last.changed, "sidecar")}, ${dateAndTime(last.started_at)}.` : "";
+  $("#keywords-last").textContent = last ? `Last run${last.finished || busy ? "" : ", unfinished"}: ${name} ${last.took_back ? "taken back from" : "in"} ${count(last.changed, "sidecar")}, ${dateAndTime(last.started_at)}.` : "";
 }
 
 const showReason = (text) => ($("#keywords-reason").textContent = text ?? server.refusal ?? "");
 
 async function fetchPreview() {
-  const body = choice();
+  const [path, body] = [runPath(), choice()];
   try {
     await flush();
     server = await get("/keywords");
-    if (!body.keyword && !sorts) return {};
-    return { body, report: await post(`${searchPath}/keywords`, { ...body, dry_run: true }) };
+    if (!body.keyword && (!sorts || takeBack.checked)) return {};
+    return { body, report: await post(path, { ...body, dry_run: true }) };
   } catch (error) {
     return { error };
   }
@@ -70,7 +72,7 @@ async function fetchPreview() {
 const preview = newestOnly(fetchPreview, ({ body, report, error }) => {
   if (busy || (body && JSON.stringify(body) !== JSON.stringify(choice()))) return;
   previewed = report && { body, report };
-  drawReport(report, report ? body : { words: error ? "There is no preview." : "Type a keyword to see what would change." });
+  drawReport(report, report ? { ...body, takenBack: takeBack.checked && body.keyword } : { words: error ? "There is no preview." : "Type a keyword to see what would change." });
   showReason(error?.message);
   drawButtons();
 });
@@ -78,7 +80,7 @@ const preview = newestOnly(fetchPreview, ({ body, report, error }) => {
 function previewSoon(delay) {
   previewed = null;
   showsOutcome = false;
-  $("#keywords-program").textContent = PROGRAMS[program.value];
+  $("#keywords-program").textContent = takeBack.checked ? TAKING_BACK : PROGRAMS[program.value];
   showText($("#keywords-words"), "Working out what would change…");
   drawButtons();
   clearTimeout(timer);
@@ -122,9 +124,10 @@ async function carryOut(path, body, doing) {
 onPress(writeButton, () => {
   if (!previewed) return previewSoon(0);
   const { body, report } = previewed;
+  if (takeBack.checked) return carryOut(runPath(), { ...body, plan: report.plan }, "Taking back");
   write(`${searchId}:keywords`, { keyword: body.keyword, which: which.value });
   write("keywords:program", body.program);
-  return carryOut(`${searchPath}/keywords`, { ...body, plan: report.plan }, "Writing");
+  return carryOut(runPath(), { ...body, plan: report.plan }, "Writing");
 });
 onPress(undoButton, () => carryOut("/keywords/undo", { run: server.last_run.id }, "Undoing"));
 
@@ -139,6 +142,7 @@ $("#open-keywords").addEventListener("click", () => {
   $("#export").close();
   dialog.showModal();
   if (busy) return;
+  takeBack.checked = false;
   const kept = read(`${searchId}:keywords`);
   keyword.value ||= kept?.keyword ?? (sorts ? "" : (search.name || search.text || "").replace(ARTICLE, ""));
   which.value = kept?.which ?? which.value;
