@@ -64,6 +64,16 @@ NewBoxes = Annotated[Boxes, Field(max_length=MAX_BOXES, fail_fast=True), AfterVa
 _JSON: TypeAdapter[Boxes] = TypeAdapter(Boxes)
 
 
+def merged(stored: Boxes, before: Boxes, after: Boxes) -> Boxes:
+    """Make in `stored` the edit that led from `before` to `after`. The pages' boxes.js does too."""
+    has, had, wanted = ({box.fractions for box in each} for each in (stored, before, after))
+    if has == had:
+        return after
+    removed, known = had - wanted, had | has
+    kept = [box for box in stored if box.fractions not in removed]
+    return (*kept, *(box for box in after if box.fractions not in known))
+
+
 def boxes_as_json(boxes: Sequence[LabelBox]) -> str | None:
     """As they are stored, and written into a table's cell. No boxes are None."""
     return _JSON.dump_json(tuple(boxes)).decode() if boxes else None

@@ -11,7 +11,7 @@ from ..catalog.images import Catalog
 from ..errors import ConflictError
 from .boxes import Boxes, boxes_from_json
 from .classes import ClassChange, Classes, Moves, is_none
-from .new_labels import NewLabel, StoredLabel, one_each, reconcile, with_known_class
+from .new_labels import NewLabel, Reconciled, StoredLabel, one_each, reconcile, with_known_class
 from .settings import Label
 from .store import SearchStore
 
@@ -33,7 +33,11 @@ class Labelled(NamedTuple):
 class Applied:
     made_round: int | None = None  # its id
     changed: int = 0
-    superseded: list[str] = field(default_factory=list)  # images that have a newer label
+    superseded: list[str] = field(
+        default_factory=list
+    )  # images that kept a newer label, or lost boxes
+    turned: list[str] = field(default_factory=list)  # those of them whose file had changed
+    merged: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -84,13 +88,15 @@ class Labels:
                 classes = classes.including(filter(None, (each.class_name for each in labels)))
             late = self._too_late(search_id, labels, classes) if classes else {}
             wanted = one_each([with_known_class(e, classes) for e in labels if e.image not in late])
-            changes, superseded = self._changes(search_id, wanted)
-            superseded += late
+            outdated = self._turned_since(wanted)
+            wanted |= {i: wanted[i].model_copy(update={"boxes": None}) for i in outdated}
+            changes, _, newer, merged = self._reconcile(search_id, wanted)
+            turned = sorted(outdated.difference(newer))
             round_id = None
             if changes or source == "import":
                 new = None if classes == before else classes
                 round_id = self._new_round(search_id, source, changes, new)
-            return asdict(Applied(round_id, len(changes), superseded))
+            return asdict(Applied(round_id, len(changes), [*turned, *newer, *late], turned, merged))
 
         return Applied(**self._store.once(search_id, key, apply))
 
@@ -249,26 +255,23 @@ class Labels:
         found = self._db.execute(query, [search_id, json.dumps(list(images))])
         return {row[0]: StoredLabel(*row) for row in found}
 
-    def _changes(
-        self, search_id: str, wanted: dict[str, NewLabel]
-    ) -> tuple[list[StoredLabel], list[str]]:
-        """Return the labels that change something, and the images whose stored label is newer."""
-        turned = self._turned_since(wanted)
-        wanted = wanted | {i: wanted[i].model_copy(update={"boxes": None}) for i in turned}
-        changes, superseded, renewed = reconcile(self._latest(search_id, wanted), wanted, clock())
+    def _reconcile(self, search_id: str, wanted: dict[str, NewLabel]) -> Reconciled:
+        outcome = reconcile(self._latest(search_id, wanted), wanted, clock())
         # Saying the same again makes no round, but still overrules older labels that come late.
         self._db.execute_many(
             "UPDATE labels SET made_at = ?3, boxed_at = ?4 WHERE search = ?1 AND image = ?2 "
             "AND round = (SELECT max(round) FROM labels WHERE search = ?1 AND image = ?2)",
-            [(search_id, each.image, each.made_at, each.boxed_at) for each in renewed],
+            [(search_id, each.image, each.made_at, each.boxed_at) for each in outcome.renewed],
         )
-        return changes, list(dict.fromkeys(turned + superseded))
+        return outcome
 
-    def _turned_since(self, wanted: dict[str, NewLabel]) -> list[str]:
+    def _turned_since(self, wanted: dict[str, NewLabel]) -> set[str]:
         """Return the images that no longer look as they did when these boxes were drawn."""
-        dated = [i for i, given in wanted.items() if given.boxes and given.version is not None]
+        dated = [
+            i for i, e in wanted.items() if (e.boxes or e.boxes_before) and e.version is not None
+        ]
         images = self._catalog.images(self._catalog.rows_of(dated).values())
-        return [image.id for image in images if image.version != wanted[image.id].version]
+        return {image.id for image in images if image.version != wanted[image.id].version}
 
     def _new_round(
         self, search_id: str, source: Source, changes: list[StoredLabel], classes: Classes | None

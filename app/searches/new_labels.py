@@ -5,12 +5,14 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from ..constants import MAX_BOXES
 from ..errors import InvalidError
-from .boxes import NewBoxes, boxes_as_json, boxes_from_json
+from .boxes import NewBoxes, boxes_as_json, boxes_from_json, merged
 from .classes import Classes, ClassName, is_none
 from .settings import ImageId, Input, Label
 
 _PASSED_OVER = 0.0  # as old as can be, so that any label overrules it
+_SAID = ("label", "class_name", "boxes", "boxes_before")
 
 
 class NewLabel(Input):
@@ -34,6 +36,11 @@ class NewLabel(Input):
         description="Where the thing is. They replace the stored ones. Default: those stay, as "
         "long as the image is relevant.",
     )
+    boxes_before: NewBoxes | None = Field(
+        default=None,
+        description="The list that was edited into `boxes`. Only that edit is then made, so "
+        "boxes that were added or removed elsewhere meanwhile stay so.",
+    )
     version: int | None = Field(
         default=None, description="The image's, when the boxes were drawn. Older ones are left out."
     )
@@ -51,6 +58,8 @@ class NewLabel(Input):
     def _check_boxes(self) -> Self:
         if self.boxes and self.label != "relevant":
             raise ValueError("only a relevant image can have boxes")
+        if self.boxes is None and self.boxes_before is not None:
+            raise ValueError("boxes_before needs boxes")
         return self
 
 
@@ -64,11 +73,17 @@ class StoredLabel(NamedTuple):
     class_name: str | None = None
 
 
+class Reconciled(NamedTuple):
+    changes: list[StoredLabel]
+    renewed: list[StoredLabel]  # only said again
+    superseded: list[str]  # images that have a newer label
+    merged: list[str]  # images whose boxes hold an edit from elsewhere too
+
+
 def reconcile(
     stored: Mapping[str, StoredLabel], wanted: Mapping[str, NewLabel], now: float
-) -> tuple[list[StoredLabel], list[str], list[StoredLabel]]:
-    """Return the labels that change, the images with a newer one, and those only said again."""
-    changes, superseded, renewed = [], [], []
+) -> Reconciled:
+    changes, renewed, superseded, both_edits = outcome = Reconciled([], [], [], [])
     for image, given in wanted.items():
         old = stored.get(image) or StoredLabel(image)
         made_at = now if given.made_at is None else min(given.made_at, now)
@@ -84,9 +99,10 @@ def reconcile(
         if is_older and not is_same:
             superseded.append(image)
             continue
-        new = _with_boxes(old, given, made_at, now)
+        edited = _with_edit(old, given, made_at, now)
+        new = edited or _with_boxes(old, given, made_at, now)
         if given.boxes is not None and boxes_from_json(new.boxes) != given.boxes:
-            superseded.append(image)
+            (both_edits if edited else superseded).append(image)
         if not is_older:
             confirmed = confirms or (old.confirmed and is_same)
             new = new._replace(label=given.label, made_at=made_at, confirmed=confirmed)
@@ -95,7 +111,7 @@ def reconcile(
             changes.append(new)
         elif image in stored:
             renewed.append(new)
-    return changes, superseded, renewed
+    return outcome
 
 
 def with_known_class(given: NewLabel, classes: Classes | None) -> NewLabel:
@@ -116,6 +132,23 @@ def _boxes_given(given: NewLabel) -> str | None:
     return boxes_as_json(given.boxes or ())
 
 
+def _with_edit(old: StoredLabel, given: NewLabel, made_at: float, now: float) -> StoredLabel | None:
+    """An edit of a match's boxes joins the others, whichever was made first."""
+    if given.boxes is None or given.boxes_before is None:
+        return None
+    if not old.label == given.label == "relevant":
+        return None
+    stored = boxes_from_json(old.boxes)
+    boxes = merged(stored, given.boxes_before, given.boxes)
+    if len(boxes) > MAX_BOXES:
+        raise InvalidError(
+            f"With those drawn elsewhere, the picture would have over {MAX_BOXES} boxes."
+        )
+    boxed_at = old.boxed_at if made_at < old.boxed_at <= now else made_at
+    text = old.boxes if boxes == stored else boxes_as_json(boxes)
+    return old._replace(boxes=text, boxed_at=boxed_at)
+
+
 def _with_boxes(old: StoredLabel, given: NewLabel, made_at: float, now: float) -> StoredLabel:
     """Boxes keep their own time: a label that says nothing of them does not overrule late ones.
 
@@ -131,6 +164,6 @@ def one_each(labels: Sequence[NewLabel]) -> dict[str, NewLabel]:
     by_image: dict[str, NewLabel] = {}
     for given in labels:
         first = by_image.setdefault(given.image, given)
-        if any(getattr(first, f) != getattr(given, f) for f in ("label", "class_name", "boxes")):
+        if any(getattr(first, f) != getattr(given, f) for f in _SAID):
             raise InvalidError(f"The image {given.image!r} is given two different labels.")
     return by_image

@@ -1,16 +1,18 @@
 """Batches to label, and the labels given."""
 
+from contextlib import suppress
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from ..constants import MAX_LABELS_PER_REQUEST, MAX_PAGE_SIZE
-from ..errors import InvalidError
+from ..errors import InvalidError, MorelikeError
 from ..searches.boxes import Box, Boxes, LabelBox
 from ..searches.classes import Classes
 from ..searches.label_import import Unmatched, read_labels
 from ..searches.labels import LoggedRound, Source, clock
 from ..searches.new_labels import NewLabel
+from ..searches.search import Search
 from ..searches.settings import Input, Key, Label, SearchSettings
 from ..searches.sorting import Sorting
 from .searches import SearchState, Start
@@ -44,6 +46,8 @@ class NewLabels(Input):
 class Labelled(SearchState):
     made_round: int | None = Field(description="The id of the round that this `key` made.")
     superseded: list[str] = Field(description="The images that kept a newer label, or newer boxes.")
+    turned: list[str] = Field(description="Those of them whose boxes were for an older `version`.")
+    merged: list[str] = Field(description="The images whose boxes were also edited elsewhere.")
 
 
 class CurrentLabel(BaseModel):
@@ -70,8 +74,12 @@ class Undo(Redo):
     round: int | None = Field(default=None, description="Undo only if this many rounds stand.")
 
 
+class RoundImage(Image):
+    box: Proposed = Field(description="In an undone batch, the region that matches now.")
+
+
 class RoundLabel(BaseModel):
-    image: Image
+    image: RoundImage
     label: Label | None
     class_name: ClassOf
     boxes: Boxes
@@ -131,7 +139,8 @@ class Labelling(UseCases):
         # Without a key a repeat cannot be told from the first request, and is answered alike.
         made_round = None if body.key is None else applied.made_round
         search = searches.open(search_id)
-        return Labelled.of(searches, search, made_round=made_round, superseded=applied.superseded)
+        lists = {name: getattr(applied, name) for name in ("superseded", "turned", "merged")}
+        return Labelled.of(searches, search, made_round=made_round, **lists)
 
     def list_labels(
         self,
@@ -212,8 +221,11 @@ class Labelling(UseCases):
         """Take back the latest round of labels."""
         body = body or Undo()
         undone = self._searches.labels.undo(search_id, body.round_id, body.round, body.key)
-        state = SearchState.of(self._searches, self._searches.open(search_id))
-        labels, message = self._labels_in(undone), _about_classes("Took back", undone)
+        search = self._searches.open(search_id)
+        state = SearchState.of(self._searches, search)
+        # The page shows these again, and the next batch need not hold them any more.
+        labels = self._labels_in(undone, search if undone.source == "batch" else None)
+        message = _about_classes("Took back", undone)
         return Undone(session=state, source=undone.source, undone=labels, message=message)
 
     def redo_round(self, search_id: str, body: Redo | None = None) -> Redone:
@@ -245,19 +257,25 @@ class Labelling(UseCases):
         ]
         return Doubts(items=items, total=len(rows))
 
-    def _labels_in(self, logged: LoggedRound) -> list[RoundLabel]:
+    def _labels_in(
+        self, logged: LoggedRound, outlined_by: Search | None = None
+    ) -> list[RoundLabel]:
         if logged.source == "classes":
             return []
         rows = self._catalog.rows_of(list(logged.labels))
         images = self._catalog.images(rows[image_id] for image_id in logged.labels)
+        boxes: list[Box | None] = [None] * len(images)
+        if outlined_by and 0 < len(images) <= MAX_PAGE_SIZE:
+            with suppress(MorelikeError):  # the round has moved, even if the search cannot learn
+                boxes = outlined_by.proposed(i.row for i in images)
         return [
             RoundLabel(
-                image=Image.of(i),
+                image=RoundImage.of(i, box=box),
                 label=logged.labels[i.id],
                 class_name=logged.class_names[i.id],
                 boxes=logged.boxes[i.id],
             )
-            for i in images
+            for i, box in zip(images, boxes, strict=True)
         ]
 
 

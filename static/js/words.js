@@ -18,6 +18,10 @@ export const count = (n, one, many = `${one}s`) =>
 export const matches = (n) => count(n, "match", "matches");
 export const markedLater = (n) =>
   `${count(n, "picture was", "pictures were")} marked again elsewhere since. The later mark stands.`;
+export const turnedSince = (n) =>
+  `${count(n, "file was", "files were")} turned or cropped meanwhile, so the mark was stored without your new boxes. Reload to draw them again.`;
+export const boxedElsewhere = (n) =>
+  `The boxes of ${count(n, "picture")} were also changed elsewhere. Both changes are kept.`;
 export const notStored = (n) =>
   `${count(n, "mark was", "marks were")} not stored: elsewhere, the class was removed or the picture marked again.`;
 

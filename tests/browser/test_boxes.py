@@ -95,6 +95,58 @@ def test_a_new_box_loses_neither_to_a_late_list_nor_to_one_from_elsewhere(tab, t
     assert len(boxes_of(taught, image)) == 3
 
 
+def box_elsewhere(search, image):
+    label = {"image": image, "label": "relevant", "boxes": [OUTLINE]}
+    search.server.post(f"{search.url}/labels", {"labels": [label]})
+
+
+@pytest.mark.parametrize("heard", [False, True])
+def test_a_box_from_elsewhere_outlasts_one_being_drawn(tab, taught, heard):
+    tab.open(taught, "/history?show=relevant")
+    image = tab.ids()[0]
+    tab.press("d")
+    tab.page.mouse.move(*spot(tab, 0.1, 0.1))
+    tab.page.mouse.down()
+    box_elsewhere(taught, image)
+    if heard:
+        tab.come_back()
+        expect(tab("#grid .given")).to_have_count(1)
+    tab.page.mouse.move(*spot(tab, 0.2, 0.2))
+    tab.page.mouse.up()
+    tab.until(lambda: (10, 10, 10, 10, "drawn") in boxes_of(taught, image))
+    assert len(boxes_of(taught, image)) == 2
+    expect(tab("#viewer .box")).to_have_count(2)
+    if not heard:
+        expect(tab("#toasts")).to_contain_text("Both changes are kept")
+
+
+def test_a_batch_joins_its_boxes_to_those_from_elsewhere(tab, search):
+    tab.open(search)
+    image = tab.ids()[0]
+    tab.press("d")
+    drag(tab, (0.1, 0.1), (0.2, 0.2))
+    box_elsewhere(search, image)
+    tab.come_back()
+    expect(tab("#viewer .box")).to_have_count(2)
+    tab.press("v", "Enter")
+    tab.until(lambda: len(boxes_of(search, image)) == 2)
+
+
+def test_boxes_on_a_file_that_was_turned_are_refused_for_that_reason(tab, taught):
+    def on_another_version(route):
+        body = route.request.post_data_json
+        body["labels"][0]["version"] += 1
+        route.continue_(post_data=body)
+
+    tab.open(taught, "/history?show=relevant")
+    tab.route("**/labels", on_another_version)
+    tab.press("d")
+    drag(tab, (0.1, 0.1), (0.2, 0.2))
+    expect(tab("#toasts")).to_contain_text("1 file was turned")
+    expect(tab("#toasts")).not_to_contain_text("elsewhere")
+    expect(tab("#viewer .box")).to_have_count(0)
+
+
 def test_a_box_is_added_once_and_comes_back_with_its_mark(tab, taught):
     tab.open(taught, "/results")
     image = tab.ids()[tab.marks().index("")]

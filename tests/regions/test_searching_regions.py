@@ -53,6 +53,16 @@ def test_a_box_on_a_label_teaches_and_is_undone(images):
     assert scores(search) == pytest.approx(left, abs=1e-5)
 
 
+def test_an_undone_batch_has_its_outlines(images):
+    search = images.search(boxes=[("3.png", LEFT)], seed=0)
+    with images._connection() as service:
+        shown = {each.id: each.box for each in service.labels.get_batch(search.id).items}
+        search.label(dict.fromkeys(search.batch(), False))
+        undone = service.labels.undo_round(search.id).undone
+    assert any(shown.values())
+    assert {each.image.id: each.image.box for each in undone} == shown
+
+
 def test_a_box_as_the_start_stores_no_label_and_is_not_asked_about(images):
     search = images.search(boxes=[("3.png", LEFT)], seed=0)
     assert not search.labels()

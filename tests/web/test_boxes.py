@@ -72,6 +72,27 @@ def test_boxes_are_undone_redone_and_copied(search):
     assert search.stored(f"/api/sessions/{copy}") == [("relevant", [RIGHT])]
 
 
+@pytest.mark.parametrize("made_at", [1000, 3000])
+def test_two_edits_of_one_list_are_both_kept(search, made_at):
+    moved, added = LEFT | {"x": 0.1}, LEFT | {"y": 0.0}
+    search.give(boxes=[LEFT, RIGHT], made_at=500)
+    assert (
+        search.give(boxes=[LEFT, added], boxes_before=[LEFT, RIGHT], made_at=2000)["merged"] == []
+    )
+    for _ in range(2):
+        answer = search.give(boxes=[moved, RIGHT], boxes_before=[LEFT, RIGHT], made_at=made_at)
+        assert (answer["merged"], answer["superseded"], answer["round"]) == ([search.image], [], 3)
+        assert search.stored() == [("relevant", [added, moved])]
+    search.give(boxes=[RIGHT])
+    assert search.stored() == [("relevant", [RIGHT])]
+
+
+def test_an_edit_that_overrules_another_mark_is_stored_whole(search):
+    search.give("irrelevant")
+    search.give(boxes=[LEFT, RIGHT], boxes_before=[LEFT])
+    assert search.stored() == [("relevant", [LEFT, RIGHT])]
+
+
 def test_late_boxes_yield_only_to_what_spoke_of_boxes(search):
     search.give(made_at=5000)
     assert search.give(boxes=[LEFT], made_at=2000)["superseded"] == []
@@ -103,7 +124,8 @@ def test_bad_boxes_store_nothing(search, label, boxes, cause):
 
 
 def test_boxes_drawn_on_another_version_are_left_out(search):
-    assert search.give(boxes=[LEFT], version=1)["superseded"] == [search.image]
+    answer = search.give(boxes=[LEFT], version=1)
+    assert answer["superseded"] == answer["turned"] == [search.image]
     assert search.stored() == [("relevant", [])]
     search.give(boxes=[LEFT], version=0)
     assert search.stored() == [("relevant", [LEFT])]

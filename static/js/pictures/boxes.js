@@ -13,6 +13,14 @@ export const sameBoxes = (some = [], others = []) =>
   some.length === others.length &&
   some.every((box, at) => [...SIDES, "source"].every((name) => box[name] === others[at][name]));
 
+/** Makes in `stored` the edit that led from `before` to `after`, as the server does. */
+export function merged(stored, before, after) {
+  if (sameBoxes(stored, before)) return after;
+  const isIn = (boxes, box) => boxes.some((each) => SIDES.every((name) => Math.abs(each[name] - box[name]) < 0.1 / STEPS));
+  const kept = stored.filter((box) => isIn(after, box) || !isIn(before, box));
+  return [...kept, ...after.filter((box) => !isIn(before, box) && !isIn(stored, box))];
+}
+
 /** The nearest box of this size that lies in the picture, without a float's stray digits. */
 export function inside({ x, y, width, height }) {
   const span = (start, size) => {

@@ -72,7 +72,7 @@ export class Marks extends EventTarget {
       const boxes = boxesFor?.(image) ?? (this.labelOf(image) === "relevant" ? undefined : this.dropped.get(id));
       if (boxesFor || label === "relevant") this.dropped.delete(id);
       else if (this.boxesOf(image).length) this.dropped.set(id, this.boxesOf(image));
-      if (label === "relevant" && boxes) changed.set(id, boxes);
+      if (label === "relevant" && boxes) changed.set(id, { boxes, boxes_before: this.boxesOf(image) });
       const kept = label === "relevant" ? (boxes ?? this.ownBoxes(image)) : undefined;
       this.record(image, label, { made_at, byTile, boxes: kept });
     }
@@ -101,7 +101,7 @@ export class Marks extends EventTarget {
     else this.entries.delete(image.id);
   }
 
-  /** Is given (images, made_at, image id → its boxes where they changed). */
+  /** Is given (images, made_at, image id → {boxes, boxes_before} where they changed). */
   keep() {}
 
   redraw() {

@@ -3,7 +3,7 @@
 import { $ } from "../dom.js";
 import { onPress } from "../keys.js";
 import { BoxEditor } from "./box-editor.js";
-import { sameBoxes } from "./boxes.js";
+import { merged, sameBoxes } from "./boxes.js";
 
 // A run of presses of the arrow keys is one change.
 const KEY_PATIENCE_MS = 600;
@@ -11,6 +11,8 @@ const KEY_PATIENCE_MS = 600;
 export class ViewerBoxes {
   /** The {label, boxes} that this picture has had while on show, the present ones last. */
   marksHad = [];
+  /** The list that the editor's change began from. The mark's may change under it, from elsewhere. */
+  before = [];
   timer = null;
 
   constructor(stage, inView) {
@@ -54,7 +56,9 @@ export class ViewerBoxes {
     const { editor, marks, image } = this;
     const [last, label, boxes] = [this.marksHad.at(-1), marks?.labelOf(image), marks?.boxesOf(image) ?? []];
     if (!last || last.label !== label || !sameBoxes(last.boxes, boxes)) this.marksHad.push({ label, boxes });
-    if (!editor.drag && !this.timer) editor.show(boxes, marks?.proposedFor(image));
+    if (editor.drag || this.timer) return;
+    this.before = boxes;
+    editor.show(boxes, marks?.proposedFor(image));
   }
 
   drawTools() {
@@ -87,7 +91,9 @@ export class ViewerBoxes {
     clearTimeout(this.timer);
     this.timer = null;
     const { marks, image, editor } = this;
-    const boxes = editor.drag?.before ?? editor.boxes;
+    const after = editor.drag?.before ?? editor.boxes;
+    const boxes = merged(marks.boxesOf(image), this.before, after);
+    this.before = after;
     if (!sameBoxes(boxes, marks.boxesOf(image))) marks.setBoxes(image, boxes);
   }
 

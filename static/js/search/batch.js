@@ -197,7 +197,7 @@ export class Batch {
   /** The mark that an undone label came from. Of an earlier visit's, only the label and its boxes are known. */
   markBehind({ image, label, boxes }) {
     const mark = this.submitted.has(image.id) ? this.submitted.get(image.id) : label !== rest.value && { label };
-    return label && mark ? { ...mark, image, label, boxes: boxes.length ? boxes : mark.boxes, made_at: serverTime() } : [];
+    return label && mark ? { boxes_before: [], ...mark, image, label, boxes: boxes.length ? boxes : mark.boxes, made_at: serverTime() } : [];
   }
 
   afterUndo({ undone = [], redone = [], source }) {

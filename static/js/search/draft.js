@@ -2,11 +2,15 @@
 // Under them lie the labels that the server has for the same pictures, given elsewhere.
 
 import { toast } from "../notices.js";
-import { sameBoxes } from "../pictures/boxes.js";
+import { merged, sameBoxes } from "../pictures/boxes.js";
 import { Marks, alone } from "../pictures/marks.js";
 import { erase, onWrittenElsewhere, read, write } from "../storage.js";
 import { markedLater } from "../words.js";
 import { searchId } from "./search.js";
+
+/** An entry's boxes, if it has any, once its edit is made in a stored label's. */
+const boxesOver = (stored, { boxes, boxes_before = [] }) =>
+  boxes && stored?.label === "relevant" ? merged(stored.boxes ?? [], boxes_before, boxes) : boxes;
 
 export class Draft extends Marks {
   /** image id → {label, made_at, boxes} */
@@ -29,7 +33,8 @@ export class Draft extends Marks {
 
   /** Those that were drawn before the file was turned no longer count. */
   ownBoxes(image) {
-    return this.entries.get(image.id)?.image.version === image.version ? super.ownBoxes(image) : undefined;
+    const entry = this.entries.get(image.id);
+    return entry && entry.image.version === image.version ? boxesOver(this.stored.get(image.id), entry) : undefined;
   }
 
   /** A match that says nothing of boxes leaves the stored ones. */
@@ -40,7 +45,7 @@ export class Draft extends Marks {
 
   /** Taking off a stored label is a mark too: one with no label. */
   record(image, label, how) {
-    if (label || !this.stored.has(image.id)) super.record(image, label, how);
+    if (label || !this.stored.has(image.id)) super.record(image, label, { ...how, boxes_before: this.stored.get(image.id)?.boxes ?? [] });
     else this.entries.set(image.id, { ...how, image: alone(image), label });
   }
 
@@ -65,10 +70,10 @@ export class Draft extends Marks {
     this.redraw();
   }
 
-  /** Of two marks on a picture, the newer stands. A match without boxes does not overrule one with them. */
+  /** Of two marks on a picture, the newer stands. A match does not overrule an edit of its boxes. */
   dropOlderThan(labels) {
-    const addsBoxes = ({ image, label, boxes }) => label === "relevant" && !boxes.length && this.entries.get(image).boxes?.length;
-    const newer = labels.filter((each) => this.entries.get(each.image)?.made_at <= each.made_at && !addsBoxes(each));
+    const editsBoxes = (each) => each.label === "relevant" && this.entries.get(each.image).boxes && !this.agreesWith(each.image, each);
+    const newer = labels.filter((each) => this.entries.get(each.image)?.made_at <= each.made_at && !editsBoxes(each));
     const overruled = newer.filter((each) => !this.agreesWith(each.image, each));
     if (overruled.length) toast(markedLater(overruled.length));
     this.drop(newer.map(({ image }) => image));
@@ -76,8 +81,8 @@ export class Draft extends Marks {
 
   /** Whether the entry for this id says nothing more than a label that the server has. */
   agreesWith(id, { label, boxes }) {
-    const entry = this.entries.get(id);
-    return (entry?.label ?? null) === label && sameBoxes(entry?.boxes ?? boxes, boxes);
+    const entry = this.entries.get(id) ?? {};
+    return (entry.label ?? null) === label && sameBoxes(boxesOver({ label, boxes }, entry) ?? boxes, boxes);
   }
 
   layOver(labels) {

@@ -4,7 +4,7 @@
 import { get, newKey, post } from "../api.js";
 import { notify, toast } from "../notices.js";
 import { erase, keysUnder, read, write } from "../storage.js";
-import { markedLater, notStored } from "../words.js";
+import { boxedElsewhere, markedLater, notStored, turnedSince } from "../words.js";
 import { forApi } from "./class-labels.js";
 import { accept, madeRound, overruled, search, searchId } from "./search.js";
 
@@ -35,11 +35,18 @@ async function deliver(id, place) {
   const body = own.get(place) ?? read(place);
   if (!body) return;
   const answer = await post(`/sessions/${id}/labels`, body, AbortSignal.timeout(TIMEOUT_MS));
-  const { made_round, superseded, ...state } = answer;
+  const { made_round, superseded, turned, merged, ...state } = answer;
   if (own.has(place) || leftOver.has(place)) madeRound(made_round);
   if (id === searchId) accept(state);
-  if (superseded.length) toast((state.classes ? notStored : markedLater)(superseded.length));
-  if (superseded.length && id === searchId) overruled();
+  const later = superseded.length - turned.length;
+  const news = [
+    later && (state.classes ? notStored : markedLater)(later),
+    turned.length && turnedSince(turned.length),
+    merged.length && boxedElsewhere(merged.length),
+  ].filter(Boolean);
+  if (!news.length) return;
+  toast(news.join(" "));
+  if (id === searchId) overruled();
 }
 
 async function sendAll(id) {

@@ -12,7 +12,7 @@ export class SavedMarks extends Marks {
   confirmed = new Set();
   listed = [];
 
-  /** Shows what the server has now. A box drawn over an outdated mark would replace those given elsewhere. */
+  /** Shows what the server has now. */
   refresh = newestOnly(
     () => afterMarks(async () => [this.listed, await storedLabels(this.listed.map(({ id }) => id))]),
     ([listed, labels]) => {
@@ -42,7 +42,7 @@ export class SavedMarks extends Marks {
   async keep(images, made_at, boxes) {
     const confirm = (image) => this.confirms && Boolean(this.labelOf(image));
     for (const image of images) this.confirmed[confirm(image) ? "add" : "delete"](image.id);
-    const newBoxes = ({ id, version }) => boxes.has(id) && { boxes: boxes.get(id), version };
+    const newBoxes = ({ id, version }) => boxes.has(id) && { ...boxes.get(id), version };
     try {
       await send(images.map((image) => ({ image: image.id, label: this.labelOf(image), made_at, confirm: confirm(image), ...newBoxes(image) })), "review");
     } catch (error) {

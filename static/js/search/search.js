@@ -17,7 +17,7 @@ const otherTabs = new BroadcastChannel(`morelike:${searchId}`);
  * "data": `search` has new contents.  "settings": they were changed here.
  * "elsewhere": another tab or device changed something.  "gone": it was deleted.
  * "round": labels given here made a round, whose id the listener is given.
- * "overruled": marks were dropped as older than those stored.
+ * "overruled": marks were not stored quite as they were sent.
  */
 export const onSearch = (name, listener) => events.addEventListener(name, ({ detail }) => listener(detail ?? undefined));
 const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));

@@ -20,13 +20,15 @@ export function sortBatch(images, draft, seen) {
   return sorted;
 }
 
+const boxesIn = ({ boxes, boxes_before, image }) => boxes && { boxes, boxes_before, version: image.version };
+
 /** The labels to send. `restLabel(image)` is the label for a picture passed over. */
 export function labelsFor({ marked, passed, unseen }, draft, restLabel) {
   const labelsOf = (images, otherwise = () => null) =>
     images.flatMap((image) => {
       const [{ id }, unmarked] = [image, otherwise(image)];
       const entry = draft.entries.get(id);
-      if (entry) return { image: id, label: entry.label ?? unmarked, made_at: entry.made_at, boxes: entry.boxes, version: entry.boxes && entry.image.version };
+      if (entry) return { image: id, label: entry.label ?? unmarked, made_at: entry.made_at, ...boxesIn(entry) };
       // Passing over a picture says less than a mark made meanwhile on another screen.
       return unmarked ? { image: id, label: unmarked, if_unmarked: true } : [];
     });
