@@ -16,6 +16,8 @@ SHIPPED = Path(__file__).with_name("calibrator.json")
 # Smaller chances count as none. Simulated searches cannot vouch for them, and in a large
 # collection they would add up to a crowd of matches that is not there.
 _COLLECTION_SIZES, _LEAST_CHANCES = (2000, 100_000), (0.001, 0.05)
+# Among a few dozen images, some region always stands out, and passes for an absent subject.
+_REGIONS_COUNT_FROM = (50, 300)  # images: not at all, and fully
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Calibrator:
         outputs = self.of_wholes(profile.features)
         # Only by the share: networks that learnt small things too are worse on whole subjects.
         # Chances are mixed, not odds, or the whole image could veto what only a region shows.
-        if share := profile.share:
+        if share := profile.share * np.interp(profile.counts.sum(), _REGIONS_COUNT_FROM, (0, 1)):
             outputs += share * (self.with_regions(profile.features) - outputs)
         chances, gains, good = outputs
         falling = scipy.optimize.isotonic_regression(
