@@ -68,6 +68,8 @@ def new_tab(browser):
     yield new_tab
     unexpected = list(complaints)
     for profile in profiles:
+        for page in profile.pages:  # or a route that is under way would fail the next test
+            page.unroute_all(behavior="ignoreErrors")
         profile.close()
     assert unexpected == []
 

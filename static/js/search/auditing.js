@@ -20,9 +20,6 @@ export function runAudit(Batch, remark) {
 
   async function fetchBatch() {
     ({ items: waiting } = await get(`${searchPath}/audit`));
-    $("#round").textContent = waiting.length ? `${count(waiting.length, "picture")} to go. ${remark}` : "";
-    $("#audit-actions").hidden = !waiting.length;
-    $("#extend-audit").hidden = waiting.length >= search.pools.unlabelled;
     return waiting.slice(0, AT_A_TIME);
   }
 
@@ -33,6 +30,9 @@ export function runAudit(Batch, remark) {
     onShown(images) {
       if (underWay && !images.length) location.replace(searchUrl(searchId, "progress"));
       underWay = images.length > 0;
+      $("#round").textContent = waiting.length ? `${count(waiting.length, "picture")} to go. ${remark}` : "";
+      $("#audit-actions").hidden = !waiting.length;
+      $("#extend-audit").hidden = waiting.length >= search.pools.unlabelled;
       fetchAhead(waiting.slice(AT_A_TIME, 2 * AT_A_TIME));
     },
   });
