@@ -21,7 +21,7 @@ from .limits import LimitOptions, takes_limits
 from .options import DataDir, Exclude, Folder, ModelName, settings_from
 from .output import print_bytes
 from .saved import Which, say_imported
-from .terminal import progress_bar, say
+from .terminal import ask_for_sorting_model, progress_bar, say
 
 _NO_CLASS = "(none of these)"
 
@@ -65,7 +65,7 @@ def sort(
     settings = settings_from(locals())
     scope_in = limits.checked(settings)
     table = read_file(labels, settings) if labels else None
-    with up_to_date(settings, progress_bar, "if first") as service:
+    with up_to_date(settings, progress_bar, "if first", ask_for_sorting_model) as service:
         service.classes.require_new_name(start.title)
         found = {
             "scope": scope_in(service),

@@ -75,13 +75,26 @@ def progress_bar() -> Iterator[Report]:
 
 
 def ask_for_text_model(service: Service) -> None:
-    """Where a person is there to answer, offer the model instead of refusing a phrase."""
+    """Offer the model instead of refusing a phrase."""
+    _ask_for_model(service, "Searching by phrase needs a model.")
+    service.require_text()
+
+
+def ask_for_sorting_model(service: Service) -> None:
+    """Colour and texture sort subjects poorly, and miss many of their wrong labels."""
+    if offer := _ask_for_model(service, "Sorting by subject needs a model."):
+        say(f"This goes by colour and texture. For subjects, add --model {offer.name}", "yellow")
+
+
+def _ask_for_model(service: Service, why: str) -> Offer | None:
+    """Only where a person is there to answer. Return the offer, if it still stands."""
     offer = service.indexing.get_status().model.offer
     if offer and sys.stdin.isatty() and console.is_terminal:
-        say(f"Searching by phrase needs a model. {_about(offer)}")
+        say(f"{why} {_about(offer)}")
         if Confirm.ask("Use it for this folder?", console=console, default=False):
             service.indexing.get_model()
-    service.require_text()
+            return None
+    return offer
 
 
 def _about(offer: Offer) -> str:
