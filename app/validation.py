@@ -32,5 +32,5 @@ def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
             steps, message = ["body"], f"not valid JSON at character {steps[0]}"
         elif fault["type"] == "extra_forbidden":
             message = "there is no such field"
-        sentences.append(f"{'.'.join(steps)}: {message}.")
+        sentences.append(f"{'.'.join(steps)}: {message}." if steps else f"{message}.")
     return " ".join(sentences)

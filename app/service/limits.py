@@ -24,12 +24,19 @@ from .shapes import Limit, UseCases
 __all__ = ["InScope", "Limiting", "Limits", "Near", "Scope", "paths_in"]
 
 _UNMATCHED_SHOWN = 20
-_VALUES = {
+_VALUES: dict[Kind, str] = {
     "taken": "date",
     "camera": "camera",
     "rating": "rating",
     "keyword": "keywords",
     "near": "place",
+}
+_WORDS: dict[Kind, str] = {kind: f"by {value}" for kind, value in _VALUES.items()} | {
+    "folder": "by folder",
+    "paths": "to the list",
+    "detected": "to a detector's boxes",
+    "within": "to the matches of {}",
+    "not_within": "to what {} does not match",
 }
 
 
@@ -50,7 +57,7 @@ class InScope(BaseModel):
     of: int = Field(description="The images in the whole collection.")
     no_value: int = Field(description="Images that only the lack of a value keeps out.")
     conditions: list[Leaves]
-    outside: int = Field(description="Images marked relevant that it leaves out.")
+    outside: int = Field(description="Marked matches, or a sorting's marks, that it leaves out.")
     unmatched_total: int = Field(description="Lines of `paths` that name no image.")
     unmatched: list[str] = Field(description=f"The first {_UNMATCHED_SHOWN}.")
 
@@ -144,10 +151,9 @@ def say_what_is_left(scope: ResolvedScope, usable: Mask) -> None:
         dropped = (
             f", and drops {each.no_value:,} with no {_VALUES[each.kind]}" if each.no_value else ""
         )
-        name = f" {each.name!r}" if each.name else ""
+        which = _WORDS[each.kind].format(repr(each.name) if each.name else "another search")
         notes.info(
-            f"The limit {each.kind.replace('_', ' ')}{name} leaves {each.images:,} of "
-            f"{counted(left.of, 'image')}{dropped}."
+            f"The limit {which} leaves {each.images:,} of {counted(left.of, 'image')}{dropped}."
         )
     if len(left.conditions) > 1:
         notes.info(f"Together they leave {left.images:,}.")

@@ -55,7 +55,7 @@ def test_a_concept_is_applied_within_limits(album, saved, command):
         assert images.apply(saved, scope) == listed
     done = command("apply", saved, *album.place, "--in-folder", "green", "--top", 99, "--relative")
     assert sorted(done.out.decode().split()) == sorted(f"green/{n}.jpg" for n in range(12))
-    assert "The limit folder leaves 12 of" in done.err
+    assert "The limit by folder leaves 12 of" in done.err
 
 
 def test_a_concept_file_names_no_picture_and_no_place(album, saved):

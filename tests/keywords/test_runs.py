@@ -37,9 +37,9 @@ def test_the_command_previews_writes_and_undoes(library, reds, command):
         *(f"create\tred/{n}.jpg.xmp\t+dog" for n in range(1, 6)),
         "edit\tred/0.jpg.xmp\t+dog",
     ]
-    assert "Sidecars written: 6. New: 5. Merged into: 1." in done.err
+    assert "Sidecars changed: 6. New: 5. Merged into: 1." in done.err
     assert lists_in((library.root / "red/1.jpg.xmp").read_bytes()) == [["dog"]] * 3
-    assert "Sidecars written: 0. Had it already: 6." in command(*arguments).err
+    assert "Sidecars changed: 0. Had it already: 6." in command(*arguments).err
     assert command("keywords", *library.place, "--undo").code == 0
     assert files_in(library.root) == before
     assert "no run of keywords to undo" in command("keywords", *library.place, "--undo").err

@@ -178,6 +178,9 @@ def test_the_command_takes_every_limit(server, command, tmp_path):
     limits = ("--not-within", "seen", "--in-folder", "blue", "--in-list", tmp_path / "list")
     assert found(*limits)[0] == {"blue/2.jpg"}
     assert "does not say where" in found("--near", server.folder / "blue/1.jpg")[1]
+    assert "limit to what 'Seen' does not match leaves 16 of" in found(*limits)[1]
+    backwards = found("--taken-from", 2021, "--taken-to", 2020)[1]
+    assert backwards == "morelike: taken_from is after taken_to."
 
 
 def test_python_limits_by_a_picture_and_by_a_search(server):

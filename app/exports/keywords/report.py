@@ -89,9 +89,9 @@ def say_outcome(report: KeywordReport) -> None:
         "Taken back from": report.taken_back,
         "Had it already": report.unchanged,
     }
-    written = "Dry run. Sidecars that would be written" if report.dry_run else "Sidecars written"
+    changed = "Dry run. Sidecars that would be changed" if report.dry_run else "Sidecars changed"
     details = "".join(f" {words}: {count:,}." for words, count in counts.items() if count)
-    notes.info(f"{written}: {report.changed:,}.{details}")
+    notes.info(f"{changed}: {report.changed:,}.{details}")
 
 
 def require_complete(report: KeywordReport) -> None:
