@@ -40,14 +40,17 @@ def select_classes(
         return None
     if select == "top":
         raise InvalidError("This export holds every image, and has no top ones.")
-    known = every_class(search, collection, select == "marked" or form is Format.TRAINING)
+    if taught := isinstance(search, Sorting) and form is Format.TRAINING:
+        known = search.given  # outside the limit too, as for a search that finds
+    else:
+        known = every_class(search, collection, select == "marked")
     if class_name is not None:
         if not isinstance(search, Sorting):
             raise InvalidError("Only a search that sorts has classes to choose from.")
         known = known[known.classes == search.place_of(class_name)]
     elif form in (Format.PATHS, Format.PATHS0):
         known = known[known.classes >= 0]
-    return Classes.on_disk(names_of(search), known, collection, search.scope)
+    return Classes.on_disk(names_of(search), known, collection, search.scope, anywhere=taught)
 
 
 def stream_classes(

@@ -26,9 +26,14 @@ class Classes:
 
     @classmethod
     def on_disk(
-        cls, names: Sequence[str], known: Sorted, collection: Collection, scope: ResolvedScope
+        cls,
+        names: Sequence[str],
+        known: Sorted,
+        collection: Collection,
+        scope: ResolvedScope,
+        anywhere: bool = False,
     ) -> "Classes":
-        files = Presence(collection, scope)
+        files = Presence(collection, scope, anywhere)
         return cls(names, looked_up(known, on_disk_by_path(known.rows, files)), files)
 
     def only(self, which: Mask) -> "Classes":

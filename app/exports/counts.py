@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from ..indexing.collection import Collection
 from ..learning.sorting.verdicts import UNSORTED
 from ..searches.search import Search
+from ..searches.sorting import Sorting
 from .classes import Classes, every_class, names_of
 from .presence import Presence
 from .selection import select_from, training_labels
@@ -33,7 +34,7 @@ class Counts(BaseModel):
 
 
 def count_exports(search: Search, collection: Collection, k: int | None, backed: bool) -> Counts:
-    if search.classes is not None:
+    if isinstance(search, Sorting):
         return _count_classes(search, collection, backed)
     matches, trained = select_from(search, collection, "matches"), search.round.concept.trained
     if matches.files.unnoticed:
@@ -60,13 +61,14 @@ def count_exports(search: Search, collection: Collection, k: int | None, backed:
     )
 
 
-def _count_classes(search: Search, collection: Collection, backed: bool) -> Counts:
+def _count_classes(search: Sorting, collection: Collection, backed: bool) -> Counts:
     """Its matches are the images in its class folders."""
     known = every_class(search, collection)
     classes = Classes.on_disk(
         names_of(search), known[known.classes != UNSORTED], collection, search.scope
     )
     marked = int(classes.of.by_person.sum())
+    anywhere = Presence(collection, search.scope, anywhere=True)
     return Counts(
         matches=len(classes.of),
         marked=marked,
@@ -78,7 +80,7 @@ def _count_classes(search: Search, collection: Collection, backed: bool) -> Coun
         top_predicted=None,
         top_expected_wrong=None,
         labels=len(search.labelled),
-        training=marked,
+        training=anywhere.count(search.given.rows, classes.of.rows),
         missing=len(classes.missing),
         missing_paths=classes.missing[:_NAMED],
         companions=classes.files.companions,

@@ -15,6 +15,8 @@ from .bundles import Bundle
 from .class_folders import NONE_OF_THESE, folder_names, split_bundle
 from .class_tables import Table, class_table
 from .classes import Classes, every_class, names_of
+from .contradictions import copies_that_differ, filed_under_several, naming
+from .duplicates import Group, duplicate_files
 from .splits import Dealt, Recipe, split_rows
 from .splitting import SPLITS
 
@@ -56,6 +58,8 @@ class Dataset:
     dealt: Dealt
     options: DatasetOptions
     doubted: int  # of the labels in it
+    duplicates: list[Group]
+    disputed: list[str]  # left out: the model's guess is no answer where a person gave two
 
     @classmethod
     def of(
@@ -64,13 +68,17 @@ class Dataset:
         known, names = every_class(search, collection, options.marked), names_of(search)
         wanted = known.classes >= (NONE if options.with_none else 0)
         known = known[wanted & (known.confidence >= np.float32(options.min_confidence))]
+        duplicates = duplicate_files(collection)
+        filed = filed_under_several(search, duplicates)
+        is_disputed = np.isin(known.rows, list(filed))
+        disputed, known = [filed[row] for row in known.rows[is_disputed]], known[~is_disputed]
         classes = Classes.on_disk(names, known, collection, search.scope)
         rows, places = classes.of.rows, classes.of.classes % (len(names) + 1)
         dealt = split_rows(
             collection, search.record.id, options, rows, places, classes.of.by_person, keep
         )
         doubted = np.isin(search.doubts()[0], rows[~dealt.left_out])
-        return cls(classes, dealt, options, int(doubted.sum()))
+        return cls(classes, dealt, options, int(doubted.sum()), duplicates, sorted(disputed))
 
     @property
     def exported(self) -> Classes:
@@ -112,6 +120,14 @@ class Dataset:
             warnings.append(
                 f"Your labels that are probably wrong, and worth a review: {self.doubted:,}."
             )
+        warnings += naming(
+            "Left out until you mark them, since they lie in several classes' folders",
+            self.disputed,
+        )
+        warnings += naming(
+            "Pictures whose edited copies have different classes",
+            copies_that_differ(self.exported, self.duplicates),
+        )
         sizes = dict(zip(SPLITS, totals, strict=True))
         empty = (split for split, share in zip(SPLITS, shares, strict=True) if share)
         warnings += [f"The {split} split is empty." for split in empty if not sizes[split]]

@@ -137,6 +137,10 @@ class Sorting(Search):
         given = self.given[self.given.rows < len(self.allowed)]
         return given[self.allowed[given.rows]]
 
+    @property
+    def marked_outside(self) -> int:
+        return int(np.count_nonzero(~self.scope.covers(self.given.rows)))
+
     def rows_given(self, name: str | None, taken_for: str | None) -> set[int]:
         """The rows labelled with a class, that the model takes for one. "" is none of these."""
         rows, given = self.given.rows, self.given.classes

@@ -1,6 +1,6 @@
 """The first classes and labels of a search that sorts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 import numpy as np
 from pydantic import Field
@@ -45,7 +45,10 @@ class ClassSources(Input):
 
 
 def first_labels(
-    sources: ClassSources, collection: Collection, scope: ResolvedScope
+    sources: ClassSources,
+    collection: Collection,
+    scope: ResolvedScope,
+    labelled: Container[int] = (),
 ) -> tuple[Classes, dict[str, str]]:
     """Return the classes, and each labelled image's. One that two sources disagree on gets none."""
     found: list[tuple[str, Rows]] = []
@@ -61,7 +64,8 @@ def first_labels(
     claims: dict[int, set[str]] = {}
     for name, rows in found:
         for row in rows.tolist():
-            claims.setdefault(row, set()).add(classes.meant_by(name))
+            if row not in labelled:
+                claims.setdefault(row, set()).add(classes.meant_by(name))
     agreed = {row: names.pop() for row, names in claims.items() if len(names) == 1}
     if disputed := [row for row in claims if row not in agreed]:
         notes.warning(f"{counted(len(disputed), 'image')} had several classes, and got no label:")

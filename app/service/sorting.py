@@ -115,12 +115,10 @@ class Classifying(UseCases):
         began = clock()  # a label that is given meanwhile is newer, and stays
         searches, search = self._searches, as_sorting(self._searches.open(search_id))
         sources = ClassSources(from_folders=body.parent)
-        _, found = first_labels(sources, self._collection, search.scope)
-        rows = self._catalog.rows_of(list(found))
+        _, found = first_labels(sources, self._collection, search.scope, search.labels)
         labels = [
             NewLabel.model_validate({"image": image, "class": name, "made_at": began})
             for image, name in found.items()
-            if rows[image] not in search.labels
         ]
         applied = searches.labels.apply(search_id, labels, body.key, "import")
         return ClassesChanged.of(searches, searches.open(search_id), made_round=applied.made_round)

@@ -187,6 +187,44 @@ def test_new_pictures_move_no_old_one_even_when_they_join_two_groups(own):
     assert all(second[path] in (split, "") for path, split in first.items())
 
 
+def test_a_file_in_two_classes_folders_is_left_out_until_it_is_marked(own, command):
+    for source, copy in (("red/5.jpg", "blue/same.jpg"), ("red/6.jpg", "trap/red/same.jpg")):
+        (own.folder / copy).parent.mkdir(exist_ok=True)
+        shutil.copy(own.folder / source, own.folder / copy)
+    own.images.index()
+    search, twice = own.images.search(from_folders="", name="filed"), own.images["red/5.jpg"].path
+    search.remove_classes("trap")
+    assert "had several classes" in command("sort", *own.where, "--from-folders", "").err
+    dealt = splits(search, own.out)
+    assert twice not in dealt and own.images["red/6.jpg"].path in dealt
+    warnings = search.export_dataset(own.out).warnings
+    assert any("folders: 1. blue/same.jpg and red/5.jpg." in each for each in warnings)
+    search.label({twice: "red", "red/6.jpg": "red"})
+    assert twice in splits(search, own.out)
+    again = command("classes", *own.where, "-s", "filed", "--from-folders", "")
+    assert again.code == 0 and "got no label" not in again.err
+
+
+def test_a_dataset_names_edited_copies_with_different_classes(own):
+    def named(name):
+        warnings = own.sorting.export_dataset(own.root / f"{name}.csv").warnings
+        return [each for each in warnings if "different classes" in each]
+
+    own.sorting.label({path: "=red" for tied in TIED for path in tied} | {"trap/0.jpg": "train"})
+    assert named("agreed") == [], "a trigger's frames may differ"
+    own.sorting.label({"copies/2.jpg": "train"})
+    assert named("not")[0].endswith(": 1. copies/2.jpg (“train”) and red/2.jpg (“=red”).")
+
+
+def test_marks_outside_a_limit_are_counted_and_stay_in_the_training_export(own):
+    own.sorting.update(scope={"folder": "red"})
+    assert own.sorting.state().limit.outside == 10
+    own.sorting.export(own.out.with_suffix(".zip"), "training")
+    held = table(zipfile.ZipFile(own.out.with_suffix(".zip")).read("labels.csv"))
+    assert held.keys() == own.sorting.labels().keys() and own.sorting.counts().training == 14
+    assert set(splits(own.sorting, own.out, marked=True)) == {f"red/{n}.jpg" for n in range(4)}
+
+
 def test_rest_counts_what_it_downloads(own):
     url, options = f"/api/sessions/{own.sorting.id}", {"seed": 3, "with_none": True}
     with Server(own.folder, own.root / "data", "--workers", 1) as server:
