@@ -255,8 +255,18 @@ class Labels:
         found = self._db.execute(query, [search_id, json.dumps(list(images))])
         return {row[0]: StoredLabel(*row) for row in found}
 
+    def _last_matches(self, search_id: str, images: list[str]) -> dict[str, StoredLabel]:
+        query = f"""
+            SELECT {_COLUMNS} FROM labels
+            WHERE search = ? AND image IN (SELECT value FROM json_each(?)) AND label = 'relevant'
+            ORDER BY image, round
+        """
+        found = self._db.execute(query, [search_id, json.dumps(images)])
+        return {row[0]: StoredLabel(*row) for row in found}
+
     def _reconcile(self, search_id: str, wanted: dict[str, NewLabel]) -> Reconciled:
-        outcome = reconcile(self._latest(search_id, wanted), wanted, clock())
+        last_matches = self._last_matches(search_id, [i for i in wanted if wanted[i].regains_boxes])
+        outcome = reconcile(self._latest(search_id, wanted), wanted, clock(), last_matches)
         # Saying the same again makes no round, but still overrules older labels that come late.
         self._db.execute_many(
             "UPDATE labels SET made_at = ?3, boxed_at = ?4 WHERE search = ?1 AND image = ?2 "

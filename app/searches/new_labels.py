@@ -39,7 +39,12 @@ class NewLabel(Input):
     boxes_before: NewBoxes | None = Field(
         default=None,
         description="The list that was edited into `boxes`. Only that edit is then made, so "
-        "boxes that were added or removed elsewhere meanwhile stay so.",
+        "boxes that were added or removed elsewhere meanwhile stay so. While any stay, "
+        "the image stays relevant.",
+    )
+    regains_boxes: bool = Field(
+        default=False,
+        description="If another label has dropped the image's boxes, the edit is made in those.",
     )
     version: int | None = Field(
         default=None, description="The image's, when the boxes were drawn. Older ones are left out."
@@ -60,6 +65,8 @@ class NewLabel(Input):
             raise ValueError("only a relevant image can have boxes")
         if self.boxes is None and self.boxes_before is not None:
             raise ValueError("boxes_before needs boxes")
+        if self.regains_boxes and (self.boxes_before is None or self.label != "relevant"):
+            raise ValueError("regains_boxes needs boxes_before, and the label relevant")
         return self
 
 
@@ -81,11 +88,16 @@ class Reconciled(NamedTuple):
 
 
 def reconcile(
-    stored: Mapping[str, StoredLabel], wanted: Mapping[str, NewLabel], now: float
+    stored: Mapping[str, StoredLabel],
+    wanted: Mapping[str, NewLabel],
+    now: float,
+    last_matches: Mapping[str, StoredLabel],
 ) -> Reconciled:
+    """`last_matches` has the latest relevant label of each image that `regains_boxes`."""
     changes, renewed, superseded, both_edits = outcome = Reconciled([], [], [], [])
-    for image, given in wanted.items():
+    for image, asked in wanted.items():
         old = stored.get(image) or StoredLabel(image)
+        given = _relevant_while_boxed(old, asked)
         made_at = now if given.made_at is None else min(given.made_at, now)
         # A stored time in the future means that the clock was set back, and decides nothing.
         is_older = made_at < old.made_at <= now
@@ -99,7 +111,7 @@ def reconcile(
         if is_older and not is_same:
             superseded.append(image)
             continue
-        edited = _with_edit(old, given, made_at, now)
+        edited = _with_edit(old, last_matches.get(image, old), given, made_at, now)
         new = edited or _with_boxes(old, given, made_at, now)
         if given.boxes is not None and boxes_from_json(new.boxes) != given.boxes:
             (both_edits if edited else superseded).append(image)
@@ -132,20 +144,31 @@ def _boxes_given(given: NewLabel) -> str | None:
     return boxes_as_json(given.boxes or ())
 
 
-def _with_edit(old: StoredLabel, given: NewLabel, made_at: float, now: float) -> StoredLabel | None:
+def _relevant_while_boxed(old: StoredLabel, given: NewLabel) -> NewLabel:
+    """Taking a mark back with its last box must not drop a box that was drawn elsewhere."""
+    if given.label == "relevant" or given.boxes is None or given.boxes_before is None:
+        return given
+    if not merged(boxes_from_json(old.boxes), given.boxes_before, given.boxes):
+        return given
+    return given.model_copy(update={"label": "relevant", "class_name": old.class_name})
+
+
+def _with_edit(
+    old: StoredLabel, match: StoredLabel, given: NewLabel, made_at: float, now: float
+) -> StoredLabel | None:
     """An edit of a match's boxes joins the others, whichever was made first."""
     if given.boxes is None or given.boxes_before is None:
         return None
-    if not old.label == given.label == "relevant":
+    if not match.label == given.label == "relevant":
         return None
-    stored = boxes_from_json(old.boxes)
+    stored = boxes_from_json(match.boxes)
     boxes = merged(stored, given.boxes_before, given.boxes)
     if len(boxes) > MAX_BOXES:
         raise InvalidError(
             f"With those drawn elsewhere, the picture would have over {MAX_BOXES} boxes."
         )
     boxed_at = old.boxed_at if made_at < old.boxed_at <= now else made_at
-    text = old.boxes if boxes == stored else boxes_as_json(boxes)
+    text = match.boxes if boxes == stored else boxes_as_json(boxes)
     return old._replace(boxes=text, boxed_at=boxed_at)
 
 

@@ -93,6 +93,23 @@ def test_an_edit_that_overrules_another_mark_is_stored_whole(search):
     assert search.stored() == [("relevant", [LEFT, RIGHT])]
 
 
+def test_a_label_that_comes_with_an_edit_waits_for_the_last_box(search):
+    search.give(boxes=[LEFT, RIGHT])
+    assert search.give("skip", boxes=[], boxes_before=[LEFT])["merged"] == [search.image]
+    assert search.stored() == [("relevant", [RIGHT])]
+    assert search.give("skip", boxes=[], boxes_before=[RIGHT])["merged"] == []
+    assert search.stored() == [("skip", [])]
+
+
+def test_a_match_regains_the_boxes_that_it_last_had(search):
+    search.give(boxes=[LEFT])
+    search.give(boxes=[RIGHT])
+    search.give("irrelevant")
+    search.give(None)
+    answer = search.give(boxes=[LEFT], boxes_before=[LEFT], regains_boxes=True)
+    assert (answer["merged"], search.stored()) == ([search.image], [("relevant", [RIGHT])])
+
+
 def test_late_boxes_yield_only_to_what_spoke_of_boxes(search):
     search.give(made_at=5000)
     assert search.give(boxes=[LEFT], made_at=2000)["superseded"] == []

@@ -2,6 +2,7 @@
 
 import { $ } from "../dom.js";
 import { onPress } from "../keys.js";
+import { toast } from "../notices.js";
 import { BoxEditor } from "./box-editor.js";
 import { merged, sameBoxes } from "./boxes.js";
 
@@ -9,8 +10,9 @@ import { merged, sameBoxes } from "./boxes.js";
 const KEY_PATIENCE_MS = 600;
 
 export class ViewerBoxes {
-  /** The {label, boxes} that this picture has had while on show, the present ones last. */
-  marksHad = [];
+  /** The changes made here to this picture while on show, each {before, after}. None is from elsewhere. */
+  changes = [];
+  note = ({ detail }) => detail.id === this.image.id && this.changes.push(detail);
   /** The list that the editor's change began from. The mark's may change under it, from elsewhere. */
   before = [];
   timer = null;
@@ -46,7 +48,9 @@ export class ViewerBoxes {
   show(image, marks) {
     this.save();
     this.editor.cancel();
-    Object.assign(this, { image, marks, marksHad: [] });
+    this.marks?.removeEventListener("marked", this.note);
+    marks?.addEventListener("marked", this.note);
+    Object.assign(this, { image, marks, changes: [] });
     this.editor.choose(-1);
     this.follow();
   }
@@ -54,11 +58,9 @@ export class ViewerBoxes {
   /** Shows what the mark holds now, unless a change is under way. */
   follow() {
     const { editor, marks, image } = this;
-    const [last, label, boxes] = [this.marksHad.at(-1), marks?.labelOf(image), marks?.boxesOf(image) ?? []];
-    if (!last || last.label !== label || !sameBoxes(last.boxes, boxes)) this.marksHad.push({ label, boxes });
     if (editor.drag || this.timer) return;
-    this.before = boxes;
-    editor.show(boxes, marks?.proposedFor(image));
+    this.before = marks?.boxesOf(image) ?? [];
+    editor.show(this.before, marks?.proposedFor(image));
   }
 
   drawTools() {
@@ -69,7 +71,7 @@ export class ViewerBoxes {
     // Not `disabled`, which would drop the focus of the button that was just pressed.
     $("#box-accept").setAttribute("aria-disabled", !proposed);
     $("#box-remove").setAttribute("aria-disabled", !boxes[chosen]);
-    $("#box-undo").setAttribute("aria-disabled", this.marksHad.length < 2 && !this.timer);
+    $("#box-undo").setAttribute("aria-disabled", !this.changes.length && !this.timer);
   }
 
   toggle() {
@@ -104,10 +106,12 @@ export class ViewerBoxes {
 
   undo() {
     this.save();
-    if (this.marksHad.length < 2) return;
-    this.marksHad.pop();
-    const { label, boxes } = this.marksHad.at(-1);
-    this.marks.set([this.image], label, () => boxes);
-    this.editor.say("Took back the last change");
+    if (!this.changes.length) return;
+    const [last, earlier] = [this.changes.at(-1), this.changes.slice(0, -1)];
+    const could = this.marks.takeBackChange(this.image, last);
+    this.changes = could ? earlier : [];
+    this.drawTools();
+    if (could) this.editor.say("Took back the last change");
+    else toast("This picture has been marked elsewhere since, so nothing was taken back.");
   }
 }

@@ -197,7 +197,10 @@ export class Batch {
   /** The mark that an undone label came from. Of an earlier visit's, only the label and its boxes are known. */
   markBehind({ image, label, boxes }) {
     const mark = this.submitted.has(image.id) ? this.submitted.get(image.id) : label !== rest.value && { label };
-    return label && mark ? { boxes_before: [], ...mark, image, label, boxes: boxes.length ? boxes : mark.boxes, made_at: serverTime() } : [];
+    if (!label || !mark) return [];
+    // The round's list may hold boxes from elsewhere, but only it has followed a file that was turned.
+    const isOwn = mark.image?.version === image.version || !boxes.length;
+    return { boxes_before: [], ...mark, image, label, boxes: isOwn ? mark.boxes : boxes, made_at: serverTime() };
   }
 
   afterUndo({ undone = [], redone = [], source }) {

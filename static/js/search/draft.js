@@ -43,9 +43,19 @@ export class Draft extends Marks {
     return (this.labelOf(image) === "relevant" && boxes) || [];
   }
 
-  /** Taking off a stored label is a mark too: one with no label. */
-  record(image, label, how) {
-    if (label || !this.stored.has(image.id)) super.record(image, label, { ...how, boxes_before: this.stored.get(image.id)?.boxes ?? [] });
+  boxesUnder(image) {
+    return this.stored.get(image.id)?.boxes ?? [];
+  }
+
+  stateOf(image) {
+    return { ...super.stateOf(image), untouched: !this.entries.has(image.id) };
+  }
+
+  /** Taking off a stored label is a mark too: one with no label. Going back to `untouched` is none. */
+  record(image, label, { untouched, ...how }) {
+    const boxes_before = this.boxesUnder(image);
+    if (untouched && sameBoxes(how.boxes, boxes_before)) this.entries.delete(image.id);
+    else if (label || !this.stored.has(image.id)) super.record(image, label, { ...how, boxes_before });
     else this.entries.set(image.id, { ...how, image: alone(image), label });
   }
 
