@@ -26,7 +26,7 @@ from ..service.keywords import KeywordReport, NewKeywords
 from ..service.labels import Imported, Label, LabelBox, NewLabel, NewLabels
 from ..service.opening import Service
 from ..service.results import SortingTrends, Trends
-from ..service.searches import SearchSettings, SearchState
+from ..service.searches import Changes, SearchState
 from ..service.shapes import EVERY
 from ..validation import parsed
 from .boxes import GivenBox, with_boxes
@@ -228,7 +228,7 @@ class Search:
     def update(self, **settings: Any) -> None:
         """Change settings, such as `name`, `cut` or `scope`. None restores a default."""
         with self._connection() as service:
-            service.searches.change_search(self.id, parsed(SearchSettings, **settings))
+            service.searches.change_search(self.id, parsed(Changes, **settings))
 
     def delete(self) -> None:
         """Delete the search and its labels, for good."""

@@ -11,6 +11,7 @@ import numpy as np
 from ..catalog.triggers import trigger_of
 from ..errors import ConflictError, NotFoundError
 from ..indexing.collection import Collection
+from ..validation import parsed
 from ..vectors.snapshots import Snapshot
 from .arrivals import ArrivalFinder
 from .audits import Audits
@@ -24,7 +25,7 @@ from .results import Listing
 from .reviews import Reviews
 from .scopes import Scopes
 from .search import Search
-from .settings import Scope, SearchSettings
+from .settings import Scope, SearchSettings, with_edit
 from .sorting import Sorting, check_settings
 from .sorting_start import ClassSources, first_labels
 from .store import QueryPicture, SearchRecord, SearchStore, new_id
@@ -50,6 +51,7 @@ class Searches:
         self._scopes = Scopes(collection, self._combining)
         self._open: OrderedDict[str, Search] = OrderedDict()
         self._lock = threading.Lock()
+        self._updating = threading.Lock()  # a scope is too slow to check inside a transaction
 
     def create(
         self,
@@ -102,7 +104,8 @@ class Searches:
         return search_id
 
     def update(self, search_id: str, changes: dict[str, object]) -> Search:
-        self._change(search_id, self._checked(search_id, changes))
+        with self._updating:
+            self._change(search_id, self._checked(search_id, changes))
         return self.open(search_id)
 
     def copy(self, search_id: str, changes: dict[str, object], key: str | None = None) -> Search:
@@ -197,7 +200,13 @@ class Searches:
         return self._scopes
 
     def _checked(self, search_id: str, changes: dict[str, object]) -> dict[str, object]:
-        record = self.store.get(search_id)
+        record, changes = self.store.get(search_id), dict(changes)
+        if "scope_before" in changes:
+            edit = changes.pop("scope_before"), changes["scope"]
+            limits = with_edit(
+                record.settings.scope, *(Scope.model_validate(e or {}) for e in edit)
+            )
+            changes["scope"] = parsed(SearchSettings, scope=limits or None).scope
         if record.classes:
             check_settings(SearchSettings.model_validate(changes))
         for name in ("text", "avoid"):

@@ -108,6 +108,17 @@ class Scope(Input):
         return self
 
 
+def with_edit(stored: Scope | None, before: Scope | None, after: Scope | None) -> dict[str, object]:
+    """Return the limits of `stored`, once the edit from `before` to `after` is made in them."""
+    has, had, wanted = ((each or Scope()).model_dump() for each in (stored, before, after))
+    edited = {name: value for name, value in wanted.items() if value != had[name]}
+    for name in edited.keys() & {"within", "not_within"}:  # each search is a limit of its own
+        now, old, new = (each[name] or [] for each in (has, had, wanted))
+        kept = [other for other in now if other in new or other not in old]
+        edited[name] = [*kept, *(other for other in new if other not in old + now)] or None
+    return {name: value for name, value in (has | edited).items() if value is not None}
+
+
 class SearchSettings(Input):
     """A search's settings. Null stands for the default."""
 

@@ -3,19 +3,19 @@
 from contextlib import suppress
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from ..constants import MAX_EXAMPLES, MAX_QUERY_PICTURES
 from ..errors import DamagedError, InvalidError, NotFoundError
 from ..searches.search import Search
 from ..searches.searches import Searches
-from ..searches.settings import ImageId, Key, SearchSettings
+from ..searches.settings import ImageId, Key, Scope, SearchSettings
 from ..searches.sorting_start import ClassSources
 from ..searches.uploads import Region
 from .limits import InScope
 from .shapes import Limit, Offset, Page, UseCases
 
-__all__ = ["ImageId", "Key", "SearchSettings", "SearchState", "Searching", "Start"]
+__all__ = ["Changes", "ImageId", "Key", "SearchSettings", "SearchState", "Searching", "Start"]
 
 COVERS = 4
 
@@ -31,7 +31,23 @@ class Start(SearchSettings, ClassSources):
     key: Key = None
 
 
-class Copy(SearchSettings):
+class Changes(SearchSettings):
+    """Settings to change. Null restores a default."""
+
+    scope_before: Scope | None = Field(
+        default=None,
+        description="The scope that was edited into `scope`; null for none. Only that edit is "
+        "then made, so limits that were changed elsewhere meanwhile stay so.",
+    )
+
+    @model_validator(mode="after")
+    def _check_edit(self) -> Self:
+        if "scope_before" in self.model_fields_set and "scope" not in self.model_fields_set:
+            raise ValueError("scope_before needs scope")
+        return self
+
+
+class Copy(Changes):
     """Settings in which the copy differs."""
 
     key: Key = None
@@ -72,6 +88,8 @@ class SearchState(SearchSettings):
     pictures: int = Field(description="How many uploads and boxes it started from.")
     classes: list[str] | None = Field(description="Null for a search that finds.")
     renamed: dict[str, str] = Field(description="The class that each former name now means.")
+    looks_for: str | None = Field(description="`text`, less any part that says what to avoid.")
+    steers_from: str | None = Field(description="`avoid`, or else that part of `text`.")
     notice: str | None = None
     phrase_waits: bool = Field(description="The phrase takes effect once the model is under way.")
 
@@ -79,6 +97,7 @@ class SearchState(SearchSettings):
     def of(cls, searches: Searches, search: Search, **more: Any) -> Self:
         record, line = search.record, search.line
         covers = searches.collection.catalog.images(search.rows_labelled("relevant")[-COVERS:])
+        looks_for, steers_from = record.settings.phrases
         return cls(
             **dict(record.settings.model_copy(update={"cut": search.known_cut or 0})),
             cut_moved=record.settings.cut is not None,
@@ -98,6 +117,8 @@ class SearchState(SearchSettings):
             pictures=record.pictures,
             classes=list(record.classes.names) if record.classes else None,
             renamed=record.classes.renamed if record.classes else {},
+            looks_for=looks_for,
+            steers_from=steers_from,
             notice=searches.queries.notice(record, search.snapshot),
             phrase_waits=searches.queries.phrase_waits(record, search.snapshot),
         )
@@ -144,7 +165,7 @@ class Searching(UseCases):
         """A search's settings, round and pool sizes."""
         return self._state(self._searches.open(search_id))
 
-    def change_search(self, search_id: str, changes: SearchSettings) -> SearchState:
+    def change_search(self, search_id: str, changes: Changes) -> SearchState:
         """Change the settings given. Null restores a default."""
         given = changes.model_dump(include=changes.model_fields_set)
         return self._state(self._searches.update(search_id, given))

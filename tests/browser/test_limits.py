@@ -77,6 +77,38 @@ def test_a_late_count_is_dropped_and_a_limit_from_elsewhere_stands(tab, library)
     expect(tab("#limit-words")).to_contain_text("the camera “nikon” and 4 stars or more")
 
 
+def test_a_page_changes_only_the_limits_that_it_knows_of(tab, library):
+    def limits():
+        return {name: value for name, value in (search.state()["scope"] or {}).items() if value}
+
+    def elsewhere(**more):
+        search.change(scope=limits() | more)
+
+    search = Search(library)
+    search.mark({library.ids["red/3.jpg"]: "relevant"})
+    tab.open(search, "/history")
+    tab.press(",")
+    elsewhere(folder="red")
+    tab("[name=camera]").fill("nikon")
+    tab.button("Save").click()
+    expect(tab("#limit-words")).to_contain_text("the folder “red” and the camera “nikon”")
+
+    elsewhere(min_rating=1)
+    tab.button("Lift the limit").press("Enter")
+    expect(tab("#limit-words")).to_contain_text("Limited to 1 star or more:")
+    tab.button("Lift the limit").press("Enter")
+    expect(tab("#lift-limit")).to_have_text("Put it back")
+    elsewhere(folder="red")
+    tab.button("Put it back").press("Enter")
+    expect(tab("#limit-words")).to_contain_text("the folder “red” and 1 star or more")
+
+    elsewhere(camera="nikon")
+    view(tab, library.ids["red/3.jpg"])
+    tab.button("Limit to near this picture").click()
+    tab.until(lambda: "near" in limits())
+    assert limits().keys() == {"folder", "min_rating", "camera", "near"}
+
+
 def test_the_viewer_shows_the_details_and_limits_to_near_a_picture(tab, library):
     tab.home(library, "?folder=green")
     details = view(tab, library.ids["green/1.jpg"])

@@ -54,6 +54,14 @@ def test_a_phrase_finds_its_subject_and_the_weights_show_the_model(tab, tmp_path
         assert best_folders(tab, 3) == {"planets"}
         expect(tab("#search-name")).to_have_text("a planet")
         expect(tab("#weights")).to_contain_text("Subject")
+        for field, words, shown in (
+            ("text", "a planet without rings", ["a planet", "away from rings"]),
+            ("avoid", "moons", ["a planet without rings", "away from moons"]),
+        ):
+            tab.press(",")
+            tab(f"#settings [name={field}]").fill(words)
+            tab.press("Enter")
+            expect(tab("#origin li")).to_have_text(shown)
         tab.page.close()
 
 

@@ -118,6 +118,20 @@ def test_a_limit_follows_the_other_search_and_outlasts_it(server):
     assert paths(outside) == moved
 
 
+def test_an_edit_of_a_scope_leaves_the_limits_from_elsewhere(server):
+    first, second = (Search(server, examples=[ids(server)["red/3.jpg"]]).id for _ in range(2))
+    search = Search(server, scope={"camera": "nikon", "within": first, "taken_to": "2020"})
+    edit = {"scope": {"within": second}, "scope_before": {"camera": "canon"}}
+    for changed in (server.post(f"{search.url}/copy", edit), search.change(**edit)):
+        assert (changed["scope"]["camera"], changed["scope"]["taken_to"]) == (None, "2020-12-31")
+        assert [other["search"] for other in changed["scope"]["within"]] == [first, second]
+
+    for wrong, said in (({"scope": {"taken_from": "2021"}}, "is after"), ({}, "needs scope")):
+        answer = server.http.patch(search.url, json=wrong | {"scope_before": None})
+        assert answer.status_code == 422 and said in answer.text
+    assert search.change(scope=None, scope_before=search.state()["scope"])["scope"] is None
+
+
 def test_searches_cannot_limit_each_other_in_a_circle(server):
     first = matching(server, RED)
     second = matching(server, RED, scope={"within": first.id})

@@ -37,7 +37,8 @@ function drawOrigin() {
   const picture = (_, n) =>
     el("img", { src: apiUrl(`${searchPath}/pictures/${n}`), alt: `Starting picture ${n + 1}` });
   const starts = Array.from({ length: search.pictures }, picture);
-  if (search.text) starts.unshift(el("q", {}, search.text));
+  if (search.looks_for) starts.unshift(el("q", {}, search.looks_for));
+  if (search.steers_from) starts.push(el("span", { class: "away" }, "away from ", el("q", {}, search.steers_from)));
   $("#origin").hidden = !starts.length;
   $("#origin ul").replaceChildren(...starts.map((start) => el("li", {}, start)));
 }

@@ -80,12 +80,12 @@ function draw() {
 onSearch("data", draw);
 
 document.addEventListener("near", async ({ detail: place }) => {
-  await changeSettings({ scope: { ...search.scope, near: { km: search.scope?.near?.km, ...place } } });
+  await changeSettings({ scope: { near: { km: search.scope?.near?.km, ...place } }, scope_before: null });
 });
 
 onPress($("#lift-limit"), async () => {
   const { limit, scope } = search;
-  await changeSettings({ scope: limit ? null : lifted });
+  await changeSettings(limit ? { scope: null, scope_before: scope } : { scope: lifted, scope_before: null });
   lifted = limit && scope;
   draw();
 });

@@ -63,10 +63,16 @@ function edited(now, before) {
   return Object.fromEntries(names.map((name) => [name, now?.[name] ?? null]));
 }
 
-/** Hands `use` only what was edited, so that changes made in another tab stand. */
+/** Only the limits that differ. Two lists of paths could be too much for one request. */
+function scopeEdit(now, before) {
+  const scope = scopeOf(edited(now, before));
+  return { scope, scope_before: scopeOf({ ...edited(before, now), ...(scope?.paths && { paths: null }) }) };
+}
+
+/** Hands `use` only what was edited, so that changes made elsewhere stand. */
 async function withEdits(use) {
   const edits = edited(readForm(), opened);
-  if ("scope" in edits) edits.scope = scopeOf({ ...search.scope, ...edited(edits.scope, opened.scope) });
+  if ("scope" in edits) Object.assign(edits, scopeEdit(edits.scope, opened.scope));
   const wrong = [...form.elements].find(({ name, validity }) => validity.badInput || (name in edits && !validity.valid));
   if (wrong) return showError(wrong, takenBy(wrong) ?? wrong.validationMessage);
   try {
