@@ -25,15 +25,14 @@ __all__ = ["Overview", "Overviewing"]
 
 PeriodName = Annotated[str, StringConstraints(pattern=PERIOD)]
 
-_MOSTLY = 0.7
-_SAMPLED = 30
+_SAMPLED = 100
 
 
 class Group(BaseModel):
     id: int = Field(description="It stays while the group does, as images come and go.")
     images: int
     covers: list[Image] = Field(description="A few typical ones, to start a search from.")
-    folder: str | None = Field(description="Where most of them seem to be, if anywhere.")
+    folder: str | None = Field(description="Where more than half of them are, going by a sample.")
 
 
 class Period(BaseModel):
@@ -137,10 +136,10 @@ class Overviewing(UseCases):
 
 
 def _main_folder(paths: list[str]) -> str | None:
-    """The deepest that holds most of them."""
+    """The deepest that holds more than half of them."""
     counts = Counter[str]()
     for folder in map(folder_of, paths):
         while folder:
             counts[folder] += 1
             folder = folder_of(folder)
-    return max((f for f, n in counts.items() if n >= _MOSTLY * len(paths)), key=len, default=None)
+    return max((f for f, n in counts.items() if 2 * n > len(paths)), key=len, default=None)

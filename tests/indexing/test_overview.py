@@ -8,6 +8,7 @@ from morelike.arrays import Block
 from morelike.indexing.overview import keeping
 from morelike.indexing.overview.groups import find_groups, follow_changes
 from morelike.indexing.overview.timeline import ABSENT, Timeline
+from morelike.service.overview import _main_folder
 from morelike.vectors.vector_file import SideBySide
 from tests.pictures import picture, save, write_photos
 
@@ -85,3 +86,9 @@ def test_it_is_kept_follows_the_folder_and_outlives_damage(tmp_path, monkeypatch
     (data / "overview.npz").write_bytes((data / "overview.npz").read_bytes()[:500])
     assert command(*place).out.decode().splitlines()[-1].split() == ["undated", "1"]
     assert "A period is such as" in command(*place, "--period", "May").err
+
+
+@pytest.mark.parametrize(("inside", "named"), [(16, "trip/red"), (12, "trip/red"), (11, "trip")])
+def test_a_group_names_the_deepest_folder_that_holds_most_of_it(inside, named):
+    paths = [f"trip/{'red' if n < inside else n}/{n}.jpg" for n in range(23)]
+    assert _main_folder(paths) == named
