@@ -63,7 +63,7 @@ export async function poll() {
   try {
     status = await get("/status");
   } catch (error) {
-    notify("connection", error.status === 401 ? error.message : "No connection to morelike. Trying again…");
+    notify("connection", error.status === 401 ? error.message : `${error.message} Trying again…`);
     seen = "lost";
     return;
   } finally {

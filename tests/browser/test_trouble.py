@@ -99,10 +99,25 @@ def test_missing_thumbnails_show_their_names_and_load_when_they_can(tab, search)
     expect(tab("#grid .absent").first).to_have_attribute("data-name", tab.paths()[0].split("/")[1])
     tab.page.context.set_offline(True)
     tab.page.evaluate("dispatchEvent(new Event('online'))")
-    expect(tab("#toasts")).to_contain_text("No connection")
+    expect(tab("#toasts")).to_contain_text("cannot be reached")
     tab.page.unroute("**/thumbnail")
     tab.page.context.set_offline(False)
     expect(tab(".absent")).to_have_count(0)
+
+
+def test_a_lost_connection_has_one_notice(tab, taught):
+    tab.allow_failed_requests()
+    tab.open(taught, "/history")
+    tab.page.context.set_offline(True)
+    tab.come_back()
+    expect(tab("#toasts")).to_contain_text("Trying again")
+    tab.press("s")
+    expect(tab("#toasts")).to_contain_text("Your marks are kept here")
+    assert tab(".toast:visible").all_inner_texts() == [
+        "The server cannot be reached. Your marks are kept here and will be sent by themselves."
+    ]
+    tab.page.context.set_offline(False)
+    expect(tab(".toast:visible")).to_have_count(0)
 
 
 def test_the_home_page_sends_marks_that_were_left_waiting(tab, photos, taught):
