@@ -47,6 +47,7 @@ function framed(frame, shot, aspect, loading) {
   });
   picture.classList.toggle("whole", aspect !== trueAspect(shot));
   Object.assign(frame.dataset, { shot: shot.id, name: fileName(shot.path) });
+  frame.style.setProperty("--shape", aspect);
   frame.append(picture);
   return frame;
 }
@@ -57,11 +58,12 @@ export const loadedFrames = (parent) =>
     .filter((picture) => picture.complete && picture.naturalWidth)
     .map((picture) => picture.parentNode);
 
-export function makeTile(image, index, { tools, caption, chance, extra }) {
+export function makeTile(image, index, { tools, caption, chance, extra, grouped }) {
   const shown = shotsOnTile(image);
   const isBurst = shown.length > 1;
   const face = el("button", { type: "button", class: "face", tabindex: -1 });
-  const fill = (frame, shot) => framed(frame, shot, shotAspect(image), index < LOADED_AT_ONCE ? "eager" : "lazy");
+  // In a sorting's groups the frames stand side by side, each in its own shape.
+  const fill = (frame, shot) => framed(frame, shot, shotAspect(grouped ? shot : image), index < LOADED_AT_ONCE ? "eager" : "lazy");
   if (isBurst) face.append(...shown.map((shot) => fill(el("span", { class: "shot" }), shot)));
   else fill(face, image);
   const tile = el(

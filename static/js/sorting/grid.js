@@ -53,8 +53,9 @@ export class SortingGrid extends Grid {
     if (!this.options.grouped) return super.arrange();
     const byLabel = Map.groupBy(this.tiles, (_, at) => suggestion(this.images[at]));
     this.groups = [...byLabel].map(([label, tiles]) => {
+      const pictures = this.images.filter((image) => suggestion(image) === label).flatMap(shots).length;
       const heading = el("button", { type: "button", class: "group-name", tabindex: -1, title: "Give all of these a class" },
-        el("span", { class: "name" }), el("span", { class: "note" }, tiles.length > 1 && number(tiles.length)));
+        el("span", { class: "name" }), el("span", { class: "note" }, pictures > 1 && number(pictures)));
       const node = el("div", { class: "group" }, (label || byLabel.size > 1) && el("h3", {}, heading), el("ul", {}, ...tiles));
       return { node, heading, label, tiles };
     });
