@@ -54,7 +54,7 @@ class ClassCount(BaseModel):
     labelled: int = Field(description="Images in scope to which a person gave it.")
     predicted: int
     total: int
-    covers: list[str] = Field(description="The ids of a few of its images.")
+    covers: list[str] = Field(description="The ids of a few typical images, the labelled first.")
 
 
 class ClassCounts(Page[ClassCount]):
@@ -143,8 +143,12 @@ def as_sorting(search: Search) -> Sorting:
 
 
 def _covers(search: Sorting) -> dict[int, list[str]]:
-    some = Sorted.joined([search.given_in_results, next(search.learner.samples())])
-    some = some[np.lexsort((-some.confidence, some.classes))]
+    """The labels that the others doubt least, and then the surest of the rest."""
+    given, review = search.given_in_results, search.learner.review
+    doubts = np.ones(len(search.allowed), np.float32)
+    doubts[review.rows] = review.doubts + (review.taken_for != review.given)
+    some = Sorted.joined([given, next(search.learner.samples())])
+    some = some[np.lexsort((doubts[some.rows], -some.confidence, ~some.by_person, some.classes))]
     some = some[turns(some.classes) < COVERS]
     covers: dict[int, list[str]] = {}
     for place, image in zip(some.classes.tolist(), search.images(some.rows), strict=True):

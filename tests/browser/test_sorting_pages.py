@@ -1,7 +1,9 @@
 """Sorting into classes: batches, the classes themselves, results, review and the ways to start."""
 
 import csv
+from zipfile import ZipFile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import faults
@@ -189,6 +191,32 @@ def test_a_selection_is_confirmed_in_one_round_and_the_export_promises_little(ta
     expect(tab("#export-whose dd")).to_have_text(["6", "about 33", "about 3"])
     expect(tab("#export-audit")).to_contain_text("leaves out any kind of picture that has no class")
     assert not exact
+
+
+@pytest.mark.parametrize("estimated", [False, True])
+def test_marks_outside_the_limit_can_be_exported(tab, photos, estimated):
+    sorting = taught_sorting(photos)
+    sorting.give({"red/2.jpg": "none of these"})
+    sorting.change(scope={"folder": "burst"})
+    tab.open(sorting, "/history")
+    tab.amend("**/classes", estimated=estimated)
+    tab.button("Export").click()
+    expect(tab("#export-limit")).to_contain_text("7 marked pictures lie outside")
+    expect(tab("#export-training")).to_contain_text("7 pictures")
+    with tab.page.expect_download() as download:
+        tab("#export-training a[href]").click()
+    assert sum(name.endswith(".jpg") for name in ZipFile(download.value.path()).namelist()) == 7
+
+
+def test_a_class_has_no_wrong_label_for_its_icon(tab, photos):
+    sorting = Sorting(photos, classes=TINTS, seed=1)
+    slips = {"blue/0.jpg": "red", "blue/1.jpg": "green"}
+    sorting.give({path: tint_of(path) for path in photos.ids} | slips)
+    tab.open(sorting, "/review")
+    expect(icons := tab("#palette img")).to_have_count(3)
+    paths = {image: path for path, image in photos.ids.items()}
+    images = [icon.get_attribute("src").split("/")[-2] for icon in icons.all()]
+    assert [tint_of(paths[image]) for image in images] == TINTS
 
 
 def test_typing_picks_among_300_classes_for_the_frames_of_a_trigger(tab, photos):

@@ -44,14 +44,14 @@ function draw({ counts, reason = "" }) {
   const shown = (name) => (counts ? number(counts[name]) : "–");
   showFigures($("#dataset-summary dl"), [["Train", shown("train")], ["Validation", shown("val")], ["Test", shown("test")]]);
   const { classes = [], warnings = [] } = counts ?? {};
-  $("#dataset-summary p").textContent = classes.length ? whose(counts) : "";
+  $("#dataset-summary p").textContent = classes.length ? whose(counts) : (counts && limitWords()) || "";
   $("#dataset-warnings").hidden = !warnings.length;
   $("#dataset-warnings").replaceChildren(...warnings.map((words) => el("li", {}, words)));
   if (counts || reason) {
     $("#dataset-classes").hidden = !classes.length;
     showRows($("#dataset-classes table"), classes.map((each) => [each.folder, ...[each.train, each.val, each.test].map(number)]));
   }
-  $("#dataset-reason").textContent = counts && !classes.length ? "No picture has a class yet, or none that these options leave." : reason;
+  $("#dataset-reason").textContent = counts && !classes.length ? `No picture ${search.limit ? "within the limit " : ""}has a class yet, or none that these options leave.` : reason;
   $("#dataset-download").disabled = !classes.length;
 }
 

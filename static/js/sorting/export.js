@@ -29,7 +29,7 @@ function fromSample({ items, none }, { trained, expected_wrong }) {
   const sum = (kind) => [...items, none].reduce((total, each) => total + each[kind], 0);
   const { relevant, irrelevant, skipped } = search.pools;
   const counts = { marked: sum("labelled"), predicted: sum("predicted"), labels: relevant + irrelevant + skipped };
-  return { ...counts, training: counts.marked, trained, expected_wrong, missing: 0, missing_paths: [], reachable: status.state !== "offline" };
+  return { ...counts, training: counts.marked + (search.limit?.outside ?? 0), trained, expected_wrong, missing: 0, missing_paths: [], reachable: status.state !== "offline" };
 }
 
 async function fetchCounts() {

@@ -48,7 +48,7 @@ function drawCounts() {
     $(".total", button).textContent = total ? about(total, estimated, "≈") : "";
     button.title = total == null ? "" : `${nameOf(button.value)}: ${about(total)} in all, ${number(labelled)} marked`;
     if (!classes.includes(button.value)) continue;
-    // Only a marked picture is sure to show its class.
+    // A guess could show another class. The first cover is the most typical mark.
     const src = labelled && covers[0] && imageUrl(covers[0], "thumbnail");
     const sign = $(".sign-of-class", button);
     if (sign.firstChild?.getAttribute("src") === src) continue;
