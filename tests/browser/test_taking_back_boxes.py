@@ -32,6 +32,17 @@ def test_take_back_leaves_the_box_that_was_merged_in(tab, taught, mark):
     expect(tab("#box-undo")).to_have_attribute("aria-disabled", "true")
 
 
+def test_the_chosen_box_stays_chosen_when_another_is_merged_in(tab, taught):
+    tab.open(taught, "/history?show=relevant")
+    image = tab.ids()[0]
+    tab.press("d")
+    box_elsewhere(taught, image)
+    draw(tab)
+    expect(tab("#viewer .box")).to_have_count(2)
+    in_a_round(tab, taught, "Delete")
+    assert boxes_of(taught, image) == THEIRS
+
+
 @pytest.mark.parametrize("key", ["u", "Delete"])
 def test_a_box_not_yet_heard_of_keeps_its_picture_a_match(tab, taught, key):
     tab.open(taught, "/history?show=irrelevant")

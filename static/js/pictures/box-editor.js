@@ -56,8 +56,12 @@ export class BoxEditor {
   }
 
   show(boxes, proposed) {
+    const { chosen, onShow: before } = this;
     Object.assign(this, { boxes, proposed });
-    this.choose(this.chosen < this.onShow.length ? this.chosen : -1);
+    // A box from elsewhere can take the chosen one's place in the list, and must not get its keys.
+    const found = chosen < 0 ? -1 : this.onShow.findIndex((box) => sameBoxes([box], [before[chosen]]));
+    const index = found < 0 && this.onShow.length === before.length ? chosen : found;
+    this.choose(index, { focus: index !== chosen && this.layer.contains(document.activeElement) });
   }
 
   choose(index, { focus = false } = {}) {
