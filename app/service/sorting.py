@@ -143,12 +143,12 @@ def as_sorting(search: Search) -> Sorting:
 
 
 def _covers(search: Sorting) -> dict[int, list[str]]:
-    """The labels that the others doubt least, and then the surest of the rest."""
-    given, review = search.given_in_results, search.learner.review
-    doubts = np.ones(len(search.allowed), np.float32)
-    doubts[review.rows] = review.doubts + (review.taken_for != review.given)
-    some = Sorted.joined([given, next(search.learner.samples())])
-    some = some[np.lexsort((doubts[some.rows], -some.confidence, ~some.by_person, some.classes))]
+    """The most typical labels, and then the surest of the rest."""
+    rows, scores = search.learner.typicality
+    typical = np.full(len(search.allowed), -np.inf, np.float32)
+    typical[rows] = scores
+    some = Sorted.joined([search.given_in_results, next(search.learner.samples())])
+    some = some[np.lexsort((-typical[some.rows], -some.confidence, ~some.by_person, some.classes))]
     some = some[turns(some.classes) < COVERS]
     covers: dict[int, list[str]] = {}
     for place, image in zip(some.classes.tolist(), search.images(some.rows), strict=True):

@@ -17,12 +17,14 @@ from .learner import ClassEvidence, Fit, learn
 from .review import Review, review
 from .sorter import Judged, Sorter
 from .source import Source
+from .support import shared_out
 from .verdicts import Sorted
 
 _SORTED_WHOLE, _SAMPLE = 20_000, 4096
 _GROWTH = 3
 _NAMES_SOUGHT, _BEST = 3, 20
 _SHORTLISTED, _MEMBERS = 2000, 600  # for one class's results, and how many of those should be in it
+_TRIED_AS_TYPICAL = 1024
 _LEAST_DOUBT = 0.25  # a look at a right label costs less than a wrong one left in
 
 
@@ -113,6 +115,14 @@ class SortingRound:
         places = np.flatnonzero((found.doubts > _LEAST_DOUBT) & (found.taken_for != found.given))
         places = places[np.argsort(-found.doubts[places], kind="stable")]
         return found.rows[places], found.doubts[places]
+
+    @cached_property
+    @own_threads()
+    def typicality(self) -> tuple[Rows, Floats]:
+        """Some labelled rows of each class, and the score that the other labels give that class."""
+        rows, classes = self.evidence.rows, self.evidence.classes
+        some = np.sort(shared_out(classes, _TRIED_AS_TYPICAL, self._rng(2)))
+        return rows[some], self._fit.held_out(some)[np.arange(len(some)), classes[some]]
 
     @cached_property
     @own_threads()
