@@ -98,19 +98,22 @@ def test_darktable_reads_a_pairs_keyword_and_still_applies_its_edit(library, tmp
         program("darktable-cli", photo, home / "out.png", "--core", *options)
         with closing(sqlite3.connect(home / "data.db")) as database:
             tags = {tag for (tag,) in database.execute("SELECT name FROM tags")}
+        # Not the pixels: now and then, darktable develops a few differently from the same history.
+        with closing(sqlite3.connect(home / "library.db")) as database:
+            history = database.execute("SELECT * FROM history ORDER BY num").fetchall()
         with Image.open(home / "out.png") as image:
-            return image.size, image.tobytes(), {t for t in tags if not t.startswith("darktable")}
+            return image.size, history, {t for t in tags if not t.startswith("darktable")}
 
-    (width, height), *_ = develop("first", "on import")
+    (width, height), unedited, _ = develop("first", "on import")
     quarter_turn = sidecar.read_bytes().replace(b'params="ffffffff"', b'params="06000000"')
     sidecar.write_bytes(quarter_turn)
-    size, pixels, _ = develop("edited")
-    assert size == (height, width) != (width, height)
+    size, history, _ = develop("edited")
+    assert size == (height, width) != (width, height) and history != unedited
 
     search = library.images.search(["pair/IMG_2.JPG"])
     search.write_keywords(f"People|{KEYWORD}", marked=True, program="darktable")
-    assert develop("tagged", "on import") == (size, pixels, {f"People|{KEYWORD}"})
+    assert develop("tagged", "on import") == (size, history, {f"People|{KEYWORD}"})
     assert develop("jpeg", photo=jpeg)[2] == {f"People|{KEYWORD}"}
     # darktable has now written the sidecar afresh.
     library.images.undo_keywords()
-    assert develop("undone") == (size, pixels, set())
+    assert develop("undone") == (size, history, set())
