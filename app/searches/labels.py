@@ -17,6 +17,7 @@ from .store import SearchStore
 
 Source = Literal["batch", "audit", "review", "import", "classes"]
 
+_OF_IMAGES = "search = ? AND image IN (SELECT value FROM json_each(?))"
 _COLUMNS = "image, label, made_at, confirmed, boxes, boxed_at, class"
 
 
@@ -248,19 +249,17 @@ class Labels:
         return {e.image: e for e in late if (e.class_name or "").casefold() in past}
 
     def _latest(self, search_id: str, images: Iterable[str]) -> dict[str, StoredLabel]:
-        query = f"""
-            SELECT {_COLUMNS} FROM latest_labels
-            WHERE search = ? AND image IN (SELECT value FROM json_each(?))
-        """
-        found = self._db.execute(query, [search_id, json.dumps(list(images))])
-        return {row[0]: StoredLabel(*row) for row in found}
+        return self._stored(f"latest_labels WHERE {_OF_IMAGES}", search_id, list(images))
 
     def _last_matches(self, search_id: str, images: list[str]) -> dict[str, StoredLabel]:
-        query = f"""
-            SELECT {_COLUMNS} FROM labels
-            WHERE search = ? AND image IN (SELECT value FROM json_each(?)) AND label = 'relevant'
-            ORDER BY image, round
-        """
+        matches = f"labels WHERE {_OF_IMAGES} AND label = 'relevant' ORDER BY image, round"
+        return self._stored(matches, search_id, images)
+
+    def _stored(self, source: str, search_id: str, images: list[str]) -> dict[str, StoredLabel]:
+        """Each image's last row of the source."""
+        if not images:
+            return {}
+        query = f"SELECT {_COLUMNS} FROM {source}"
         found = self._db.execute(query, [search_id, json.dumps(images)])
         return {row[0]: StoredLabel(*row) for row in found}
 
