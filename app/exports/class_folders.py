@@ -8,12 +8,11 @@ import numpy as np
 
 from ..learning.sorting.verdicts import UNSORTED
 from ..paths import folded, folder_of
+from ..searches.classes import NONE_OF_THESE
 from .bundles import Bundle, FlatNames, Member
 from .class_tables import Column, class_table
 from .classes import Classes
 from .portable_names import portable_name
-
-NONE_OF_THESE = "none of these"
 
 _TABLE = "labels.csv"
 # Hugging Face takes any folder with such a word for a split: test/train/ would be trained on.

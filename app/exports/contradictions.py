@@ -6,9 +6,9 @@ from itertools import groupby
 import numpy as np
 
 from ..paths import folder_of
+from ..searches.classes import NONE_OF_THESE
 from ..searches.search import Search
 from ..spelling import on_one_line
-from .class_folders import NONE_OF_THESE
 from .classes import Classes
 from .duplicates import Group
 

@@ -3,10 +3,10 @@
 import numpy as np
 from pydantic import BaseModel, Field
 
+from ..arrays import Rows
 from ..indexing.collection import Collection
 from ..learning.sorting.verdicts import UNSORTED
 from ..searches.search import Search
-from ..searches.sorting import Sorting
 from .classes import Classes, every_class, names_of
 from .presence import Presence
 from .selection import select_from, training_labels
@@ -34,13 +34,12 @@ class Counts(BaseModel):
 
 
 def count_exports(search: Search, collection: Collection, k: int | None, backed: bool) -> Counts:
-    if isinstance(search, Sorting):
+    if search.classes is not None:
         return _count_classes(search, collection, backed)
     matches, trained = select_from(search, collection, "matches"), search.round.concept.trained
     if matches.files.unnoticed:
         collection.supervisor.rescan()  # so that every other page catches up
     top = select_from(search, collection, "top", k) if k and trained else None
-    taught = np.array([entry.row for entry in training_labels(search)], np.int64)
     return Counts(
         matches=len(matches.rows),
         marked=matches.marked,
@@ -52,7 +51,7 @@ def count_exports(search: Search, collection: Collection, k: int | None, backed:
         top_predicted=len(top.rows) - top.marked if top else None,
         top_expected_wrong=top.expected_wrong if top else None,
         labels=len(search.labelled),
-        training=Presence(collection, search.scope, anywhere=True).count(taught, matches.rows),
+        training=_count_training(search, collection, matches.rows),
         missing=len(matches.missing),
         missing_paths=matches.missing[:_NAMED],
         companions=matches.files.companions,
@@ -61,14 +60,13 @@ def count_exports(search: Search, collection: Collection, k: int | None, backed:
     )
 
 
-def _count_classes(search: Sorting, collection: Collection, backed: bool) -> Counts:
+def _count_classes(search: Search, collection: Collection, backed: bool) -> Counts:
     """Its matches are the images in its class folders."""
     known = every_class(search, collection)
     classes = Classes.on_disk(
         names_of(search), known[known.classes != UNSORTED], collection, search.scope
     )
     marked = int(classes.of.by_person.sum())
-    anywhere = Presence(collection, search.scope, anywhere=True)
     return Counts(
         matches=len(classes.of),
         marked=marked,
@@ -80,10 +78,15 @@ def _count_classes(search: Sorting, collection: Collection, backed: bool) -> Cou
         top_predicted=None,
         top_expected_wrong=None,
         labels=len(search.labelled),
-        training=anywhere.count(search.given.rows, classes.of.rows),
+        training=_count_training(search, collection, classes.of.rows),
         missing=len(classes.missing),
         missing_paths=classes.missing[:_NAMED],
         companions=classes.files.companions,
         trained=len(known) > known.by_person.sum() + np.count_nonzero(known.classes == UNSORTED),
         reachable=classes.files.reachable,
     )
+
+
+def _count_training(search: Search, collection: Collection, found: Rows) -> int:
+    taught = np.array([entry.row for entry in training_labels(search)], np.int64)
+    return Presence(collection, search.scope, anywhere=True).count(taught, found)

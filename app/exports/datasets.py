@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field
 from ..catalog.splits import Together
 from ..indexing.collection import Collection
 from ..learning.sorting.verdicts import NONE
+from ..searches.classes import NONE_OF_THESE
 from ..searches.search import Search
 from ..wording import counted
 from .bundles import Bundle
-from .class_folders import NONE_OF_THESE, folder_names, split_bundle
+from .class_folders import folder_names, split_bundle
 from .class_tables import Table, class_table
 from .classes import Classes, every_class, names_of
 from .contradictions import copies_that_differ, filed_under_several, naming
