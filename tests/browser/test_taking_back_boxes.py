@@ -12,6 +12,14 @@ def draw(tab):
     drag(tab, (0.1, 0.1), (0.2, 0.2))
 
 
+def open_to_draw(tab, search, view):
+    """Open the view's first picture for drawing, and return its id."""
+    tab.open(search, view)
+    image = tab.ids()[0]
+    tab.press("d")
+    return image
+
+
 def in_a_round(tab, search, *keys):
     """Press these keys, and wait until the server has the change."""
     before = search.state()["round"]
@@ -21,9 +29,7 @@ def in_a_round(tab, search, *keys):
 
 @pytest.mark.parametrize("mark", ["relevant", "irrelevant"])
 def test_take_back_leaves_the_box_that_was_merged_in(tab, taught, mark):
-    tab.open(taught, f"/history?show={mark}")
-    image = tab.ids()[0]
-    tab.press("d")
+    image = open_to_draw(tab, taught, f"/history?show={mark}")
     box_elsewhere(taught, image)
     draw(tab)
     expect(tab("#viewer .box")).to_have_count(2)
@@ -33,9 +39,7 @@ def test_take_back_leaves_the_box_that_was_merged_in(tab, taught, mark):
 
 
 def test_the_chosen_box_stays_chosen_when_another_is_merged_in(tab, taught):
-    tab.open(taught, "/history?show=relevant")
-    image = tab.ids()[0]
-    tab.press("d")
+    image = open_to_draw(tab, taught, "/history?show=relevant")
     box_elsewhere(taught, image)
     draw(tab)
     expect(tab("#viewer .box")).to_have_count(2)
@@ -45,9 +49,7 @@ def test_the_chosen_box_stays_chosen_when_another_is_merged_in(tab, taught):
 
 @pytest.mark.parametrize("key", ["u", "Delete"])
 def test_a_box_not_yet_heard_of_keeps_its_picture_a_match(tab, taught, key):
-    tab.open(taught, "/history?show=irrelevant")
-    image = tab.ids()[0]
-    tab.press("d")
+    image = open_to_draw(tab, taught, "/history?show=irrelevant")
     draw(tab)
     tab.until(lambda: boxes_of(taught, image))
     box_elsewhere(taught, image)
@@ -58,9 +60,7 @@ def test_a_box_not_yet_heard_of_keeps_its_picture_a_match(tab, taught, key):
 
 @pytest.mark.parametrize("key", ["u", " "])
 def test_a_slip_gives_back_boxes_that_it_never_saw(tab, taught, key):
-    tab.open(taught, "/history?show=relevant")
-    image = tab.ids()[0]
-    tab.press("d")
+    image = open_to_draw(tab, taught, "/history?show=relevant")
     box_elsewhere(taught, image)
     in_a_round(tab, taught, " ")
     in_a_round(tab, taught, key)
@@ -69,9 +69,7 @@ def test_a_slip_gives_back_boxes_that_it_never_saw(tab, taught, key):
 
 
 def test_take_back_leaves_a_newer_mark_from_elsewhere(tab, taught):
-    tab.open(taught, "/results")
-    image = tab.ids()[0]
-    tab.press("d")
+    image = open_to_draw(tab, taught, "/results")
     draw(tab)
     tab.until(lambda: boxes_of(taught, image))
     taught.mark({image: "skip"})
